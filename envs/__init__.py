@@ -1,0 +1,65 @@
+"""Reinforcement-learning environments for prehistoric tabletop games."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from paleogym.core.errors import IllegalAction, RecordError
+from paleogym.registry import games, load, register
+
+if TYPE_CHECKING:
+    from paleogym.adapters.aec import env
+    from paleogym.adapters.parallel import parallel_env
+    from paleogym.core.agent import Agent
+    from paleogym.core.batch import Batch, Step
+    from paleogym.core.game import Game
+    from paleogym.core.jit import kernel
+    from paleogym.core.records import Record
+    from paleogym.core.state import State
+    from paleogym.record_files import read_records, write_records
+
+__all__ = [
+    "Agent",
+    "Batch",
+    "Game",
+    "IllegalAction",
+    "Record",
+    "RecordError",
+    "State",
+    "Step",
+    "env",
+    "games",
+    "kernel",
+    "load",
+    "parallel_env",
+    "read_records",
+    "register",
+    "write_records",
+]
+
+# Imported on first use, because they bring in Numba or more.
+_SUBPACKAGES = ("agents", "authoring", "benchmarks", "testing", "training")
+_HOMES = {
+    "Agent": "core.agent",
+    "Batch": "core.batch",
+    "Game": "core.game",
+    "Record": "core.records",
+    "State": "core.state",
+    "Step": "core.batch",
+    "env": "adapters.aec",
+    "kernel": "core.jit",
+    "parallel_env": "adapters.parallel",
+    "read_records": "record_files",
+    "write_records": "record_files",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBPACKAGES:
+        return import_module(f"paleogym.{name}")
+    if name in _HOMES:
+        return getattr(import_module(f"paleogym.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'paleogym' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_SUBPACKAGES])

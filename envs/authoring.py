@@ -1,0 +1,33 @@
+"""Everything that a new game needs to import."""
+
+from paleogym.core.bits import allow, allow_each, nth_bit
+from paleogym.core.chance import Stream, below
+from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config, Kernels, Rules
+from paleogym.core.intrinsics import clear, copy_into, count_bits, lowest_bit, overlay
+from paleogym.core.jit import kernel
+from paleogym.core.structs import Array, Struct, flag, nested, number
+
+__all__ = [
+    "PLAYING",
+    "TERMINATED",
+    "TRUNCATED",
+    "Array",
+    "Config",
+    "Kernels",
+    "Rules",
+    "Stream",
+    "Struct",
+    "allow",
+    "allow_each",
+    "below",
+    "clear",
+    "copy_into",
+    "count_bits",
+    "flag",
+    "kernel",
+    "lowest_bit",
+    "nested",
+    "nth_bit",
+    "number",
+    "overlay",
+]

@@ -1,0 +1,1 @@
+"""What every game shares: the kernel contract, chance, states, batches and records."""

@@ -1,0 +1,98 @@
+"""What the environments and the arena ask of an agent."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from paleogym.core import checks
+from paleogym.core.batch import Batch
+from paleogym.core.chance import Stream, branches
+from paleogym.core.game import Game
+from paleogym.core.state import State
+from paleogym.core.structs import Array
+
+
+class Agent(Protocol):
+    """All that a user's agent needs. It may also have `reset(game, seat, seed)`, called before each game."""
+
+    def act(self, state: State) -> int | str: ...
+
+
+class Policy(NamedTuple):
+    probabilities: Array  # for every action id; 0 for an illegal one
+    values: Array | None  # each seat's expected return, from an agent that estimates it
+
+
+class BatchAgent(ABC):
+    """An agent that can play many games at once. `paleogym.agents.load` returns one.
+
+    Each row of a batch has a random stream of its own, so a game does not depend on the batch's size.
+    """
+
+    def __init__(self, name: str, game: Game, seed: int | None) -> None:
+        self.name = name
+        self.game = game
+        self._seed = checks.seed(seed)
+        self._streams = np.zeros(0, Stream.dtype)
+
+    @abstractmethod
+    def _act(self, state: State) -> int:
+        """The action for a state in which a seat is to move, using the stream of row 0."""
+
+    @abstractmethod
+    def _act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
+        """Write an action for each chosen row. Those games are in play, and `batch.latest` shows them."""
+
+    def _policy(self, state: State) -> Policy | None:
+        return None
+
+    def act(self, state: State) -> int:
+        """The id of a legal action for the seat to move."""
+        self._check(state)
+        return self._act(state)
+
+    def policy(self, state: State) -> Policy | None:
+        """The agent's probabilities and values, or None if it has none."""
+        self._check(state)
+        return self._policy(state)
+
+    def act_batch(self, batch: Batch, where: Any = None) -> Array:
+        """An action for each row, or for those in `where`. Other rows and finished games get `wait`."""
+        self.game._check_same(batch.game, "the batch")
+        actions = np.full(batch.size, self.game._wait, np.int64)
+        self._act_rows(batch, batch._where(where) & (batch._slots["player"] >= 0), actions)
+        return actions
+
+    def _check(self, state: State) -> None:
+        self.game._check_same(state.game, "the state")
+        if state.player < 0:
+            raise ValueError(
+                f"{self.name} cannot act: {'chance is next' if state.is_chance else 'the game is over'}"
+            )
+
+    def _streams_for(self, size: int) -> Array:
+        known = len(self._streams)
+        if size > known:
+            fresh = branches(self._seed, ~np.arange(known, size) - 2).view(Stream.dtype)
+            self._streams = np.concatenate([self._streams, fresh])
+        return self._streams
+
+    def _begin(self, rows: Array, seats: Array, keys: Array) -> None:
+        """New games start in these rows. For each: the agent's seats as bits, and a key for its randomness."""
+        streams = self._streams_for(int(rows.max(initial=0)) + 1)
+        streams["state"][rows] = branches(keys ^ np.uint64(self._seed), 0)
+
+    def _take_turns(self, batch: Batch, seats: Array) -> int:
+        """Play on in every row for as long as its player is in that row's set of seats; count the moves."""
+        moves = 0
+        actions = np.zeros(batch.size, np.int64)
+        while (where := batch._turn_of(seats)).any():
+            batch._show(where)
+            self._act_rows(batch, where, actions)
+            batch._play(actions, where)
+            moves += int(where.sum())
+        return moves
+
+    def __repr__(self) -> str:
+        return f"<agent {self.name!r} for {self.game.name}>"

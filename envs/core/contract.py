@@ -1,0 +1,125 @@
+"""What a game supplies: its kernels, and a `Rules` class for names, validation and text."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from paleogym.core import structs
+from paleogym.core.jit import Hook
+from paleogym.core.structs import Struct, flag, number
+
+# What `status` returns.
+PLAYING, TERMINATED, TRUNCATED = range(3)
+
+MAX_SEATS = 16
+
+
+class Config(Struct):
+    """The read-only data of a game. Subclass it to add options and component tables."""
+
+    players: int = number(MAX_SEATS)
+    rewards_score: int = flag()  # reward="score"; the engine's business, not the rules'
+
+
+class Kernels(NamedTuple):
+    """The rules. Each takes `(position, config)` first; a set of seats is a bit mask."""
+
+    setup: Callable[..., None]  # () turns a zeroed position into the opening, before any chance
+    acting: Callable[..., int]  # () -> the seats to decide, none once over; not asked at a chance node
+    legal: Callable[..., None]  # (seat, legal) adds at least one action to an empty set
+    apply: Callable[..., None]  # (seat, action) plays a legal action
+    chance_count: Callable[..., int]  # () -> how many equally likely outcomes; 0 if chance is not next
+    apply_chance: Callable[..., None]  # (outcome) plays one of them
+    observe: Callable[..., None]  # (seat, row) writes what the seat may know into zeroed bytes
+    status: Callable[..., int]  # () -> PLAYING, TERMINATED or TRUNCATED
+    score: Callable[..., int]  # (seat, public) -> its score if the game ended now; if public, less secrets
+    winners: Callable[..., int]  # () -> the winning seats of a terminated game
+    resample: Callable[..., None]  # (seat, stream) draws afresh whatever the seat cannot know
+
+
+# Generic kernels call the rules through these. Each game's config has a type of its own, which selects.
+setup = Hook("setup", 1)
+acting = Hook("acting", 1)
+legal = Hook("legal", 1)
+apply = Hook("apply", 1)
+chance_count = Hook("chance_count", 1)
+apply_chance = Hook("apply_chance", 1)
+observe = Hook("observe", 1)
+status = Hook("status", 1)
+score = Hook("score", 1)
+winners = Hook("winners", 1)
+resample = Hook("resample", 1)
+
+
+def connect(config: Any, kernels: Kernels) -> None:
+    """Make the hooks answer with these kernels for configs of this type."""
+    for name, implementation in kernels._asdict().items():
+        globals()[name].implement(config, implementation)
+
+
+@dataclass(frozen=True)
+class NoOptions:
+    pass
+
+
+class Rules:
+    """One game, for one player count and set of options. Subclass it and pass it to `paleogym.register`.
+
+    `position` and `config` arguments are NumPy records whose fields are attributes.
+    """
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 0
+    player_counts: ClassVar[Sequence[int]]
+    kernels: ClassVar[Kernels]
+    Options: ClassVar[type[Any]] = NoOptions  # a dataclass with defaults, which checks its own values
+    short_game: ClassVar[Mapping[str, Any]] = {}  # options that truncate early, for the conformance suite
+
+    # These may also be set in __init__, where they depend on the options.
+    position: type[Struct]
+    observation: type[Struct]
+    config: type[Config] = Config
+    action_names: Sequence[str]
+    lowest_score: int = 0  # no seat can end with less, so that a forfeit can be made worse
+
+    def __init__(self, players: int, options: Any) -> None:
+        self.players = players
+        self.options = options
+
+    def configure(self, config: Any) -> None:
+        """Fill in the fields that the game added to `Config`."""
+
+    def stored_options(self) -> dict[str, Any]:
+        """Plain JSON that `paleogym.load` turns into this same game on any machine."""
+        return asdict(self.options)
+
+    def components(self) -> dict[str, Any]:
+        """The cards, tiles and tables in use, as plain data."""
+        return {}
+
+    def side(self, seat: int) -> Sequence[int]:
+        """The seats that win and lose with this one, itself included."""
+        return (seat,)
+
+    def chance_name(self, position: Any, outcome: int) -> str:
+        """Outcomes may share a name only if they lead to the same position."""
+        return f"outcome {outcome}"
+
+    def conceals(self, position: Any, seat: int) -> bool:
+        """Whether the next decision or chance outcome stays hidden from this seat."""
+        return False
+
+    def to_dict(self, position: Any) -> dict[str, Any]:
+        return structs.to_plain(self.position, position)
+
+    def from_dict(self, data: Mapping[str, Any], position: Any) -> None:
+        """Fill a zeroed position. Raise ValueError for any that the kernels could not safely play."""
+        structs.from_plain(self.position, data, position)
+
+    def view(self, position: Any, seat: int, observation: Any) -> dict[str, Any]:
+        """What the seat knows, as plain data, with None for secrets."""
+        return structs.to_plain(self.observation, observation)
+
+    def describe(self, view: dict[str, Any], seat: int) -> str:
+        """A view in words. It is given nothing else, so it cannot tell a secret."""
+        return "\n".join(f"{key}: {value}" for key, value in view.items())

@@ -1,0 +1,164 @@
+"""Generic kernels that play one game: chance, forced moves, returns. They name no game."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from paleogym.core import contract
+from paleogym.core.bits import count_legal, nth_legal, write_mask
+from paleogym.core.chance import Stream, below, branch
+from paleogym.core.contract import MAX_SEATS, PLAYING, TERMINATED, TRUNCATED, Config
+from paleogym.core.intrinsics import clear, count_bits, lowest_bit
+from paleogym.core.jit import kernel
+from paleogym.core.structs import Array, Struct, nested, number, typed
+
+NOBODY = -1  # the player at a chance node or in a finished game
+
+
+class Slot(Struct):
+    """A position, with what the engine keeps beside it. `slot_dtype` adds the last two fields."""
+
+    dice: Stream = nested(Stream)
+    player: int = number(MAX_SEATS, low=NOBODY)
+    status: int = number(TRUNCATED)
+    legal: Array  # the player's actions, as bits
+    position: Any
+
+
+@cache
+def slot_dtype(position: type[Struct], actions: int) -> np.dtype[Any]:
+    return type(
+        "Slot", (Slot,), {"legal": typed(np.int64, -(-actions // 64)), "position": nested(position)}
+    ).dtype  # type: ignore[attr-defined]
+
+
+@kernel
+def advance(slot: Slot, config: Config, action: int, rolls: bool, forces: bool) -> None:
+    """Play the player's legal action (unless negative), then chance and forced moves, up to a decision."""
+    position = slot.position
+    seat = slot.player
+    while True:
+        if action >= 0:
+            contract.apply(position, config, seat, action)
+        clear(slot.legal)
+        while True:
+            outcomes = contract.chance_count(position, config)
+            if outcomes == 0:
+                break
+            if not rolls:
+                slot.player = NOBODY
+                return
+            contract.apply_chance(position, config, below(slot.dice, outcomes))
+        seats = contract.acting(position, config)
+        if seats == 0:
+            slot.player = NOBODY
+            slot.status = contract.status(position, config)
+            return
+        seat = lowest_bit(seats)
+        contract.legal(position, config, seat, slot.legal)
+        if not forces or count_legal(slot.legal) != 1:
+            slot.player = seat
+            return
+        action = 0
+        for word in range(len(slot.legal)):
+            action += 64 * word + lowest_bit(slot.legal[word]) if slot.legal[word] else 0
+
+
+@kernel(inline=True)
+def play(slot: Slot, config: Config, action: int) -> None:
+    """Play a legal action, up to the next real decision."""
+    advance(slot, config, action, True, True)
+
+
+@kernel(inline=True)
+def open_game(slot: Slot, config: Config, key: np.uint64) -> None:
+    clear(slot)
+    slot.dice.state = branch(key, 0)
+    contract.setup(slot.position, config)
+
+
+@kernel(inline=True)
+def deal(slot: Slot, config: Config, key: np.uint64) -> None:
+    """Start the game that a key stands for, up to its first decision."""
+    open_game(slot, config, key)
+    play(slot, config, -1)
+
+
+@kernel(inline=True)
+def random_action(slot: Slot, stream: Stream) -> int:
+    return nth_legal(slot.legal, below(stream, count_legal(slot.legal)))
+
+
+@kernel(inline=True)
+def winners_of(slot: Slot, config: Config) -> int:
+    return contract.winners(slot.position, config) if slot.status == TERMINATED else 0
+
+
+@kernel
+def return_of(slot: Slot, config: Config, seat: int) -> float:
+    """The sum of a seat's rewards so far."""
+    if config.rewards_score:
+        return float(contract.score(slot.position, config, seat, slot.status == PLAYING))
+    winners = winners_of(slot, config)
+    count = count_bits(winners)
+    if count == 0 or count == config.players:
+        return 0.0
+    return 1 / count if winners >> seat & 1 else -1 / (config.players - count)
+
+
+# Entry points for one game. Each takes arrays of one record, which Python passes faster than a record.
+
+
+@kernel
+def open_one(slots: Array, configs: Array, seed: np.uint64) -> None:
+    """The opening of the first game in row 0 of a batch with this seed."""
+    open_game(slots[0], configs[0], branch(branch(seed, 0), 0))
+
+
+@kernel
+def advance_one(slots: Array, configs: Array, action: int, rolls: bool, forces: bool) -> None:
+    advance(slots[0], configs[0], action, rolls, forces)
+
+
+@kernel
+def count_outcomes(slots: Array, configs: Array) -> int:
+    return contract.chance_count(slots[0].position, configs[0])
+
+
+@kernel
+def draw_outcome(slots: Array, configs: Array) -> int:
+    return below(slots[0].dice, contract.chance_count(slots[0].position, configs[0]))
+
+
+@kernel
+def apply_outcome(slots: Array, configs: Array, outcome: int) -> None:
+    contract.apply_chance(slots[0].position, configs[0], outcome)
+
+
+@kernel
+def acting_seats(slots: Array, configs: Array) -> int:
+    return contract.acting(slots[0].position, configs[0]) if slots[0].player != NOBODY else 0
+
+
+@kernel
+def mask_of_seat(slots: Array, configs: Array, seat: int, legal: Array, mask: Array) -> None:
+    """The mask of any acting seat. `legal` is an empty set to work in."""
+    contract.legal(slots[0].position, configs[0], seat, legal)
+    write_mask(legal, mask)
+
+
+@kernel
+def mask_one(slots: Array, mask: Array) -> None:
+    write_mask(slots[0].legal, mask)
+
+
+@kernel
+def observe_one(slots: Array, configs: Array, seat: int, zeroed: Array) -> None:
+    contract.observe(slots[0].position, configs[0], seat, zeroed)
+
+
+@kernel
+def resample_one(slots: Array, configs: Array, seat: int, seed: np.uint64) -> None:
+    slots[0].dice.state = branch(seed, -2)
+    contract.resample(slots[0].position, configs[0], seat, slots[0].dice)

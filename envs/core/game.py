@@ -1,0 +1,171 @@
+"""`Game`: one game with its player count and options, and the source of its states and batches."""
+
+import dataclasses
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+
+from paleogym.core import checks, contract, engine
+from paleogym.core.batch import Batch
+from paleogym.core.contract import Config, Rules
+from paleogym.core.encoding import Encoding, encode_rows
+from paleogym.core.state import State
+from paleogym.core.structs import Array, flag
+
+REWARDS = ("win", "score")
+WAIT = "wait"
+
+
+@cache
+def _config_dtype(config: type[Config], name: str, version: int) -> np.dtype[Any]:
+    """The game's config with one more field, whose name makes the type select this game's kernels."""
+    return type("Config", (config,), {f"is_{name}_v{version}": flag()}).dtype  # type: ignore[attr-defined]
+
+
+_encoding = cache(Encoding)
+
+
+class Game:
+    """Made by `paleogym.load`. It never changes, so states, batches and threads share it."""
+
+    def __init__(
+        self, rules: type[Rules], players: int | None, reward: str, options: Mapping[str, Any]
+    ) -> None:
+        counts = rules.player_counts
+        if players is None:
+            players = 4 if 4 in counts else counts[0]
+        if not checks.is_integer(players) or players not in counts:
+            known = ", ".join(map(str, counts))
+            raise ValueError(f"players must be one of {known} for {rules.name}, not {checks.show(players)}")
+        names = [field.name for field in dataclasses.fields(rules.Options)]
+        for key in options:
+            if key not in names:
+                raise ValueError(
+                    f"{rules.name} has no option {checks.show(key)}{checks.suggestion(key, names)}; "
+                    f"its options are {', '.join([*names, 'reward'])}"
+                )
+        self.name = rules.name
+        self.version = rules.version
+        self.num_players = int(players)
+        self.reward = checks.choice(reward, "reward", REWARDS)
+        self._rules = rules(self.num_players, rules.Options(**options))
+
+        actions = tuple(self._rules.action_names)
+        self._action_names = actions if WAIT in actions else (*actions, WAIT)
+        self._action_ids = {checks.plain(name): action for action, name in enumerate(self._action_names)}
+        if len(self._action_ids) != len(self._action_names):
+            raise ValueError(f"two actions of {self.name} have the same name")
+        self._wait = self._action_ids[WAIT]
+        self.num_actions = len(self._action_names)
+
+        self._encoding = _encoding(self._rules.observation)
+        self.observation_names = tuple(self._encoding.names)
+        self.encoded_size = len(self._encoding.scale)
+
+        self._slot_dtype = engine.slot_dtype(self._rules.position, self.num_actions)
+        config_dtype = _config_dtype(self._rules.config, self.name, self.version)
+        self._configs = np.zeros(1, config_dtype)
+        config = self._configs.view(np.recarray)[0]
+        config.players = self.num_players
+        config.rewards_score = self.reward == "score"
+        self._rules.configure(config)
+        contract.connect(self._configs[0], rules.kernels)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Every option's value, as stored in positions, records and checkpoints."""
+        return self._rules.stored_options()
+
+    @property
+    def components(self) -> dict[str, Any]:
+        return self._rules.components()
+
+    def action_name(self, action: int) -> str:
+        return self._action_names[checks.integer(action, "action", 0, self.num_actions - 1)]
+
+    def action_id(self, name: str) -> int:
+        action = self._action_ids.get(checks.plain(name)) if isinstance(name, str) else None
+        if action is None:
+            hint = checks.suggestion(name, self._action_names)
+            raise ValueError(f"{self.name} has no action {checks.show(name)}{hint}")
+        return action
+
+    def encode(self, observation: Array) -> Array:
+        """A network's float32 input for one observation, or for an array of them along the last axis."""
+        rows = np.ascontiguousarray(observation)
+        size = len(self.observation_names)
+        if rows.dtype != np.uint8 or rows.shape[-1] != size:
+            raise ValueError(
+                f"an observation of {self.name} is {size} uint8 values, not {rows.dtype} of shape {rows.shape}"
+            )
+        out = np.empty((*rows.shape[:-1], self.encoded_size), np.float32)
+        encode_rows(
+            self._encoding.runs,
+            self._encoding.scale,
+            rows.reshape(-1, size),
+            out.reshape(-1, self.encoded_size),
+        )
+        return out
+
+    def new(
+        self,
+        seed: int | None = None,
+        *,
+        manual_chance: bool = False,
+        auto_forced: bool = True,
+        record: bool = False,
+    ) -> State:
+        """Start one game: the one that row 0 of `batch(size, seed)` starts with."""
+        slots = np.zeros(1, self._slot_dtype)
+        engine.open_one(slots, self._configs, np.uint64(checks.seed(seed)))
+        return State._start(self, slots, manual_chance, auto_forced, record, opening=True)
+
+    def from_dict(self, data: Mapping[str, Any]) -> State:
+        """The state that `State.to_dict` stored. An impossible position raises ValueError."""
+        return State._from_dict(self, data)
+
+    def batch(self, size: int, seed: int | None = None, *, threads: int = 1, autoreset: bool = True) -> Batch:
+        return Batch(self, size, seed, threads, autoreset)
+
+    def _header(self) -> dict[str, Any]:
+        """What every stored format says about its game."""
+        return {
+            "game": self.name,
+            "version": self.version,
+            "num_players": self.num_players,
+            "options": self.options,
+        }
+
+    def _check_header(self, header: Mapping[str, Any], what: str) -> None:
+        """Refuse a stored thing or a state that belongs to another game, naming the difference."""
+        for key, ours in self._header().items():
+            theirs = header.get(key)
+            if key == "options" and isinstance(theirs, Mapping):
+                # An option that a later release added is absent, and has its default.
+                theirs = Game(type(self._rules), self.num_players, self.reward, theirs).options
+                for option, value in ours.items():
+                    if theirs[option] != value:
+                        raise ValueError(
+                            f"{what} has {option}={checks.show(theirs[option])}, "
+                            f"but this game has {option}={checks.show(value)}"
+                        )
+            elif theirs != ours or type(theirs) is not type(ours):
+                raise ValueError(f"{what} has {key}={checks.show(theirs)}, but this game has {key}={ours!r}")
+
+    def _check_same(self, other: "Game", what: str) -> None:
+        if other is not self and other._header() != self._header():
+            self._check_header(other._header(), what)
+
+    def _seat(self, seat: Any) -> int:
+        return checks.integer(seat, "seat", 0, self.num_players - 1)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Game, (type(self._rules), self.num_players, self.reward, self.options)
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name} v{self.version}, {self.num_players} players>"

@@ -1,0 +1,110 @@
+"""Game records: every decision and chance outcome by name, so that they replay without the generator."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from paleogym.core import checks
+from paleogym.core.errors import RecordError
+
+if TYPE_CHECKING:
+    from paleogym.core.game import Game
+    from paleogym.core.state import State
+
+RECORD_FORMAT = 1
+KINDS = ("decision", "forced", "chance")
+
+
+class Event(NamedTuple):
+    kind: str  # one of KINDS
+    seat: int | None  # None for chance
+    name: str | None  # None where a seat's history hides it
+
+
+# Games repeat a few hundred events, so sharing them makes a record a list of pointers.
+event = lru_cache(maxsize=1 << 14)(Event)
+
+
+@dataclass(frozen=True)
+class Record:
+    """Made by `State.record` and `paleogym.read_records`."""
+
+    game: "Game"
+    start: dict[str, Any] | None  # a stored position, or None for the opening
+    events: tuple[Event, ...] = field(repr=False)
+    agents: tuple[str, ...] | None = None  # who held each seat
+    _source: str = field(default="the record", repr=False, compare=False)
+
+    def replay(self) -> Iterator[tuple["State", int, list[float]]]:
+        """For each decision: the state before it, its action id, and the rewards up to the next one."""
+        state = self._first_state()
+        paid = state.returns() if self.start else [0.0] * self.game.num_players
+        last: tuple[State, int] | None = None
+        for index, happened in enumerate((*self.events, None)):
+            if happened is None or happened.kind == "decision":
+                if last is not None:
+                    earned = state.returns()
+                    yield *last, [now - before for now, before in zip(earned, paid, strict=True)]
+                    paid = earned
+                if happened is None:
+                    return
+                before = state.copy()
+                self._play(state, index)
+                last = before.copy(manual_chance=False, auto_forced=True), state._action(happened.name)
+            else:
+                self._play(state, index)
+
+    def final_state(self) -> "State":
+        """The state after the last event. Chance and forced moves beyond it are left to the caller."""
+        state = self._first_state()
+        for index in range(len(self.events)):
+            self._play(state, index)
+        return state
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON: one line of a record file."""
+        return {
+            "format": RECORD_FORMAT,
+            **self.game._header(),
+            "reward": self.game.reward,
+            "agents": None if self.agents is None else list(self.agents),
+            "start": self.start,
+            "events": [list(happened) for happened in self.events],
+        }
+
+    def _first_state(self) -> "State":
+        if self.start is None:
+            return self.game.new(0, manual_chance=True, auto_forced=False)
+        return self.game.from_dict({**self.start, "manual_chance": True, "auto_forced": False})
+
+    def _play(self, state: "State", index: int) -> None:
+        kind, seat, name = self.events[index]
+        try:
+            if kind == "chance":
+                state.step_chance(str(name))
+                return
+            if state.player >= 0 and seat != state.player:
+                raise ValueError(f"seat {seat} plays {checks.show(name)}, but seat {state.player} is to move")
+            if (kind == "forced") != (len(state.legal_actions()) == 1) and state.player >= 0:
+                raise ValueError(f"{checks.show(name)} is wrongly marked {kind!r}")
+            state.step(str(name))
+        except ValueError as error:
+            raise RecordError(f"{self._source}, event {index + 1}: {error}") from None
+
+    def _seen_by(self, seat: int) -> list[Event]:
+        state = self._first_state()
+        seen: list[Event] = []
+        sealed: list[int] = []  # rivals' moves of a simultaneous step that is not complete yet
+        for index, happened in enumerate(self.events):
+            rival = happened.seat != seat
+            hidden = rival and self.game._rules.conceals(state._position, seat)
+            seen.append(happened._replace(name=None) if hidden else happened)
+            if len(state._acting()) < 2:
+                sealed.clear()
+            elif rival:
+                sealed.append(index)
+            self._play(state, index)
+        for index in sealed:
+            seen[index] = seen[index]._replace(name=None)
+        return seen

@@ -1,0 +1,167 @@
+"""Generic kernels that play many games, one to a row. Callers have checked every index."""
+
+import numpy as np
+
+from paleogym.core import contract
+from paleogym.core.bits import allows, write_mask
+from paleogym.core.chance import Stream, branch
+from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config
+from paleogym.core.engine import Slot, deal, play, random_action, return_of, winners_of
+from paleogym.core.intrinsics import clear, copy_into
+from paleogym.core.jit import kernel
+from paleogym.core.structs import Array, Struct, flag, nested, typed
+
+
+class Lane(Struct):
+    """What outlives each game of a row."""
+
+    key: np.uint64 = typed(np.uint64)  # the row's n-th game has the key branch(key, n)
+    dealt: int = typed(np.int64)
+    whims: Stream = nested(Stream)  # for random actions, apart from the dice
+    restarted: int = flag()  # the last step ended a game, which is kept in `finals`
+
+
+@kernel
+def deal_next(slot: Slot, config: Config, lane: Lane) -> None:
+    key = branch(lane.key, lane.dealt)
+    lane.dealt += 1
+    lane.whims.state = branch(key, 1)
+    deal(slot, config, key)
+
+
+@kernel
+def deal_rows(slots: Array, configs: Array, lanes: Array, where: Array) -> None:
+    for row in range(len(slots)):
+        if where[row]:
+            deal_next(slots[row], configs[0], lanes[row])
+
+
+@kernel
+def first_illegal(slots: Array, actions: Array, where: Array, num_actions: int) -> int:
+    """The first row whose action is not legal, or -1."""
+    for row in range(len(slots)):
+        if where[row] and not (0 <= actions[row] < num_actions and allows(slots[row].legal, actions[row])):
+            return row
+    return -1
+
+
+@kernel
+def random_rows(slots: Array, lanes: Array, idle_action: int, out: Array) -> None:
+    for row in range(len(slots)):
+        slot = slots[row]
+        out[row] = random_action(slot, lanes[row].whims) if slot.status == PLAYING else idle_action
+
+
+@kernel
+def play_rows(slots: Array, configs: Array, actions: Array, where: Array) -> None:
+    for row in range(len(slots)):
+        if where[row]:
+            play(slots[row], configs[0], actions[row])
+
+
+@kernel(inline=True)
+def _show(slot: Slot, config: Config, observation: Array, mask: Array) -> None:
+    clear(observation)
+    contract.observe(slot.position, config, max(slot.player, 0), observation)
+    write_mask(slot.legal, mask)
+
+
+@kernel
+def show_rows(
+    slots: Array, configs: Array, where: Array, observation: Array, mask: Array, player: Array
+) -> None:
+    for row in range(len(slots)):
+        if where[row]:
+            _show(slots[row], configs[0], observation[row], mask[row])
+            player[row] = slots[row].player
+
+
+@kernel
+def step_rows(
+    configs: Array,
+    autoreset: bool,
+    slots: Array,
+    lanes: Array,
+    finals: Array,
+    paid: Array,
+    actions: Array,
+    where: Array,
+    observation: Array,
+    mask: Array,
+    player: Array,
+    reward: Array,
+    terminated: Array,
+    truncated: Array,
+    final_scores: Array,
+) -> None:
+    """Play, pay, restart and show each game in one pass, while it is in the processor's cache."""
+    config = configs[0]
+    clear(reward)
+    clear(final_scores)
+    for row in range(len(slots)):
+        slot = slots[row]
+        if where[row]:
+            play(slot, config, actions[row])
+        over = slot.status != PLAYING
+        terminated[row] = slot.status == TERMINATED
+        truncated[row] = slot.status == TRUNCATED
+        lanes[row].restarted = over and autoreset
+        if over:
+            for seat in range(config.players):
+                final_scores[row, seat] = contract.score(slot.position, config, seat, False)
+        if not where[row]:
+            continue
+        if over or config.rewards_score:
+            for seat in range(config.players):
+                earned = return_of(slot, config, seat)
+                reward[row, seat] = earned - paid[row, seat]
+                paid[row, seat] = earned
+        if over and autoreset:
+            copy_into(finals[row], slot)
+            clear(paid[row])
+            deal_next(slot, config, lanes[row])
+        _show(slot, config, observation[row], mask[row])
+        player[row] = slot.player
+
+
+@kernel
+def observe_rows(slots: Array, configs: Array, seats: Array, zeroed: Array) -> None:
+    for row in range(len(slots)):
+        contract.observe(slots[row].position, configs[0], seats[row], zeroed[row])
+
+
+@kernel
+def mask_rows(slots: Array, out: Array) -> None:
+    for row in range(len(slots)):
+        write_mask(slots[row].legal, out[row])
+
+
+@kernel
+def returns_rows(slots: Array, configs: Array, out: Array) -> None:
+    for row in range(len(slots)):
+        for seat in range(configs[0].players):
+            out[row, seat] = return_of(slots[row], configs[0], seat)
+
+
+@kernel
+def results_rows(slots: Array, configs: Array, scores: Array, won: Array) -> None:
+    config = configs[0]
+    for row in range(len(slots)):
+        winners = winners_of(slots[row], config)
+        for seat in range(config.players):
+            scores[row, seat] = contract.score(slots[row].position, config, seat, False)
+            won[row, seat] = winners >> seat & 1
+
+
+@kernel
+def play_random_games(slots: Array, configs: Array, lanes: Array, games: int) -> int:
+    """Deal and finish so many random games in each row; return the number of decisions."""
+    steps = 0
+    for row in range(len(slots)):
+        slot, lane = slots[row], lanes[row]
+        for _ in range(games):
+            deal_next(slot, configs[0], lane)
+            while slot.status == PLAYING:
+                play(slot, configs[0], random_action(slot, lane.whims))
+                steps += 1
+    return steps

@@ -1,0 +1,91 @@
+"""Record files: JSON Lines, a game a line."""
+
+import codecs
+import json
+import os
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from paleogym.core import checks
+from paleogym.core.errors import RecordError
+from paleogym.core.files import atomic_write
+from paleogym.core.game import Game
+from paleogym.core.records import KINDS, RECORD_FORMAT, Event, Record, event
+from paleogym.registry import rules_of
+
+MAX_LINE_CHARACTERS = 16_000_000
+_KEYS = ("format", "game", "version", "num_players", "options", "reward", "agents", "start", "events")
+
+
+def record_line(record: Record) -> bytes:
+    return json.dumps(record.to_dict(), separators=(",", ":")).encode() + b"\n"
+
+
+def write_records(path: str | os.PathLike[str], records: Iterable[Record]) -> None:
+    """Write the file whole, or leave an earlier one as it was."""
+    with atomic_write(path) as file:
+        file.writelines(map(record_line, records))
+
+
+def read_records(path: str | os.PathLike[str]) -> list[Record]:
+    """The games of a file. A bad line raises RecordError, whose `records` are the games before it.
+
+    Moves are checked against the rules when a record is replayed.
+    """
+    with open(path, "rb") as raw:
+        is_utf16 = raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    records: list[Record] = []
+    # Bad bytes are replaced, so that they spoil only their own line.
+    with open(path, encoding="utf-16" if is_utf16 else "utf-8-sig", errors="replace") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
+            source = f"{os.fspath(path)}, line {number}"
+            try:
+                if len(line) > MAX_LINE_CHARACTERS:
+                    raise ValueError(f"a record may have at most {MAX_LINE_CHARACTERS:,} characters")
+                if text := line.lstrip("\ufeff").strip():
+                    records.append(_parse(json.loads(text), source))
+            except json.JSONDecodeError as error:
+                reason = f"cut off or not JSON ({error.msg}, column {error.colno})"
+                raise RecordError(f"{source}: {reason}", records) from None
+            except RecursionError:
+                raise RecordError(f"{source}: nested too deeply to be a record", records) from None
+            except ValueError as error:
+                raise RecordError(f"{source}: {error}", records) from None
+    return records
+
+
+def _parse(data: Any, source: str) -> Record:
+    if isinstance(data, Mapping) and "format" in data:
+        checks.integer(data["format"], "the record's format", 1, RECORD_FORMAT)
+    checks.table(data, "the record", _KEYS)
+    game = _game(json.dumps([data[key] for key in ("game", "version", "num_players", "reward", "options")]))
+    agents = data["agents"]
+    if agents is not None:
+        agents = tuple(checks.items(agents, "agents", game.num_players, game.num_players))
+        if not all(isinstance(name, str) for name in agents):
+            raise ValueError(f"agents must be names, not {checks.show(agents)}")
+    if data["start"] is not None:
+        game.from_dict(data["start"])
+    events = checks.items(data["events"], "events", 0, MAX_LINE_CHARACTERS)
+    parsed = tuple(_parse_event(item, number, game.num_players) for number, item in enumerate(events, 1))
+    return Record(game, data["start"], parsed, agents, source)
+
+
+@lru_cache(maxsize=16)
+def _game(header: str) -> Game:
+    name, version, players, reward, options = json.loads(header)
+    rules = rules_of(name)
+    checks.integer(version, f"the version of {rules.name}", rules.version, rules.version)
+    if players is None or not isinstance(options, dict):
+        raise ValueError("num_players must be a number and options a dictionary")
+    return Game(rules, players, reward, options)
+
+
+def _parse_event(item: Any, number: int, players: int) -> Event:
+    if type(item) is list and len(item) == 3:
+        kind, seat, name = item
+        seated = seat is None if kind == "chance" else type(seat) is int and 0 <= seat < players
+        if kind in KINDS and seated and type(name) is str:
+            return event(kind, seat, name)
+    raise ValueError(f"event {number} must be [kind, seat, name], not {checks.show(item)}")

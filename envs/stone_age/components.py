@@ -1,0 +1,108 @@
+"""The pieces in the box: goods, spots, buildings and civilisation cards."""
+
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+MAX_PLAYERS = 4
+MAX_PEOPLE = 10
+MAX_AGRICULTURE = 10
+MAX_TOOLS = 12  # three tiles of 4
+SPACES = 7  # at each of the forest, clay pit, quarry and river
+STACK_HEIGHT = 7
+ROW_LENGTH = 4
+STARVATION_PENALTY = 10
+
+GOODS = ("food", "wood", "brick", "stone", "gold")
+FOOD, WOOD, BRICK, STONE, GOLD = range(5)
+RESOURCES = GOODS[1:]
+RESOURCE_PAIRS = tuple(combinations_with_replacement(range(WOOD, GOLD + 1), 2))
+ITEMS = (*RESOURCES, "tool", "agriculture")  # the faces of an item die, 1 to 6
+TOOL_ITEM, AGRICULTURE_ITEM = 5, 6
+ONE_USE_VALUES = (2, 3, 4)
+
+# The first five spots have the number of the good that they yield.
+SPOTS = (
+    *("hunt", "forest", "clay", "quarry", "river", "field", "hut", "toolmaker"),
+    *(f"card {price}" for price in range(1, ROW_LENGTH + 1)),
+    *(f"building {stack}" for stack in range(1, MAX_PLAYERS + 1)),
+)
+HUNT, FOREST, CLAY, QUARRY, RIVER, FIELD, HUT, TOOLMAKER, FIRST_CARD = range(9)
+FIRST_BUILDING = FIRST_CARD + ROW_LENGTH
+
+SYMBOLS = ("pottery", "writing", "astronomy", "transport", "medicine", "weaving", "art", "music")
+TRADES = ("farmers", "tool_makers", "builders", "shamans")
+FARMERS, TOOL_MAKERS, BUILDERS, SHAMANS = range(4)
+
+
+class Building(NamedTuple):
+    name: str
+    copies: int
+    cost: tuple[int, ...] = (0, 0, 0, 0)  # wood, brick, stone, gold, where the cost is fixed
+    count: int = 0  # otherwise, how many resources it takes ...
+    kinds: int = 0  # ... of exactly so many kinds; with 0, any 1 to `count` resources
+
+
+def _fixed(names: str, copies: int) -> list[Building]:
+    return [Building(name, copies, tuple(map(name.count, "WBSG"))) for name in names.split()]
+
+
+BUILDINGS = (
+    *_fixed("WWB WWS WBB WWG WSS BBS BBG BSS SSG", copies=1),
+    *_fixed("WBS WBG WSG BSG", copies=2),
+    *(
+        Building(f"{count} of {kinds} kind{'s' * (kinds > 1)}", 1, count=count, kinds=kinds)
+        for count in (4, 5)
+        for kinds in (1, 2, 3, 4)
+    ),
+    Building("1 to 7", 3, count=7),
+)
+BUILDING_NAMES = tuple(building.name for building in BUILDINGS)
+
+
+class Card(NamedTuple):
+    gain: str  # a good, "roll for" a resource, or a field of `Gain`
+    amount: int
+    scores: str  # a symbol or a trade
+    figures: int = 1
+
+
+# Numbered from 1, in this order.
+CARDS = (
+    Card("item_dice", 1, "pottery"),
+    Card("item_dice", 1, "writing"),
+    Card("item_dice", 1, "astronomy"),
+    Card("item_dice", 1, "transport"),
+    Card("item_dice", 1, "builders", 1),
+    Card("item_dice", 1, "builders", 2),
+    Card("item_dice", 1, "farmers", 1),
+    Card("item_dice", 1, "farmers", 2),
+    Card("item_dice", 1, "tool_makers", 2),
+    Card("item_dice", 1, "tool_makers", 2),
+    Card("food", 7, "pottery"),
+    Card("food", 5, "medicine"),
+    Card("food", 3, "weaving"),
+    Card("food", 1, "weaving"),
+    Card("food", 4, "builders", 1),
+    Card("food", 2, "builders", 2),
+    Card("food", 3, "farmers", 2),
+    Card("stone", 2, "transport"),
+    Card("stone", 1, "farmers", 1),
+    Card("stone", 1, "shamans", 1),
+    Card("gold", 1, "shamans", 1),
+    Card("brick", 1, "shamans", 2),
+    Card("roll for gold", 1, "art"),
+    Card("roll for wood", 1, "shamans", 2),
+    Card("roll for stone", 1, "shamans", 1),
+    Card("points", 3, "music"),
+    Card("points", 3, "music"),
+    Card("points", 3, "builders", 3),
+    Card("tool", 1, "art"),
+    Card("agriculture", 1, "astronomy"),
+    Card("agriculture", 1, "farmers", 1),
+    Card("extra_card", 1, "writing"),
+    Card("one_use_tool", 4, "tool_makers", 1),
+    Card("one_use_tool", 3, "tool_makers", 1),
+    Card("one_use_tool", 2, "tool_makers", 2),
+    Card("two_resources", 1, "medicine"),
+)
+CARD_COUNT = len(CARDS)
