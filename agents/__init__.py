@@ -1,0 +1,56 @@
+"""Players for every game: `load` turns a name, a path or a user's object into one."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from paleogym.agents.compiled import RandomAgent
+from paleogym.agents.heuristics import HeuristicAgent
+from paleogym.agents.scripted import Copies, FromFile, ScriptedAgent
+from paleogym.core import checks
+from paleogym.core.agent import BatchAgent, Policy
+from paleogym.core.game import Game
+
+__all__ = ["Policy", "load"]
+
+_BUILT_IN = ("random", "heuristic")
+
+
+def load(agent: Any, game: Game, seed: int | None = None) -> BatchAgent:
+    """An agent with `act`, `act_batch` and `policy`.
+
+    `agent` is `random`, `heuristic[:style]`, the path of a checkpoint, `file.py:Class` (which runs that
+    file), or a class or an object with `act(state)`. An agent that this function made is returned as it is.
+    """
+    if not isinstance(game, Game):
+        raise TypeError(f"game must come from paleogym.load, not be {checks.show(game)}")
+    if isinstance(agent, BatchAgent):
+        game._check_same(agent.game, f"the agent {agent.name}")
+        return agent
+    if isinstance(agent, str | os.PathLike):
+        return _load_named(os.fspath(agent), game, seed)
+    if isinstance(agent, type):
+        return ScriptedAgent(agent.__name__, game, seed, agent)
+    name = getattr(agent, "name", None)
+    return ScriptedAgent(name if isinstance(name, str) else type(agent).__name__, game, seed, Copies(agent))
+
+
+def _load_named(name: str, game: Game, seed: int | None) -> BatchAgent:
+    kind, colon, detail = (part.strip() for part in checks.plain(name).partition(":"))
+    if kind == "random" and not colon:
+        return RandomAgent(game, seed)
+    if kind == "heuristic":
+        return HeuristicAgent(game, seed, detail if colon else None)
+    file, _, class_name = name.strip().rpartition(":")
+    if file.lower().endswith(".py"):
+        return ScriptedAgent(name, game, seed, FromFile(Path(file).expanduser(), class_name))
+    if name.strip() and os.path.exists(path := os.path.expanduser(name)):
+        if path.lower().endswith(".py"):
+            raise ValueError(f"name the class in the agent file too, as in {name}:MyBot")
+        from paleogym.agents.network import NetworkAgent
+
+        return NetworkAgent(name, game, seed, Path(path))
+    raise ValueError(
+        f"unknown agent {checks.show(name)}{checks.suggestion(kind, _BUILT_IN)}: "
+        f"give {', '.join(_BUILT_IN)}, the path of a checkpoint, or file.py:Class"
+    )

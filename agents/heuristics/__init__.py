@@ -1,0 +1,104 @@
+"""Hand-written players. A game's is the `HEURISTIC` of the module here that has the game's name."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.core import checks
+from paleogym.core.chance import Stream, below
+from paleogym.core.contract import Config
+from paleogym.core.engine import Slot
+from paleogym.core.game import Game
+from paleogym.core.intrinsics import lowest_bit
+from paleogym.core.jit import Hook, kernel
+from paleogym.core.structs import Array, Field, Struct, nested, typed
+
+
+def weight(value: float) -> Any:
+    """A field of a heuristic's weights, with its default."""
+    return Field(np.dtype(np.float64), (), typical=value)
+
+
+class Heuristic(NamedTuple):
+    """A game's two judgements. Both kernels take `(position, config, weights)` first."""
+
+    weights: type[Struct]  # of `weight` fields
+    # (seat, legal, ratings) rates each legal action, from what the seat may know. The best is played, and
+    # a search explores in proportion to exp(rating), so a clearly worse action should be about 3 lower.
+    rate: Callable[..., None]
+    # (logits) writes a number for each seat, whose softmax estimates the chances of winning. A search
+    # calls it on resampled positions, so it may read secrets.
+    prospects: Callable[..., None]
+    styles: Mapping[str, Mapping[str, float]] = {}  # by name: the weights that differ from the defaults
+
+
+rate = Hook("rate", 1)
+prospects = Hook("prospects", 1)
+
+
+def heuristic_of(game: Game) -> Heuristic | None:
+    module = f"{__name__}.{game.name}"
+    return import_module(module).HEURISTIC if find_spec(module) else None
+
+
+@cache
+def _brain_dtype(weights: type[Struct], actions: int) -> np.dtype[Any]:
+    fields = {"weights": nested(weights), "ratings": typed(np.float64, actions)}
+    return type("Brain", (Struct,), fields).dtype  # type: ignore[attr-defined]
+
+
+@kernel(inline=True)
+def choose_best_rated(brain: Array, slot: Slot, config: Config, stream: Stream) -> int:
+    """The legal action with the highest rating; one of them at random if several share it."""
+    ratings = brain[0].ratings
+    rate(slot.position, config, brain[0].weights, slot.player, slot.legal, ratings)
+    best, ties = -1, 0
+    for word in range(len(slot.legal)):
+        bits = slot.legal[word]
+        while bits:
+            action = 64 * word + lowest_bit(bits)
+            bits &= bits - 1
+            if best < 0 or ratings[action] > ratings[best]:
+                best, ties = action, 1
+            elif ratings[action] == ratings[best]:
+                ties += 1
+                if below(stream, ties) == 0:
+                    best = action
+    return best
+
+
+class HeuristicAgent(CompiledAgent):
+    """A game's heuristic, in one of its styles, with any weights changed."""
+
+    def __init__(
+        self,
+        game: Game,
+        seed: int | None,
+        style: str | None = None,
+        changes: Mapping[str, float] | None = None,
+    ) -> None:
+        heuristic = heuristic_of(game)
+        if heuristic is None:
+            raise ValueError(f"{game.name} has no heuristic agent")
+        values = {name: field.typical for name, field in heuristic.weights.fields.items()}
+        if style is not None:
+            if not heuristic.styles:
+                raise ValueError(f"the heuristic of {game.name} has no styles, so no {checks.show(style)}")
+            style = checks.choice(style, "style", heuristic.styles)
+            values |= heuristic.styles[style]
+        brain = np.zeros(1, _brain_dtype(heuristic.weights, game.num_actions))
+        for name, value in (values | dict(changes or {})).items():
+            brain["weights"][checks.choice(name, "weight", heuristic.weights.fields)] = value
+        super().__init__("heuristic" if style is None else f"heuristic:{style}", game, seed, brain)
+
+    def _connect(self) -> None:
+        heuristic = heuristic_of(self.game)
+        assert heuristic is not None
+        rate.implement(self.game._configs[0], heuristic.rate)
+        prospects.implement(self.game._configs[0], heuristic.prospects)
+        choose.implement(self._brain, choose_best_rated)

@@ -1,0 +1,120 @@
+"""Users' own agents: anything with `act(state)`."""
+
+import copy
+import hashlib
+import importlib.util
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from paleogym.core import checks
+from paleogym.core.agent import Agent, BatchAgent, Policy
+from paleogym.core.batch import Batch
+from paleogym.core.chance import Stream, random_word
+from paleogym.core.game import Game
+from paleogym.core.jit import kernel
+from paleogym.core.state import State
+from paleogym.core.structs import Array
+
+
+@kernel
+def _next_seed(streams: Array, row: int) -> int:
+    """Below 2**32, so that any library takes it."""
+    stream: Stream = streams[row]
+    return int(random_word(stream) >> 32)
+
+
+class ScriptedAgent(BatchAgent):
+    """Gives each seat of each game in play its own instance of a user's agent, and shows it no secrets."""
+
+    def __init__(self, name: str, game: Game, seed: int | None, make: Callable[[], Agent]) -> None:
+        super().__init__(name, game, seed)
+        self._make = make
+        self._playing: dict[tuple[int, int], Agent] = {}  # by row and seat
+        self._spare = [make()]  # made now, so that a broken class fails before any game
+        if not callable(getattr(self._spare[0], "act", None)):
+            raise TypeError(f"{name} is not an agent: it has no method act(state)")
+
+    def _begin(self, rows: Array, seats: Array, keys: Array) -> None:
+        super()._begin(rows, seats, keys)
+        for row, held in zip(rows.tolist(), seats.tolist(), strict=True):
+            for seat in range(self.game.num_players):
+                if (row, seat) in self._playing:
+                    self._spare.append(self._playing.pop((row, seat)))
+            for seat in range(self.game.num_players):
+                if held >> seat & 1:
+                    self._instance(row, seat)
+
+    def _instance(self, row: int, seat: int) -> Agent:
+        if (row, seat) not in self._playing:
+            agent = self._playing[row, seat] = self._spare.pop() if self._spare else self._make()
+            if hasattr(agent, "reset"):
+                agent.reset(self.game, seat, _next_seed(self._streams_for(row + 1), row))
+        return self._playing[row, seat]
+
+    def _redrawn(self, state: State, row: int) -> State:
+        seen = state.resample(state.player, _next_seed(self._streams_for(row + 1), row))
+        # Whatever the real state's flags, the agent's copy plays chance and forced moves after this one.
+        return State(self.game, seen._slots)
+
+    def _act(self, state: State, row: int = 0) -> int:
+        agent = self._instance(row, state.player)
+        action = state._action(agent.act(self._redrawn(state, row)))
+        if not state._allows(action):
+            raise state._refusal(action, f" by {self.name}")
+        return action
+
+    def _act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
+        for row in where.nonzero()[0].tolist():
+            actions[row] = self._act(batch.get(row), row)
+
+    def _policy(self, state: State) -> Policy | None:
+        agent = self._instance(0, state.player)
+        return agent.policy(self._redrawn(state, 0)) if hasattr(agent, "policy") else None
+
+
+class Copies:
+    """Makes deep copies of an object."""
+
+    def __init__(self, original: Agent) -> None:
+        self._original = original
+
+    def __call__(self) -> Agent:
+        return copy.deepcopy(self._original)
+
+
+class FromFile:
+    """Makes instances of a class in a Python file. It pickles as the file's path, not as the class."""
+
+    def __init__(self, path: Path, class_name: str) -> None:
+        if not path.is_file():
+            raise ValueError(f"there is no agent file {checks.show(str(path))}")
+        self._path, self._class_name = path.resolve(), class_name
+
+    def __call__(self) -> Agent:
+        module = self._module()
+        if not isinstance(getattr(module, self._class_name, None), type):
+            classes = [name for name, value in vars(module).items() if isinstance(value, type)]
+            hint = checks.suggestion(self._class_name, classes)
+            raise ValueError(f"{self._path} has no class {checks.show(self._class_name)}{hint}")
+        return getattr(module, self._class_name)()
+
+    def _module(self) -> Any:
+        """Run the file, once for each content that it has."""
+        name = (
+            f"paleogym_agent_{hashlib.sha256(bytes(self._path) + self._path.read_bytes()).hexdigest()[:16]}"
+        )
+        if name not in sys.modules:
+            spec = importlib.util.spec_from_file_location(name, self._path)
+            assert spec is not None
+            assert spec.loader is not None
+            if str(self._path.parent) not in sys.path:
+                sys.path.append(str(self._path.parent))  # as for a script, its neighbours can be imported
+            sys.modules[name] = importlib.util.module_from_spec(spec)
+            try:
+                spec.loader.exec_module(sys.modules[name])
+            except BaseException:
+                del sys.modules[name]
+                raise
+        return sys.modules[name]
