@@ -61,14 +61,10 @@ class CompiledAgent(BatchAgent):
         return action.item()
 
     def _act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
-        _choose_rows(
-            self._brain, batch._slots, self.game._configs, self._streams_for(batch.size), where, actions
-        )
+        _choose_rows(self._brain, batch._slots, self.game._configs, self._streams_for(batch.size), where, actions)
 
     def _take_turns(self, batch: Batch, seats: Array) -> int:
-        return _take_turns(
-            self._brain, batch._slots, self.game._configs, self._streams_for(batch.size), seats
-        )
+        return _take_turns(self._brain, batch._slots, self.game._configs, self._streams_for(batch.size), seats)
 
 
 @kernel(inline=True)

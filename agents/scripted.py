@@ -102,9 +102,7 @@ class FromFile:
 
     def _module(self) -> Any:
         """Run the file, once for each content that it has."""
-        name = (
-            f"paleogym_agent_{hashlib.sha256(bytes(self._path) + self._path.read_bytes()).hexdigest()[:16]}"
-        )
+        name = f"paleogym_agent_{hashlib.sha256(bytes(self._path) + self._path.read_bytes()).hexdigest()[:16]}"
         if name not in sys.modules:
             spec = importlib.util.spec_from_file_location(name, self._path)
             assert spec is not None

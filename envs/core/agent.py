@@ -67,9 +67,7 @@ class BatchAgent(ABC):
     def _check(self, state: State) -> None:
         self.game._check_same(state.game, "the state")
         if state.player < 0:
-            raise ValueError(
-                f"{self.name} cannot act: {'chance is next' if state.is_chance else 'the game is over'}"
-            )
+            raise ValueError(f"{self.name} cannot act: {'chance is next' if state.is_chance else 'the game is over'}")
 
     def _streams_for(self, size: int) -> Array:
         known = len(self._streams)

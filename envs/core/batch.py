@@ -171,17 +171,13 @@ class Batch:
         except ValueError:
             raise IllegalAction(f"actions must be a flat array, not {checks.show(actions)}") from None
         if given.shape != (self.size,):
-            raise IllegalAction(
-                f"actions must have shape ({self.size},), one for each row, not {given.shape}"
-            )
+            raise IllegalAction(f"actions must have shape ({self.size},), one for each row, not {given.shape}")
         if given.dtype.kind == "i" or (given.dtype.kind == "u" and given.max() < 2**63):
             return np.require(given, np.int64, ["C", "W", "A"])
         listed = np.asarray(actions, object)
         for row in chosen.nonzero()[0]:
             if not checks.is_integer(listed[row]) or not 0 <= listed[row] < self.game.num_actions:
-                raise self.get(row)._refusal(
-                    listed[row], f" in row {row}, where ids must be integers in range"
-                )
+                raise self.get(row)._refusal(listed[row], f" in row {row}, where ids must be integers in range")
         return np.where(chosen, listed, 0).astype(np.int64)
 
     def _legal(self, actions: Any, chosen: Array) -> Array:
@@ -200,9 +196,7 @@ class Batch:
         step.reward[where] = 0
         step.terminated[where] = status == TERMINATED
         step.truncated[where] = status == TRUNCATED
-        step.final_scores[where] = (
-            self._results()[0][where] * (status != PLAYING)[:, None] if status.any() else 0
-        )
+        step.final_scores[where] = self._results()[0][where] * (status != PLAYING)[:, None] if status.any() else 0
 
     # The one-seat environments and the arena drive a batch through the methods below, which skip the
     # rewards and observations that nobody would read.

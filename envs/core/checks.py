@@ -63,9 +63,7 @@ def choice(value: Any, name: str, known: Collection[str]) -> str:
         for candidate in known:
             if plain(candidate) == typed:
                 return candidate
-    raise ValueError(
-        f"unknown {name} {show(value)}{suggestion(value, known)}; choose from {', '.join(known)}"
-    )
+    raise ValueError(f"unknown {name} {show(value)}{suggestion(value, known)}; choose from {', '.join(known)}")
 
 
 def table(value: Any, name: str, keys: Collection[str]) -> Mapping[str, Any]:

@@ -65,7 +65,7 @@ class NoOptions:
 class Rules:
     """One game, for one player count and set of options. Subclass it and pass it to `paleogym.register`.
 
-    `position` and `config` arguments are NumPy records whose fields are attributes.
+    `position`, `config` and `observation` arguments are records whose fields are attributes, as in kernels.
     """
 
     name: ClassVar[str]

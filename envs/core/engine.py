@@ -28,9 +28,7 @@ class Slot(Struct):
 
 @cache
 def slot_dtype(position: type[Struct], actions: int) -> np.dtype[Any]:
-    return type(
-        "Slot", (Slot,), {"legal": typed(np.int64, -(-actions // 64)), "position": nested(position)}
-    ).dtype  # type: ignore[attr-defined]
+    return type("Slot", (Slot,), {"legal": typed(np.int64, -(-actions // 64)), "position": nested(position)}).dtype  # type: ignore[attr-defined]
 
 
 @kernel

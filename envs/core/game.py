@@ -12,7 +12,7 @@ from paleogym.core.batch import Batch
 from paleogym.core.contract import Config, Rules
 from paleogym.core.encoding import Encoding, encode_rows
 from paleogym.core.state import State
-from paleogym.core.structs import Array, flag
+from paleogym.core.structs import Array, Named, flag
 
 REWARDS = ("win", "score")
 WAIT = "wait"
@@ -30,9 +30,7 @@ _encoding = cache(Encoding)
 class Game:
     """Made by `paleogym.load`. It never changes, so states, batches and threads share it."""
 
-    def __init__(
-        self, rules: type[Rules], players: int | None, reward: str, options: Mapping[str, Any]
-    ) -> None:
+    def __init__(self, rules: type[Rules], players: int | None, reward: str, options: Mapping[str, Any]) -> None:
         counts = rules.player_counts
         if players is None:
             players = 4 if 4 in counts else counts[0]
@@ -67,7 +65,7 @@ class Game:
         self._slot_dtype = engine.slot_dtype(self._rules.position, self.num_actions)
         config_dtype = _config_dtype(self._rules.config, self.name, self.version)
         self._configs = np.zeros(1, config_dtype)
-        config = self._configs.view(np.recarray)[0]
+        config = Named(self._configs[0])
         config.players = self.num_players
         config.rewards_score = self.reward == "score"
         self._rules.configure(config)

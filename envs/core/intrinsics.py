@@ -90,9 +90,7 @@ def spread_16_bits(typing: Any, row: Any, start: Any, word: Any) -> Any:
         sixteen_bytes = ir.VectorType(ir.IntType(8), 16)
         bits = builder.bitcast(builder.trunc(arguments[2], ir.IntType(16)), ir.VectorType(ir.IntType(1), 16))
         address = builder.gep(_memory(context, builder, row, arguments[0])[0], [arguments[1]])
-        builder.store(
-            builder.zext(bits, sixteen_bytes), builder.bitcast(address, sixteen_bytes.as_pointer()), align=1
-        )
+        builder.store(builder.zext(bits, sixteen_bytes), builder.bitcast(address, sixteen_bytes.as_pointer()), align=1)
         return context.get_dummy_value()
 
     return types.none(row, types.int64, types.int64), emit

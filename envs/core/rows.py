@@ -67,9 +67,7 @@ def _show(slot: Slot, config: Config, observation: Array, mask: Array) -> None:
 
 
 @kernel
-def show_rows(
-    slots: Array, configs: Array, where: Array, observation: Array, mask: Array, player: Array
-) -> None:
+def show_rows(slots: Array, configs: Array, where: Array, observation: Array, mask: Array, player: Array) -> None:
     for row in range(len(slots)):
         if where[row]:
             _show(slots[row], configs[0], observation[row], mask[row])

@@ -11,7 +11,7 @@ from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED
 from paleogym.core.engine import NOBODY
 from paleogym.core.errors import IllegalAction
 from paleogym.core.records import Event, Record, event
-from paleogym.core.structs import Array, copy_records
+from paleogym.core.structs import Array, Named, copy_records
 
 if TYPE_CHECKING:
     from paleogym.core.game import Game
@@ -23,9 +23,7 @@ _ENGINE_KEYS = ("format", "game", "version", "num_players", "options", "dice", "
 class State:
     """Made by `Game.new`, `Game.from_dict` and `Batch.get`."""
 
-    def __init__(
-        self, game: "Game", slots: Array, manual_chance: bool = False, auto_forced: bool = True
-    ) -> None:
+    def __init__(self, game: "Game", slots: Array, manual_chance: bool = False, auto_forced: bool = True) -> None:
         self.game = game
         self._slots = slots
         self._manual_chance = manual_chance
@@ -75,7 +73,7 @@ class State:
 
     @property
     def _position(self) -> Any:
-        return self._slots.view(np.recarray)[0].position
+        return Named(self._slots[0]["position"])
 
     def legal_actions(self) -> list[int]:
         return self._mask().nonzero()[0].tolist()
@@ -180,7 +178,7 @@ class State:
     def view(self, seat: int) -> dict[str, Any]:
         """What the seat knows, as plain data, with None for secrets."""
         rules = self.game._rules
-        observation = self.observation(seat).view(rules.observation.dtype).view(np.recarray)[0]
+        observation = Named(self.observation(seat).view(rules.observation.dtype)[0])
         return rules.view(self._position, int(seat), observation)
 
     def describe(self, seat: int) -> str:
@@ -242,9 +240,7 @@ class State:
     def resample(self, seat: int, seed: int | None = None) -> "State":
         """A state that the seat cannot tell from this one, with secrets and dice drawn afresh and no record."""
         twin = self.copy(record=False)
-        engine.resample_one(
-            twin._slots, self.game._configs, self.game._seat(seat), np.uint64(checks.seed(seed))
-        )
+        engine.resample_one(twin._slots, self.game._configs, self.game._seat(seat), np.uint64(checks.seed(seed)))
         # The player may be a rival whose legal actions depend on what was redrawn.
         engine.advance_one(twin._slots, self.game._configs, -1, False, False)
         return twin
@@ -282,7 +278,7 @@ class State:
         slots = np.zeros(1, game._slot_dtype)
         slots["dice"]["state"] = int(data["dice"], 16)
         own = {key: value for key, value in data.items() if key not in _ENGINE_KEYS}
-        game._rules.from_dict(own, slots.view(np.recarray)[0].position)
+        game._rules.from_dict(own, Named(slots[0]["position"]))
         state = cls._start(game, slots, data["manual_chance"], data["auto_forced"], False)
         checks.possible(state.player == NOBODY or state.legal_actions(), f"seat {state.player} cannot move")
         return state

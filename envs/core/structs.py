@@ -63,14 +63,37 @@ class Struct:
 
     def __init_subclass__(cls) -> None:
         cls.fields = cls.fields | {name: item for name, item in vars(cls).items() if isinstance(item, Field)}
-        cls.dtype = np.dtype(
-            [(name, item.dtype, item.shape) for name, item in cls.fields.items()], align=True
-        )
+        cls.dtype = np.dtype([(name, item.dtype, item.shape) for name, item in cls.fields.items()], align=True)
 
 
-def blank(dtype: np.dtype[Any], count: int = 1) -> Any:
-    """Zeroed records whose fields can be reached as attributes, in Python as in kernels."""
-    return np.zeros(count, dtype).view(np.recarray)
+class Named:
+    """A NumPy record, or an array of them, whose fields are attributes, as they are in kernels.
+
+    `np.recarray` is slower, and hides fields such as `round` behind its own methods.
+    """
+
+    __slots__ = ("_records",)
+    _records: Any
+
+    def __init__(self, records: Any) -> None:
+        object.__setattr__(self, "_records", records)
+
+    def __getitem__(self, key: Any) -> Any:
+        value = self._records[key]
+        return value if value.dtype.names is None else Named(value)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._records[key] = value._records if isinstance(value, Named) else value
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self._records.dtype.fields:
+            raise AttributeError(f"the record has no field {name!r}")
+        return self[name]
+
+    __setattr__ = __setitem__
+
+    def __len__(self) -> int:
+        return len(self._records)
 
 
 def copy_records(records: Array) -> Array:

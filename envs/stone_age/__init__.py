@@ -63,22 +63,20 @@ class StoneAge(Rules):
         config.placements = actions.PLACEMENTS
         config.building_copies = [building.copies for building in BUILDINGS]
         for face, building in zip(config.buildings[1:], BUILDINGS, strict=True):
-            face["cost"], face["count"], face["kinds"] = building.cost, building.count, building.kinds
-            face["points"] = sum(
-                count * worth.py_func(WOOD + index) for index, count in enumerate(building.cost)
-            )
+            face.cost, face.count, face.kinds = building.cost, building.count, building.kinds
+            face.points = sum(count * worth.py_func(WOOD + index) for index, count in enumerate(building.cost))
         for face, card in zip(config.cards[1:], CARDS, strict=True):
-            gain, scores = face["gain"], face["scores"]
+            gain, scores = face.gain, face.scores
             if card.gain in GOODS:
-                gain["goods"][GOODS.index(card.gain)] = card.amount
+                gain.goods[GOODS.index(card.gain)] = card.amount
             elif card.gain.startswith("roll for "):
-                gain["roll_for"][RESOURCES.index(card.gain.removeprefix("roll for "))] = 1
+                gain.roll_for[RESOURCES.index(card.gain.removeprefix("roll for "))] = 1
             else:
                 gain[card.gain] = card.amount
             if card.scores in SYMBOLS:
-                scores["symbols"][SYMBOLS.index(card.scores)] = 1
+                scores.symbols[SYMBOLS.index(card.scores)] = 1
             else:
-                scores["trades"][TRADES.index(card.scores)] = card.figures
+                scores.trades[TRADES.index(card.scores)] = card.figures
 
     def components(self) -> dict[str, Any]:
         return {
@@ -91,7 +89,7 @@ class StoneAge(Rules):
         }
 
     def chance_name(self, position: Any, outcome: int) -> str:
-        phase = position["phase"]
+        phase = position.phase
         if phase in (layout.ROLLING, layout.ROLLING_ITEMS):
             return f"roll {outcome + 1}"
         if phase == layout.REVEALING:
@@ -99,7 +97,7 @@ class StoneAge(Rules):
         return f"card {1 + moves.nth_of(position['deck'], outcome)}"
 
     def conceals(self, position: Any, seat: int) -> bool:
-        return bool(position["phase"] == layout.DRAWING and position["turn"] != seat)
+        return bool(position.phase == layout.DRAWING and position.turn != seat)
 
     def to_dict(self, position: Any) -> dict[str, Any]:
         return storage.to_dict(position, self.players)
@@ -110,7 +108,7 @@ class StoneAge(Rules):
     def view(self, position: Any, seat: int, observation: Any) -> dict[str, Any]:
         view = self.to_dict(position) | {"first": int(position.first), "deck_size": int(position.deck_size)}
         for other, player in enumerate(view["players"]):
-            player["projected"] = int(observation.players[(other - seat) % self.players]["projected"])
+            player["projected"] = int(observation.players[(other - seat) % self.players].projected)
             if other != seat:
                 known = [card for card in player["cards"] if not observation.unseen_cards[card - 1]]
                 player["cards"] = known + [None] * (len(player["cards"]) - len(known))

@@ -43,9 +43,7 @@ def placements(position: Position, tables: Tables, seat: int) -> int:
         taken |= position.occupied[other]
 
     # With two players a resource spot takes one colour; with three, two.
-    barred = position.occupied[seat] | (
-        taken if tables.players == 2 else taken_twice if tables.players == 3 else 0
-    )
+    barred = position.occupied[seat] | (taken if tables.players == 2 else taken_twice if tables.players == 3 else 0)
     open_ones = ((1 << idle) - 1) * (~position.occupied[seat] >> HUNT & 1)
     for spot in range(FOREST, RIVER + 1):
         room = min(idle, SPACES - position.crowd[spot]) * (~barred >> spot & 1)
@@ -115,9 +113,7 @@ def allow_payments(position: Position, tables: Tables, tribe: Tribe, legal: Arra
     if building.count == 0:
         allow_each(legal, actions.BUILD, int(can_afford(tribe, building)))
     elif building.kinds > 0:
-        allow_each(
-            legal, actions.PAY_WOOD, payable_in_kinds(tribe, pending.paid, pending.owed, building.kinds)
-        )
+        allow_each(legal, actions.PAY_WOOD, payable_in_kinds(tribe, pending.paid, pending.owed, building.kinds))
     else:
         allow_each(legal, actions.PAY_WOOD, payable(tribe, 1))
         allow_each(legal, actions.BUILD, int(not nothing_paid(pending)))

@@ -122,10 +122,7 @@ def resample(position: Position, tables: Tables, observer: int, stream: Stream) 
             for card in range(1, CARD_COUNT + 1):
                 if shown >> card & 1:
                     own_card(position, tables, seat, card)
-            while (
-                count_bits(position.owned[seat]) + (position.extra_owner == seat)
-                < position.tribes[seat].cards
-            ):
+            while count_bits(position.owned[seat]) + (position.extra_owner == seat) < position.tribes[seat].cards:
                 card = draw_card(position, below(stream, position.deck_size))
                 if tables.cards[card].gain.extra_card and draw_would_show:
                     return_to_deck(position, 1 << card)

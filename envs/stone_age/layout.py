@@ -130,9 +130,7 @@ class Tables(Config):
     cards: Sequence[CardFace] = nested(CardFace, 1 + CARD_COUNT)  # by number; 0 is blank
     buildings: Sequence[BuildingFace] = nested(BuildingFace, 1 + len(BUILDINGS))  # 0 is blank
     building_copies: Array = number(3, len(BUILDINGS))
-    placements: Array = number(
-        len(SPOTS), len(PLACEMENTS), 2
-    )  # by action id: the spot, and how many go there
+    placements: Array = number(len(SPOTS), len(PLACEMENTS), 2)  # by action id: the spot, and how many go there
 
 
 class Seen(Struct):

@@ -145,11 +145,7 @@ def pay(position: Position, tables: Tables, seat: int, resource: int) -> bool:
         return False
     if position.phase == FEEDING:
         return True
-    return (
-        build(position, tables, tribe)
-        if position.spot >= FIRST_BUILDING
-        else buy_card(position, tables, seat)
-    )
+    return build(position, tables, tribe) if position.spot >= FIRST_BUILDING else buy_card(position, tables, seat)
 
 
 @kernel(inline=True)

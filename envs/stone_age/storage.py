@@ -70,34 +70,34 @@ def to_dict(position: Any, players: int) -> dict[str, Any]:
         "pending": {
             "spot": SPOTS[position.spot] if position.spot >= 0 else None,
             "good": GOODS[position.good] if position.good >= 0 else None,
-            "dice_left": int(pending["dice_left"]),
-            "total": int(pending["total"]),
-            "owed": int(pending["owed"]),
-            "paid": _repeated(RESOURCES, pending["paid"]),
-            "items": _repeated(ITEMS, pending["items"]),
+            "dice_left": int(pending.dice_left),
+            "total": int(pending.total),
+            "owed": int(pending.owed),
+            "paid": _repeated(RESOURCES, pending.paid),
+            "items": _repeated(ITEMS, pending.items),
         },
     }
 
 
 def _player_to_dict(position: Any, seat: int) -> dict[str, Any]:
     tribe = position.tribes[seat]
-    tiles = _tiles(int(tribe["tools"]))
-    used = Counter(filter(None, tiles)) - Counter(_repeated((1, 2, 3, 4), tribe["ready_tools"]))
+    tiles = _tiles(int(tribe.tools))
+    used = Counter(filter(None, tiles)) - Counter(_repeated((1, 2, 3, 4), tribe.ready_tools))
     extra = int(position.extra_card) if position.extra_owner == seat else None
     owned = int(position.owned[seat])
     return {
-        "score": int(tribe["score"]),
-        **dict(zip(GOODS, tribe["goods"].tolist(), strict=True)),
-        "people": int(tribe["people"]),
-        "agriculture": int(tribe["agriculture"]),
+        "score": int(tribe.score),
+        **dict(zip(GOODS, tribe.goods.tolist(), strict=True)),
+        "people": int(tribe.people),
+        "agriculture": int(tribe.agriculture),
         "tools": tiles,
         "used_tools": list(used.elements()),
-        "one_use_tools": _repeated(ONE_USE_VALUES, tribe["one_use_tools"]),
-        "two_resources": bool(tribe["two_resources"]),
-        "buildings": int(tribe["buildings"]),
+        "one_use_tools": _repeated(ONE_USE_VALUES, tribe.one_use_tools),
+        "two_resources": bool(tribe.two_resources),
+        "buildings": int(tribe.buildings),
         "cards": [card for card in range(1, CARD_COUNT + 1) if owned >> card & 1 or card == extra],
         "extra_card": extra,
-        "placed": {spot: count for spot, count in zip(SPOTS, tribe["placed"].tolist(), strict=True) if count},
+        "placed": {spot: count for spot, count in zip(SPOTS, tribe.placed.tolist(), strict=True) if count},
     }
 
 
@@ -170,9 +170,7 @@ def _read_cards(data: Any, position: Any, seat: int, name: str) -> None:
         position.extra_owner = seat
         possible(position.extra_card in cards, f"{name}.extra_card is not among its cards")
         cards.remove(position.extra_card)
-        possible(
-            _card_with("extra_card") in cards, f"{name} has an extra card without the card that draws it"
-        )
+        possible(_card_with("extra_card") in cards, f"{name} has an extra card without the card that draws it")
     for number in cards:
         position.owned[seat] |= 1 << number
         card = CARDS[number - 1]
@@ -205,7 +203,7 @@ def _read_buildings(data: Mapping[str, Any], position: Any, players: int) -> Non
             possible(position.heights[stack], f"stacks[{stack}] is empty but has a top")
             position.tops[stack] = 1 + take(entry["top"])
     built = len([take(name) for name in checks.items(data["built"], "built", 0, players * STACK_HEIGHT)])
-    owned, gone = position.tribes["buildings"].sum(), players * STACK_HEIGHT - position.heights.sum()
+    owned, gone = position.tribes.buildings.sum(), players * STACK_HEIGHT - position.heights.sum()
     possible(
         built == owned == gone,
         f"players own {owned} buildings, 'built' lists {built} and the stacks' heights lack {gone}",
@@ -225,23 +223,19 @@ def _read_pending(data: Any, position: Any) -> None:
 
 def _check_spots(position: Any, players: int) -> None:
     for spot, crowd in enumerate(position.crowd.tolist()):
-        name, colours = SPOTS[spot], int((position.tribes["placed"][:, spot] > 0).sum())
+        name, colours = SPOTS[spot], int((position.tribes.placed[:, spot] > 0).sum())
         if FOREST <= spot <= RIVER:
             possible(crowd <= SPACES, f"more than {SPACES} people are in the {name}")
             possible(players == 4 or colours < players, f"too many colours are in the {name}")
         elif spot >= FIELD and crowd:
             possible((crowd, colours) == (1 + (spot == HUT), 1), f"the wrong number of people is on {name}")
             possible(spot != position.spot, f"{name} is being resolved, but somebody is still on it")
-            possible(
-                spot < FIRST_CARD or _offered(position, spot), f"somebody is on {name}, which is not there"
-            )
+            possible(spot < FIRST_CARD or _offered(position, spot), f"somebody is on {name}, which is not there")
     possible(players == 4 or not position.crowd[FIELD:FIRST_CARD].all(), "all three village spots are taken")
 
 
 def _offered(position: Any, spot: int) -> bool:
-    return bool(
-        position.tops[spot - FIRST_BUILDING] if spot >= FIRST_BUILDING else position.row[spot - FIRST_CARD]
-    )
+    return bool(position.tops[spot - FIRST_BUILDING] if spot >= FIRST_BUILDING else position.row[spot - FIRST_CARD])
 
 
 def _check_phase(position: Any, players: int, max_rounds: int) -> None:
@@ -251,9 +245,7 @@ def _check_phase(position: Any, players: int, max_rounds: int) -> None:
     on_card = FIRST_CARD <= spot < FIRST_BUILDING
     bought = spot >= FIRST_CARD and not _offered(position, spot)
     dice, owed, paid, items = (int(pending[key].sum()) for key in ("dice_left", "owed", "paid", "items"))
-    in_use = {key for key in Pending.fields if pending[key].any()} | (
-        {"good"} if position.good >= 0 else set()
-    )
+    in_use = {key for key in Pending.fields if pending[key].any()} | ({"good"} if position.good >= 0 else set())
     row = position.row.tolist()
     face_down = [stack for stack in range(players) if position.heights[stack] and not position.tops[stack]]
     laying_out = phase == layout.DEALING or (phase == layout.REVEALING and spot < 0)
@@ -262,24 +254,18 @@ def _check_phase(position: Any, players: int, max_rounds: int) -> None:
     if phase in (layout.ROLLING, layout.USING_TOOLS):
         may_use = {"good", "dice_left", "total"}
         tribe = position.tribes[turn]
-        tools = sum(
-            _repeated((1, 2, 3, 4), tribe.ready_tools) + _repeated(ONE_USE_VALUES, tribe.one_use_tools)
-        )
+        tools = sum(_repeated((1, 2, 3, 4), tribe.ready_tools) + _repeated(ONE_USE_VALUES, tribe.one_use_tools))
         fits = (
             position.good >= 0
             and (spot == position.good or (on_card and bought))
             and (dice > 0) == (phase == layout.ROLLING)
-            and int(pending["total"]) + 6 * dice + tools <= Pending.fields["total"].high
+            and int(pending.total) + 6 * dice + tools <= Pending.fields["total"].high
         )
     elif phase == layout.PAYING:
         may_use = {"owed", "paid"}
         fits = spot >= FIRST_CARD and not bought
         if fits:
-            price = (
-                1 + spot - FIRST_CARD
-                if on_card
-                else BUILDINGS[position.tops[spot - FIRST_BUILDING] - 1].count
-            )
+            price = 1 + spot - FIRST_CARD if on_card else BUILDINGS[position.tops[spot - FIRST_BUILDING] - 1].count
             fits = owed + paid == price and (owed > 0 or price == 0)
     elif phase == layout.FEEDING:
         may_use = {"owed", "paid"}
@@ -302,16 +288,12 @@ def _check_phase(position: Any, players: int, max_rounds: int) -> None:
         possible((gaps > 0) == (phase == layout.DEALING), f"the row has {gaps} gaps {during}")
         possible(gaps <= position.deck_size, "the deck cannot fill the row")
     if phase != layout.DEALING:
-        possible(
-            bool(face_down) == (phase == layout.REVEALING), f"{len(face_down)} stacks lack a top {during}"
-        )
+        possible(bool(face_down) == (phase == layout.REVEALING), f"{len(face_down)} stacks lack a top {during}")
     if laying_out or phase in (layout.FEEDING, layout.ENDED, layout.CUT_SHORT):
         possible(not position.crowd.any(), f"people are still placed {during}")
     elif phase != layout.PLACING:
         finished = [(position.first + steps) % players for steps in range((turn - position.first) % players)]
-        possible(
-            not position.occupied[finished].any(), f"a seat whose turn is over still has people out {during}"
-        )
+        possible(not position.occupied[finished].any(), f"a seat whose turn is over still has people out {during}")
     if phase in (layout.ENDED, layout.CUT_SHORT):
         ended = row.count(0) > position.deck_size or not position.heights[:players].all()
         possible(ended == (phase == layout.ENDED), f"the stacks and the deck cannot be as they are {during}")

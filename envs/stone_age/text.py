@@ -65,9 +65,7 @@ def _player_lines(player: dict[str, Any], title: str) -> list[str]:
         f"  {_count(player['buildings'], 'building')}, {_cards_text(player)}",
     ]
     if player["placed"]:
-        lines.append(
-            "  placed: " + ", ".join(f"{count} on {spot}" for spot, count in player["placed"].items())
-        )
+        lines.append("  placed: " + ", ".join(f"{count} on {spot}" for spot, count in player["placed"].items()))
     return lines
 
 

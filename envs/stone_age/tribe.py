@@ -117,10 +117,7 @@ def card_points(tribe: Tribe, collection: Collection, extra: Collection) -> int:
         counts |= (collection.symbols[symbol] + extra.symbols[symbol] & 255) << 8 * symbol
     first_set, second_set = count_bits(counts), count_bits(counts & 0x0202020202020202)
     return (
-        first_set * first_set
-        + second_set * second_set
-        + trade_points(tribe, collection)
-        + trade_points(tribe, extra)
+        first_set * first_set + second_set * second_set + trade_points(tribe, collection) + trade_points(tribe, extra)
     )
 
 
