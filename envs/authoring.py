@@ -1,9 +1,9 @@
 """Everything that a new game needs to import."""
 
-from paleogym.core.bits import allow, allow_each, nth_bit
+from paleogym.core.bits import allow, allow_each
 from paleogym.core.chance import Stream, below
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config, Kernels, Rules
-from paleogym.core.intrinsics import clear, copy_into, count_bits, lowest_bit, overlay
+from paleogym.core.intrinsics import clear, copy_into, count_bits, lowest_bit, nonzero_bits, nth_bit, overlay
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, flag, nested, number
 
@@ -27,6 +27,7 @@ __all__ = [
     "kernel",
     "lowest_bit",
     "nested",
+    "nonzero_bits",
     "nth_bit",
     "number",
     "overlay",

@@ -173,7 +173,7 @@ class Batch:
         if given.shape != (self.size,):
             raise IllegalAction(f"actions must have shape ({self.size},), one for each row, not {given.shape}")
         if given.dtype.kind == "i" or (given.dtype.kind == "u" and given.max() < 2**63):
-            return np.require(given, np.int64, ["C", "W", "A"])
+            return given.astype(np.int64)
         listed = np.asarray(actions, object)
         for row in chosen.nonzero()[0]:
             if not checks.is_integer(listed[row]) or not 0 <= listed[row] < self.game.num_actions:

@@ -1,6 +1,8 @@
 """Sets of actions, as arrays of 64-bit words."""
 
-from paleogym.core.intrinsics import count_bits, spread_16_bits
+import numpy as np
+
+from paleogym.core.intrinsics import count_bits, nth_bit, spread_16_bits
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array
 
@@ -34,21 +36,6 @@ def count_legal(legal: Array) -> int:
 
 
 @kernel(inline=True)
-def nth_bit(word: int, rank: int) -> int:
-    """The place of the set bit that has `rank` set bits below it."""
-    place = 0
-    width = 32
-    # Halving with masks, because branches on a random rank are mispredicted.
-    while width:
-        lower = count_bits(word >> place & ((1 << width) - 1))
-        beyond = (lower - 1 - rank) >> 63
-        place += width & beyond
-        rank -= lower & beyond
-        width >>= 1
-    return place
-
-
-@kernel(inline=True)
 def nth_legal(legal: Array, rank: int) -> int:
     """The action that has `rank` smaller ones in the set."""
     word = 0
@@ -63,8 +50,14 @@ def nth_legal(legal: Array, rank: int) -> int:
 @kernel(inline=True)
 def write_mask(legal: Array, mask: Array) -> None:
     """Spread a set into a row with one byte for each action."""
-    whole = len(mask) & ~15
-    for start in range(0, whole, 16):
-        spread_16_bits(mask, start, legal[start >> 6] >> (start & 63))
-    for action in range(whole, len(mask)):
-        mask[action] = allows(legal, action)
+    last = len(mask) - 16
+    if last < 0:
+        for action in range(len(mask)):
+            mask[action] = allows(legal, action)
+        return
+    for start in range(0, 64 * len(legal), 16):
+        if start < last:
+            spread_16_bits(mask, start, legal[start >> 6] >> (start & 63))
+    # The last 16 may overlap the others, and may lie in two words.
+    lower = np.int64(np.uint64(legal[last >> 6]) >> np.uint64(last & 63))
+    spread_16_bits(mask, last, lower | legal[last + 15 >> 6] << 1 << 63 - (last & 63))

@@ -82,6 +82,8 @@ class Rules:
     action_names: Sequence[str]
     lowest_score: int = 0  # no seat can end with less, so that a forfeit can be made worse
 
+    tables: Any  # the filled-in config, once the game is loaded
+
     def __init__(self, players: int, options: Any) -> None:
         self.players = players
         self.options = options

@@ -31,7 +31,7 @@ def slot_dtype(position: type[Struct], actions: int) -> np.dtype[Any]:
     return type("Slot", (Slot,), {"legal": typed(np.int64, -(-actions // 64)), "position": nested(position)}).dtype  # type: ignore[attr-defined]
 
 
-@kernel
+@kernel(inline=True)
 def advance(slot: Slot, config: Config, action: int, rolls: bool, forces: bool) -> None:
     """Play the player's legal action (unless negative), then chance and forced moves, up to a decision."""
     position = slot.position
@@ -63,7 +63,7 @@ def advance(slot: Slot, config: Config, action: int, rolls: bool, forces: bool) 
             action += 64 * word + lowest_bit(slot.legal[word]) if slot.legal[word] else 0
 
 
-@kernel(inline=True)
+@kernel
 def play(slot: Slot, config: Config, action: int) -> None:
     """Play a legal action, up to the next real decision."""
     advance(slot, config, action, True, True)

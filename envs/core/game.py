@@ -65,7 +65,7 @@ class Game:
         self._slot_dtype = engine.slot_dtype(self._rules.position, self.num_actions)
         config_dtype = _config_dtype(self._rules.config, self.name, self.version)
         self._configs = np.zeros(1, config_dtype)
-        config = Named(self._configs[0])
+        config = self._rules.tables = Named(self._configs[0])
         config.players = self.num_players
         config.rewards_score = self.reward == "score"
         self._rules.configure(config)

@@ -41,6 +41,49 @@ def lowest_bit(typing: Any, word: Any) -> Any:
 
 
 @intrinsic
+def nth_bit(typing: Any, word: Any, rank: Any) -> Any:
+    """The place of the set bit that has `rank` set bits below it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits, wanted = arguments
+        if "+bmi2" not in context.codegen().magic_tuple()[2]:
+            return context.compile_internal(builder, _nth_bit_by_halving, signature, arguments)
+        deposit = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(bits.type, [bits.type, bits.type]), "llvm.x86.bmi.pdep.64"
+        )
+        return builder.cttz(builder.call(deposit, [builder.shl(bits.type(1), wanted), bits]), cgutils.false_bit)
+
+    return types.int64(types.int64, types.int64), emit
+
+
+def _nth_bit_by_halving(word: int, rank: int) -> int:
+    place = 0
+    width = 32
+    while width:
+        lower = count_bits(word >> place & ((1 << width) - 1))
+        beyond = (lower - 1 - rank) >> 63  # a mask, because a branch on a random rank is mispredicted
+        place += width & beyond
+        rank -= lower & beyond
+        width >>= 1
+    return place
+
+
+@intrinsic
+def nonzero_bits(typing: Any, field: Any) -> Any:
+    """The places of an array field that are not 0, as bits. The field holds up to 63 integers."""
+    if not isinstance(field, types.NestedArray) or not isinstance(field.dtype, types.Integer) or field.nitems > 63:
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(field.dtype.bitwidth), field.nitems)
+        address = builder.bitcast(_memory(context, builder, field, arguments[0])[0], vector.as_pointer())
+        nonzero = builder.icmp_signed("!=", builder.load(address, align=1, typ=vector), vector(None))
+        return builder.zext(builder.bitcast(nonzero, ir.IntType(field.nitems)), ir.IntType(64))
+
+    return types.int64(field), emit
+
+
+@intrinsic
 def copy_into(typing: Any, target: Any, source: Any) -> Any:
     """Copy a record, or an array field, over another of the same type. Assignment goes byte by byte."""
     if target != source or not isinstance(target, types.Record | types.NestedArray):
@@ -52,6 +95,24 @@ def copy_into(typing: Any, target: Any, source: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(target, source), emit
+
+
+@intrinsic
+def prefetch(typing: Any, record: Any) -> Any:
+    """Ask the processor to start loading a record (up to its first kilobyte) into its cache."""
+    if not isinstance(record, types.Record):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word = cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        start = builder.bitcast(arguments[0], cgutils.voidptr_t)
+        for offset in range(0, min(record.size, 1024), 64):
+            builder.call(fetch, [builder.gep(start, [word(offset)]), word(1), word(3), word(1)])
+        return context.get_dummy_value()
+
+    return types.none(record), emit
 
 
 @intrinsic

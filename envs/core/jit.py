@@ -17,6 +17,7 @@ from numba import types
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
+from numba.core.sigutils import normalize_signature
 from numba.core.typing.templates import AbstractTemplate
 from numba.extending import lower_builtin
 
@@ -53,9 +54,10 @@ class Kernel(CPUDispatcher):
 
     def compile(self, signature: Any) -> Any:
         with global_compiler_lock:
-            if isinstance(signature, tuple) and signature in self.overloads:
-                return self.overloads[signature].entry_point
-            digest = _fingerprint(self, str(signature))
+            arguments = tuple(normalize_signature(signature)[0])
+            if arguments in self.overloads:
+                return self.overloads[arguments].entry_point
+            digest = _fingerprint(self, " ".join(argument.name for argument in arguments))
             self._cache = _open_cache(self.py_func, digest)
             name = self.py_func.__qualname__
             # Symbols hold type numbers that differ between processes, so code that two processes
@@ -181,7 +183,7 @@ def _fingerprint(root: Kernel, signature: str) -> str:
 
     def visit_callable(value: Any) -> None:
         if isinstance(value, Hook):
-            chosen = {str(kind): found for kind, found in value.implementations.items()}
+            chosen = {kind.name: found for kind, found in value.implementations.items()}
             visit(tuple(chosen[kind] for kind in sorted(chosen) if kind in signature))
             return
         function = getattr(value, "__wrapped__", value)

@@ -6,8 +6,8 @@ from paleogym.core import contract
 from paleogym.core.bits import allows, write_mask
 from paleogym.core.chance import Stream, branch
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config
-from paleogym.core.engine import Slot, deal, play, random_action, return_of, winners_of
-from paleogym.core.intrinsics import clear, copy_into
+from paleogym.core.engine import Slot, advance, deal, play, random_action, return_of, winners_of
+from paleogym.core.intrinsics import clear, copy_into, prefetch
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, flag, nested, typed
 
@@ -98,6 +98,7 @@ def step_rows(
     clear(final_scores)
     for row in range(len(slots)):
         slot = slots[row]
+        prefetch(slots[min(row + 2, len(slots) - 1)])
         if where[row]:
             play(slot, config, actions[row])
         over = slot.status != PLAYING
@@ -160,6 +161,6 @@ def play_random_games(slots: Array, configs: Array, lanes: Array, games: int) ->
         for _ in range(games):
             deal_next(slot, configs[0], lane)
             while slot.status == PLAYING:
-                play(slot, configs[0], random_action(slot, lane.whims))
+                advance(slot, configs[0], random_action(slot, lane.whims), True, True)
                 steps += 1
     return steps

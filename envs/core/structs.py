@@ -78,6 +78,11 @@ class Named:
     def __init__(self, records: Any) -> None:
         object.__setattr__(self, "_records", records)
 
+    @property
+    def record(self) -> Any:
+        """The bare record, for passing to a kernel."""
+        return self._records
+
     def __getitem__(self, key: Any) -> Any:
         value = self._records[key]
         return value if value.dtype.names is None else Named(value)

@@ -18,7 +18,7 @@ from paleogym.stone_age.components import (
     TRADES,
     WOOD,
 )
-from paleogym.stone_age.tribe import worth
+from paleogym.stone_age.tribe import goods_points, worth
 
 
 class StoneAge(Rules):
@@ -103,12 +103,13 @@ class StoneAge(Rules):
         return storage.to_dict(position, self.players)
 
     def from_dict(self, data: Mapping[str, Any], position: Any) -> None:
-        storage.from_dict(data, position, self.players, self.options.max_rounds)
+        storage.from_dict(data, position, self.tables)
 
     def view(self, position: Any, seat: int, observation: Any) -> dict[str, Any]:
         view = self.to_dict(position) | {"first": int(position.first), "deck_size": int(position.deck_size)}
         for other, player in enumerate(view["players"]):
-            player["projected"] = int(observation.players[(other - seat) % self.players].projected)
+            seen = observation.players[(other - seat) % self.players]
+            player["projected"] = int(seen.score + seen.culture_points + seen.trade_points) + goods_points(seen.record)
             if other != seat:
                 known = [card for card in player["cards"] if not observation.unseen_cards[card - 1]]
                 player["cards"] = known + [None] * (len(player["cards"]) - len(known))

@@ -99,7 +99,7 @@ def nothing_paid(pending: Pending) -> bool:
     return pending.paid[0] | pending.paid[1] | pending.paid[2] | pending.paid[3] == 0
 
 
-@kernel
+@kernel(inline=True)
 def allow_payments(position: Position, tables: Tables, tribe: Tribe, legal: Array) -> None:
     """Paying for a card, a building or missing food. Once begun, a payment can only be finished."""
     pending = position.pending

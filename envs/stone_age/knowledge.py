@@ -1,11 +1,11 @@
 """What each seat knows: observations, scores with and without secrets, and redrawing the secrets."""
 
-from paleogym.authoring import Array, Stream, below, clear, copy_into, count_bits, kernel, lowest_bit, overlay
-from paleogym.stone_age.components import CARD_COUNT, ROW_LENGTH
+from paleogym.authoring import Array, Stream, below, copy_into, count_bits, kernel, lowest_bit, overlay
+from paleogym.stone_age.components import CARD_COUNT, MAX_PLAYERS, ROW_LENGTH
 from paleogym.stone_age.layout import DRAWING, FEEDING, OBSERVATION, Position, Tables
 from paleogym.stone_age.moves import draw_card, own_card
 from paleogym.stone_age.rounds import clockwise
-from paleogym.stone_age.tribe import card_points, collect, goods_points, tie_break
+from paleogym.stone_age.tribe import collect, culture_points, forget_cards, goods_points, tie_break, trade_points
 
 
 @kernel
@@ -13,8 +13,11 @@ def score(position: Position, tables: Tables, seat: int, public: bool) -> int:
     tribe = position.tribes[seat]
     points = tribe.score + goods_points(tribe)
     if tables.open_cards or not public:
-        extra = position.extra_card if position.extra_owner == seat and not public else 0
-        points += card_points(tribe, position.collections[seat], tables.cards[extra].scores)
+        points += tribe.culture_points + tribe.trade_points
+    if position.extra_owner == seat and not public:
+        extra = tables.cards[position.extra_card].scores
+        points += trade_points(tribe, extra.trades)
+        points += culture_points(tribe.collection.symbols, extra.symbols) - tribe.culture_points
     return points
 
 
@@ -33,32 +36,27 @@ def winners(position: Position, tables: Tables) -> int:
 @kernel(inline=True)
 def observe(position: Position, tables: Tables, observer: int, row: Array) -> None:
     out = overlay(row, OBSERVATION)
+    players = tables.players
     copy_into(out.unseen_cards, position.deck)
-    for steps in range(tables.players):
-        seat = clockwise(tables, observer, steps)
-        tribe, seen = position.tribes[seat], out.players[steps]
-        copy_into(seen.tribe, tribe)
-        seen.present = 1
-        seen.has_turn = seat == position.turn
-        seen.starts_round = seat == position.first
-        seen.has_extra_card = seat == position.extra_owner
-        points = tribe.score + goods_points(tribe)
-        if tables.open_cards or steps == 0:
-            copy_into(seen.collection, position.collections[seat])
-            points += card_points(tribe, position.collections[seat], tables.cards[0].scores)
-        else:
-            add_cards(out.unseen_cards, face_down(position, tables, seat))
-        seen.projected = points
+    for steps in range(MAX_PLAYERS):
+        if steps < players:
+            copy_into(out.players[steps], position.tribes[clockwise(tables, observer, steps)])
+    if not tables.open_cards:
+        for steps in range(1, players):
+            forget_cards(out.players[steps])
+            add_cards(out.unseen_cards, face_down(position, tables, clockwise(tables, observer, steps)))
     if position.extra_owner == observer:
-        collect(out.players[0].collection, tables.cards[position.extra_card].scores)
-        out.players[0].projected = score(position, tables, observer, False)
-    elif position.extra_card:
-        out.unseen_cards[position.extra_card - 1] = 1
+        collect(out.players[0], tables.cards[position.extra_card].scores)
+    else:
+        out.unseen_cards[max(position.extra_card - 1, 0)] |= position.extra_card > 0
 
+    out.turn[clockwise(tables, position.turn, players - observer)] = 1
+    out.starts_round[clockwise(tables, position.first, players - observer)] = 1
     out.round = position.round
     out.rounds_left = tables.max_rounds - position.round
     # Where there is nothing to flag, these write a 0 into the first place.
     out.phase[position.phase * (position.phase <= FEEDING)] = position.phase <= FEEDING
+    out.has_extra_card[clockwise(tables, max(position.extra_owner, 0), players - observer)] = position.extra_card > 0
     out.spot[max(position.spot, 0)] = position.spot >= 0
     out.good[max(position.good, 0)] = position.good >= 0
     copy_into(out.pending, position.pending)
@@ -118,7 +116,7 @@ def resample(position: Position, tables: Tables, observer: int, stream: Stream) 
                 position.owned[seat] ^= hidden
         for seat in range(tables.players):
             shown = position.owned[seat]
-            clear(position.collections[seat])
+            forget_cards(position.tribes[seat])
             for card in range(1, CARD_COUNT + 1):
                 if shown >> card & 1:
                     own_card(position, tables, seat, card)

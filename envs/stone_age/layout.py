@@ -47,7 +47,7 @@ class Collection(Struct):
 
 
 class Tribe(Struct):
-    """What everybody can see of a player. The observation holds a copy."""
+    """A player. The observation holds a copy, less the last three fields where cards are hidden."""
 
     score: int = number(MAX_SCORE, low=-10 * MAX_ROUNDS, typical=100)  # the track
     goods: Array = number(MAX_STOCK, GOODS, typical=10)
@@ -61,6 +61,10 @@ class Tribe(Struct):
     two_resources: int = flag()  # holds that card, unspent
     buildings: int = number(MAX_PLAYERS * STACK_HEIGHT, typical=6)
     cards: int = number(CARD_COUNT, typical=8)  # how many
+    # These leave out the extra card, which the observation adds for its owner.
+    collection: Collection = nested(Collection)
+    culture_points: int = number(128, typical=25)  # what the symbols score at the end
+    trade_points: int = number(600, typical=50)  # and the farmers, tool makers, builders and shamans
 
 
 class Pending(Struct):
@@ -90,7 +94,6 @@ class Position(Struct):
     deck: Array = flag(CARD_COUNT)  # by card number - 1
     deck_size: int = number(CARD_COUNT)
     unseen_buildings: Array = number(3, len(BUILDINGS))  # under the tops, or left in the box
-    collections: Sequence[Collection] = nested(Collection, MAX_PLAYERS)  # without the extra card
     owned: Array = number(1 << CARD_COUNT + 1, MAX_PLAYERS)  # card numbers as bits, without the extra card
     extra_card: int = number(CARD_COUNT)  # its number once drawn, or 0
     extra_owner: int = number(MAX_PLAYERS, low=-1)  # or -1
@@ -133,23 +136,14 @@ class Tables(Config):
     placements: Array = number(len(SPOTS), len(PLACEMENTS), 2)  # by action id: the spot, and how many go there
 
 
-class Seen(Struct):
-    """A player, as the observer knows them."""
-
-    tribe: Tribe = nested(Tribe)
-    # What they would score if the game ended now, counting only the cards that the observer knows.
-    projected: int = number(MAX_STOCK, low=-10 * MAX_ROUNDS, typical=100)
-    collection: Collection = nested(Collection)
-    present: int = flag()
-    has_turn: int = flag()
-    starts_round: int = flag()
-    has_extra_card: int = flag()
-
-
 class Observation(Struct):
-    players: Sequence[Seen] = nested(Seen, MAX_PLAYERS)  # the observer, then clockwise
+    players: Sequence[Tribe] = nested(Tribe, MAX_PLAYERS)  # the observer, then clockwise; 0 if absent
     round: int = number(MAX_ROUNDS, typical=15)
     rounds_left: int = number(MAX_ROUNDS, typical=100)  # until truncation
+    # Each of these flags one of `players`.
+    turn: Array = flag(MAX_PLAYERS)
+    starts_round: Array = flag(MAX_PLAYERS)
+    has_extra_card: Array = flag(MAX_PLAYERS)
     phase: Array = flag(PHASES[: FEEDING + 1])
     spot: Array = flag(SPOTS)
     good: Array = flag(GOODS)

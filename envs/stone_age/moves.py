@@ -30,7 +30,7 @@ from paleogym.stone_age.layout import (
     Tribe,
 )
 from paleogym.stone_age.rounds import carry_on, hidden_stack, lay_out, pass_placement
-from paleogym.stone_age.tribe import collect, gain_agriculture, gain_person, gain_tool, held, worth
+from paleogym.stone_age.tribe import collect, gain_agriculture, gain_person, gain_tool, held, recount_trades, worth
 
 # The helpers that return a bool say whether the spot or feeding in progress is now done.
 
@@ -85,7 +85,7 @@ def resolve(position: Position, tables: Tables, seat: int, spot: int) -> bool:
 @kernel
 def own_card(position: Position, tables: Tables, seat: int, card: int) -> None:
     position.owned[seat] |= 1 << card
-    collect(position.collections[seat], tables.cards[card].scores)
+    collect(position.tribes[seat], tables.cards[card].scores)
 
 
 @kernel
@@ -126,6 +126,7 @@ def build(position: Position, tables: Tables, tribe: Tribe) -> bool:
         tribe.goods[WOOD + resource] -= cost[resource]
         tribe.score += (cost[resource] + position.pending.paid[resource]) * worth(WOOD + resource)
     tribe.buildings += 1
+    recount_trades(tribe)
     position.tops[stack] = 0
     position.heights[stack] -= 1
     if position.heights[stack] == 0:

@@ -1,8 +1,8 @@
 """The course of a game: who places, resolves and feeds next, and when it ends."""
 
-from paleogym.authoring import PLAYING, TERMINATED, TRUNCATED, clear, copy_into, kernel
+from paleogym.authoring import PLAYING, TERMINATED, TRUNCATED, clear, copy_into, kernel, lowest_bit
 from paleogym.stone_age.choices import placements
-from paleogym.stone_age.components import CARD_COUNT, FOOD, ROW_LENGTH, STACK_HEIGHT
+from paleogym.stone_age.components import CARD_COUNT, FIRST_CARD, FOOD, HUNT, ROW_LENGTH, STACK_HEIGHT
 from paleogym.stone_age.layout import (
     CUT_SHORT,
     DEALING,
@@ -16,6 +16,8 @@ from paleogym.stone_age.layout import (
     Tables,
 )
 from paleogym.stone_age.tribe import feed, ready_all_tools
+
+CARD_SPOTS = (1 << ROW_LENGTH) - 1 << FIRST_CARD
 
 
 @kernel(inline=True)
@@ -98,7 +100,7 @@ def continue_feeding(position: Position, tables: Tables, next_seat: bool) -> Non
             return
 
 
-@kernel
+@kernel(inline=True)
 def carry_on(position: Position, tables: Tables) -> None:
     """A spot or a feeding is done: go on to the next."""
     clear(position.pending)
@@ -117,11 +119,18 @@ def carry_on(position: Position, tables: Tables) -> None:
 @kernel(inline=True)
 def pass_placement(position: Position, tables: Tables) -> None:
     """The next seat that can place does; if none can, the starting player resolves."""
-    for steps in range(1, tables.players + 1):
-        seat = clockwise(tables, position.turn, steps)
-        if position.tribes[seat].idle > 0 and placements(position, tables, seat):
+    waiting = taken = 0
+    for seat in range(len(position.tribes)):
+        waiting |= int(position.tribes[seat].idle > 0) << seat
+        taken |= position.occupied[seat]
+    queue = (waiting | waiting << tables.players) >> position.turn + 1 & (1 << tables.players) - 1
+    while queue:
+        seat = clockwise(tables, position.turn, 1 + lowest_bit(queue))
+        # A free card or the hunt is nearly always there, and quicker to find than every placement.
+        if (~taken & CARD_SPOTS | ~position.occupied[seat] & 1 << HUNT) or placements(position, tables, seat):
             position.turn = seat
             return
+        queue &= queue - 1
     position.turn = position.first
     carry_on(position, tables)
 

@@ -29,10 +29,9 @@ from paleogym.stone_age.components import (
     SPACES,
     SPOTS,
     STACK_HEIGHT,
-    SYMBOLS,
-    TRADES,
 )
 from paleogym.stone_age.layout import GOODS_A_ROUND, MAX_STOCK, PHASES, Pending, Tribe
+from paleogym.stone_age.moves import own_card
 
 _KEYS = ("round", "phase", "turn", "players", "row", "stacks", "built", "pending")
 _PENDING_KEYS = ("spot", "good", "dice_left", "total", "owed", "paid", "items")
@@ -101,7 +100,8 @@ def _player_to_dict(position: Any, seat: int) -> dict[str, Any]:
     }
 
 
-def from_dict(data: Mapping[str, Any], position: Any, players: int, max_rounds: int) -> None:
+def from_dict(data: Mapping[str, Any], position: Any, tables: Any) -> None:
+    players, max_rounds = int(tables.players), int(tables.max_rounds)
     checks.table(data, "the position", _KEYS)
     position.round = checks.integer(data["round"], "round", 1, max_rounds)
     position.first = (position.round - 1) % players
@@ -112,7 +112,7 @@ def from_dict(data: Mapping[str, Any], position: Any, players: int, max_rounds: 
     # A stock must leave room for all that the remaining rounds could add.
     most_goods = MAX_STOCK - GOODS_A_ROUND * (max_rounds - int(position.round) + 1)
     for seat, player in enumerate(checks.items(data["players"], "players", players, players)):
-        _read_player(player, position, seat, most_goods)
+        _read_player(player, position, tables, seat, most_goods)
     for place, card in enumerate(checks.items(data["row"], "row", ROW_LENGTH, ROW_LENGTH)):
         if card is not None:
             position.row[place] = _take_card(position, checks.integer(card, f"row[{place}]", 1, CARD_COUNT))
@@ -129,7 +129,7 @@ def _take_card(position: Any, card: int) -> int:
     return card
 
 
-def _read_player(data: Any, position: Any, seat: int, most_goods: int) -> None:
+def _read_player(data: Any, position: Any, tables: Any, seat: int, most_goods: int) -> None:
     name, tribe = f"players[{seat}]", position.tribes[seat]
     checks.table(data, name, _PLAYER_KEYS)
 
@@ -158,11 +158,11 @@ def _read_player(data: Any, position: Any, seat: int, most_goods: int) -> None:
     possible(tribe.placed.sum() <= tribe.people, f"{name} has placed more people than it has")
     tribe.idle = tribe.people - tribe.placed.sum()
     position.crowd += tribe.placed
-    _read_cards(data, position, seat, name)
+    _read_cards(data, position, tables, seat, name)
 
 
-def _read_cards(data: Any, position: Any, seat: int, name: str) -> None:
-    tribe, collection = position.tribes[seat], position.collections[seat]
+def _read_cards(data: Any, position: Any, tables: Any, seat: int, name: str) -> None:
+    tribe = position.tribes[seat]
     cards = checks.integers(data["cards"], f"{name}.cards", 0, CARD_COUNT, 1, CARD_COUNT)
     tribe.cards = len([_take_card(position, card) for card in cards])
     if data["extra_card"] is not None:
@@ -171,13 +171,8 @@ def _read_cards(data: Any, position: Any, seat: int, name: str) -> None:
         possible(position.extra_card in cards, f"{name}.extra_card is not among its cards")
         cards.remove(position.extra_card)
         possible(_card_with("extra_card") in cards, f"{name} has an extra card without the card that draws it")
-    for number in cards:
-        position.owned[seat] |= 1 << number
-        card = CARDS[number - 1]
-        if card.scores in SYMBOLS:
-            collection.symbols[SYMBOLS.index(card.scores)] += 1
-        else:
-            collection.trades[TRADES.index(card.scores)] += card.figures
+    for card in cards:
+        own_card(position.record, tables.record, seat, card)
     for value in checks.integers(data["one_use_tools"], f"{name}.one_use_tools", 0, 3, 2, 4):
         possible(_card_with("one_use_tool", value) in cards, f"{name} has a one-use {value} without its card")
         possible(not tribe.one_use_tools[value - 2], f"{name} has the one-use {value} twice")

@@ -1,6 +1,6 @@
 """Rules about one tribe: its people, fields, tools and cards, and what they score."""
 
-from paleogym.authoring import Array, count_bits, kernel
+from paleogym.authoring import Array, clear, kernel, nonzero_bits
 from paleogym.stone_age.components import (
     BRICK,
     BUILDERS,
@@ -32,22 +32,37 @@ def resources(tribe: Tribe) -> int:
 @kernel(inline=True)
 def held(counts: Array) -> int:
     """The places of an array that are not 0, as bits."""
-    bits = 0
-    for place in range(len(counts)):
-        bits |= int(counts[place] > 0) << place
-    return bits
+    return nonzero_bits(counts)
 
 
-@kernel
+@kernel(inline=True)
+def trade_points(tribe: Tribe, trades: Array) -> int:
+    return (
+        trades[FARMERS] * tribe.agriculture
+        + trades[TOOL_MAKERS] * tribe.tools
+        + trades[BUILDERS] * tribe.buildings
+        + trades[SHAMANS] * tribe.people
+    )
+
+
+@kernel(inline=True)
+def recount_trades(tribe: Tribe) -> None:
+    """After any change to what trades score. Counting for each observation instead would be slower."""
+    tribe.trade_points = trade_points(tribe, tribe.collection.trades)
+
+
+@kernel(inline=True)
 def gain_person(tribe: Tribe) -> None:
     if tribe.people < MAX_PEOPLE:
         tribe.people += 1
         tribe.idle += 1
+        recount_trades(tribe)
 
 
 @kernel(inline=True)
 def gain_agriculture(tribe: Tribe) -> None:
     tribe.agriculture += tribe.agriculture < MAX_AGRICULTURE
+    recount_trades(tribe)
 
 
 @kernel
@@ -57,6 +72,7 @@ def gain_tool(tribe: Tribe) -> None:
         return
     lowest = tribe.tools // 3
     tribe.tools += 1
+    recount_trades(tribe)
     if lowest == 0:
         tribe.ready_tools[0] += 1
     elif tribe.ready_tools[lowest - 1] > 0:
@@ -85,40 +101,37 @@ def feed(tribe: Tribe) -> int:
     return tribe.people - eaten
 
 
-@kernel
-def collect(collection: Collection, card: Collection) -> None:
-    for symbol in range(len(card.symbols)):
-        collection.symbols[symbol] += card.symbols[symbol]
-    for trade in range(len(card.trades)):
-        collection.trades[trade] += card.trades[trade]
-
-
 @kernel(inline=True)
 def goods_points(tribe: Tribe) -> int:
     return resources(tribe) + 2 * tribe.two_resources
 
 
-@kernel(inline=True)
-def trade_points(tribe: Tribe, collection: Collection) -> int:
-    trades = collection.trades
-    return (
-        trades[FARMERS] * tribe.agriculture
-        + trades[TOOL_MAKERS] * tribe.tools
-        + trades[BUILDERS] * tribe.buildings
-        + trades[SHAMANS] * tribe.people
-    )
+@kernel
+def culture_points(symbols: Array, more_symbols: Array) -> int:
+    """Each set of different symbols scores its size squared."""
+    first_set = second_set = 0
+    for symbol in range(len(symbols)):
+        count = symbols[symbol] + more_symbols[symbol]
+        first_set += count >= 1
+        second_set += count >= 2
+    return first_set * first_set + second_set * second_set
+
+
+@kernel
+def collect(tribe: Tribe, card: Collection) -> None:
+    """Add the lower half of a card."""
+    tribe.culture_points = culture_points(tribe.collection.symbols, card.symbols)
+    for symbol in range(len(card.symbols)):
+        tribe.collection.symbols[symbol] += card.symbols[symbol]
+    for trade in range(len(card.trades)):
+        tribe.collection.trades[trade] += card.trades[trade]
+    recount_trades(tribe)
 
 
 @kernel(inline=True)
-def card_points(tribe: Tribe, collection: Collection, extra: Collection) -> int:
-    """Each set of different symbols scores its size squared. `extra` is one more card, or a blank."""
-    counts = 0  # a byte for each symbol, holding 0, 1 or 2
-    for symbol in range(8):
-        counts |= (collection.symbols[symbol] + extra.symbols[symbol] & 255) << 8 * symbol
-    first_set, second_set = count_bits(counts), count_bits(counts & 0x0202020202020202)
-    return (
-        first_set * first_set + second_set * second_set + trade_points(tribe, collection) + trade_points(tribe, extra)
-    )
+def forget_cards(tribe: Tribe) -> None:
+    clear(tribe.collection)
+    tribe.culture_points = tribe.trade_points = 0
 
 
 @kernel(inline=True)
