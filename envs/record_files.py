@@ -79,7 +79,7 @@ def _game(header: str) -> Game:
     checks.integer(version, f"the version of {rules.name}", rules.version, rules.version)
     if players is None or not isinstance(options, dict):
         raise ValueError("num_players must be a number and options a dictionary")
-    return Game(rules, players, reward, options)
+    return Game._from_stored(rules, players, reward, options)
 
 
 def _parse_event(item: Any, number: int, players: int) -> Event:

@@ -74,6 +74,7 @@ class Rules:
     kernels: ClassVar[Kernels]
     Options: ClassVar[type[Any]] = NoOptions  # a dataclass with defaults, which checks its own values
     short_game: ClassVar[Mapping[str, Any]] = {}  # options that truncate early, for the conformance suite
+    file_options: ClassVar[Sequence[str]] = ()  # options that may be paths, except in what was stored
 
     # These may also be set in __init__, where they depend on the options.
     position: type[Struct]

@@ -71,6 +71,14 @@ class Game:
         self._rules.configure(config)
         contract.connect(self._configs[0], rules.kernels)
 
+    @classmethod
+    def _from_stored(cls, rules: type[Rules], players: int, reward: str, options: Mapping[str, Any]) -> Self:
+        """The game of a position, record or checkpoint. What a file says must not make us read another."""
+        for key in rules.file_options:
+            if key in options and not isinstance(options[key], Mapping):
+                raise ValueError(f"the stored option {key} must be a dictionary, not {checks.show(options[key])}")
+        return cls(rules, players, reward, options)
+
     @property
     def options(self) -> dict[str, Any]:
         """Every option's value, as stored in positions, records and checkpoints."""
@@ -142,7 +150,7 @@ class Game:
             theirs = header.get(key)
             if key == "options" and isinstance(theirs, Mapping):
                 # An option that a later release added is absent, and has its default.
-                theirs = Game(type(self._rules), self.num_players, self.reward, theirs).options
+                theirs = Game._from_stored(type(self._rules), self.num_players, self.reward, theirs).options
                 for option, value in ours.items():
                     if theirs[option] != value:
                         raise ValueError(
