@@ -1,0 +1,70 @@
+"""What each seat knows, which is everything: goals lie face up, and decks have no order."""
+
+from paleogym.authoring import Array, Stream, copy_into, count_bits, kernel, overlay
+from paleogym.core.intrinsics import spread_16_bits
+from paleogym.rise_of_tribes.board import MAX_HEXES
+from paleogym.rise_of_tribes.components import ACTIONS, QUEUE_LENGTH, TERRAINS, VILLAGES
+from paleogym.rise_of_tribes.events import next_recipient
+from paleogym.rise_of_tribes.hexes import all_villages
+from paleogym.rise_of_tribes.layout import GIVING, OBSERVATION, ROLLING, Position, Tables
+from paleogym.rise_of_tribes.tribe import clockwise
+
+
+@kernel(inline=True)
+def score(position: Position, tables: Tables, seat: int, public: bool) -> int:
+    return position.tribes[seat].score
+
+
+@kernel(inline=True)
+def observe(position: Position, tables: Tables, observer: int, row: Array) -> None:
+    # Spreading 15 flags also zeroes the byte after them, so fields are written in their order.
+    out, pending = overlay(row, OBSERVATION), position.pending
+    recipient = next_recipient(position, tables) if position.phase == GIVING else -1
+    for steps in range(tables.players):
+        seat = clockwise(tables, observer, steps)
+        holdings, seen = position.holdings[seat], out.players[steps]
+        copy_into(seen.tribe, position.tribes[seat])
+        spread_16_bits(seen.villages, 0, holdings.villages)
+        spread_16_bits(seen.in_progress, 0, holdings.in_progress)
+        spread_16_bits(seen.completed, 0, holdings.completed)
+        seen.present = 1
+        seen.starts_round = seat == 0
+        seen.has_turn = seat == position.current
+        seen.decides = seat == position.decider
+        seen.may_bid = pending.bidders >> seat & 1
+        seen.leads_bidding = pending.leader >> seat & 1
+        seen.gets_next_gift = seat == recipient
+
+    out.round = position.round
+    out.rounds_left = tables.max_rounds - position.round
+    for terrain in range(len(TERRAINS)):
+        spread_16_bits(out.terrain, MAX_HEXES * terrain, position.terrain[terrain])
+    spread_16_bits(out.invaders, 0, position.invaded)
+    spread_16_bits(out.mammoth, 0, position.mammoth)
+    spread_16_bits(out.sabertooth, 0, position.sabertooth)
+    spread_16_bits(out.volcano, 0, position.volcano)
+    spread_16_bits(out.marked, 0, pending.marked)
+    spread_16_bits(out.gathered, 0, pending.gathered)
+    spread_16_bits(out.recycled, 0, pending.recycled)
+    spread_16_bits(out.event_deck, 0, position.event_deck)
+    spread_16_bits(out.event_discards, 0, position.event_discards)
+    copy_into(out.moved, pending.moved)
+    # Where no seat decides, this writes a 0 into the first place.
+    out.phase[position.phase * (position.phase < ROLLING)] = position.phase < ROLLING
+    out.left = pending.left
+    out.contested = pending.contested
+    out.bid = pending.bid
+    out.villages_left = VILLAGES - count_bits(all_villages(position))
+    out.settled = position.settled
+    out.has_events = tables.events
+    copy_into(out.turn, position.turn)
+    copy_into(out.counters, position.counters)
+    for action in range(len(ACTIONS)):
+        for place in range(QUEUE_LENGTH):
+            out.queues[action, place, position.queues[action, place]] = 1
+    copy_into(out.printed, tables.printed)
+
+
+@kernel
+def resample(position: Position, tables: Tables, observer: int, stream: Stream) -> None:
+    """There are no secrets to draw afresh."""

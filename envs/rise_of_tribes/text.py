@@ -1,0 +1,132 @@
+"""A seat's view in words."""
+
+from typing import Any
+
+from paleogym.rise_of_tribes.board import hexes_for
+from paleogym.rise_of_tribes.components import RESOURCES, VILLAGES
+
+_KINDS = {
+    "grow_more": "GROW {} more",
+    "move_more": "MOVE {} more",
+    "gather_more": "the first hex of each GATHER yields {} more",
+    "lead_more": "LEAD draws {} more",
+    "shoot_first": "first remove {} of the defenders in each conflict on your turn",
+    "food_from_suns": "gain {} food when a rival gathers at sun strength",
+    "occupy_lakes": "occupy {} of the lakes",
+    "occupy_forests": "occupy {} of the forests",
+    "occupy_mountains": "occupy {} of the mountains",
+    "occupy_hexes": "occupy {} of the hexes",
+    "connected_majority": "have the majority in a connected group of {}",
+    "control_each_terrain": "control {} of each terrain",
+    "gather_resources": "gather {} in one turn",
+    "survive_conflicts": "survive {} of your turn's conflicts with rivals",
+    "destroy_villages": "destroy {} of the rivals' villages in your turn's conflicts",
+}
+
+_SITUATIONS = {
+    "choose action": "chooses an action",
+    "grow": "grows ({left} left)",
+    "move": "moves ({left} left)",
+    "gather": "gathers ({left} left)",
+    "recycle": "may recycle goals, then draws",
+    "develop": "may complete goals, build and buy",
+    "shoot": "uses the bow in the conflict on hex {hex}",
+    "discover": "takes a resource from the discovery",
+    "take resources": "takes two starting resources",
+    "resettle": "may build the abandoned village for 1 of each resource",
+    "bid": "may raise the bid for the chieftain, which stands at {bid}",
+    "hand out": "hands out the bid clockwise ({left} of {bid} left)",
+    "place tribe": "chooses a starting hex",
+    "place third member": "places a third member on a neighbouring hex",
+    "return": "returns with 2 members",
+    "land canoe": "lands the canoe from hex {hex}",
+    "sacrifice": "gives a member to the altar",
+    "place invaders": "places the invaders",
+    "place mammoth": "places the mammoth",
+    "place sabertooth": "places the sabertooth",
+    "move sabertooth": "moves the sabertooth",
+    "place volcano": "chooses the two hexes beside the volcano",
+    "lose member": "loses members to the volcano ({left} left)",
+}
+_CELL = 6
+
+
+def cost_text(cost: dict[str, int]) -> str:
+    return ", ".join(f"{cost[resource]} {resource}" for resource in RESOURCES if cost[resource]) or "nothing"
+
+
+def _points(points: int) -> str:
+    return f"{points} point{'s' * (points != 1)}"
+
+
+def _goal_text(name: str, goal: dict[str, Any]) -> str:
+    cost = f" for {cost_text(goal['cost'])}" if any(goal["cost"].values()) else ""
+    return f"{name.replace('_', ' ')} ({_points(goal['points'])}{cost}): {_KINDS[goal['kind']].format(goal['size'])}"
+
+
+def _map_lines(view: dict[str, Any]) -> list[str]:
+    """Each hex as its number and the first letter of its terrain."""
+    hexes = hexes_for(len(view["players"]))
+    leftmost = min(2 * hex.q + hex.r for hex in hexes)
+    rows: dict[int, str] = {}
+    for number, (hex, terrain) in enumerate(zip(hexes, view["terrain"], strict=True)):
+        column = (2 * hex.q + hex.r - leftmost) * _CELL // 2
+        rows[hex.r] = rows.get(hex.r, "").ljust(column) + f"{number:>4}{(terrain or '?')[0].upper()}"
+    return list(rows.values())
+
+
+def _hex_line(view: dict[str, Any], hex: int) -> str:
+    contents = []
+    for seat, player in enumerate(view["players"]):
+        if player["members"][hex] or hex in player["villages"]:
+            moved = view["pending"]["moved"].count(hex) * (seat == view["current"])
+            notes = f" ({moved} moved)" * (moved > 0) + " and a village" * (hex in player["villages"])
+            contents.append(f"seat {seat} has {player['members'][hex]}{notes}")
+    for name, event in view["events"]["active"].items():
+        if event.get("hex") == hex:
+            contents.append(f"{event.get('count', 'the')} {name}")
+    contents += ["beside the volcano"] * (hex in view["events"]["volcano"])
+    contents += ["gathered"] * (hex in view["pending"]["gathered"])
+    return f"  {hex:>2} {view['terrain'][hex] or 'not laid'}: {'; '.join(contents) or 'empty'}"
+
+
+def _event_text(name: str, counters: dict[str, int]) -> str:
+    return name + f" ({', '.join(f'{key} {value}' for key, value in counters.items())})" * bool(counters)
+
+
+def _player_lines(view: dict[str, Any], player: dict[str, Any], title: str) -> list[str]:
+    cost = cost_text(player["village_cost"]) if player["village_cost"] else "what is yet to be dealt"
+    lines = [
+        f"{title}: {_points(player['score'])}; " + ", ".join(f"{player[key]} {key}" for key in RESOURCES),
+        f"  a village costs {cost}; {player['supply']} in the supply, {player['deck_size']} in the goal deck",
+    ]
+    if player["items"]:
+        lines.append(f"  owns: {', '.join(player['items'])}")
+    for key in ("completed", "in_progress"):
+        lines += [f"  {key.replace('_', ' ')}: {_goal_text(name, view['goals'][name])}" for name in player[key]]
+    return lines
+
+
+def _situation(view: dict[str, Any]) -> str:
+    if view["phase"] in ("ended", "cut short"):
+        return "The game is over."
+    if view["phase"] not in _SITUATIONS:
+        return f"Next: {view['phase']}."
+    dice = f" Unused dice: {', '.join(view['turn']['dice'])}." if view["turn"]["dice"] else ""
+    return f"Seat {view['decider']} {_SITUATIONS[view['phase']].format(**view['pending'])}.{dice}"
+
+
+def describe(view: dict[str, Any], seat: int) -> str:
+    villages = VILLAGES - sum(len(player["villages"]) for player in view["players"])
+    lines = [f"Rise of Tribes, round {view['round']}, the turn of seat {view['current']}.", ""]
+    lines += [*_map_lines(view), ""]
+    lines += [_hex_line(view, hex) for hex in range(len(view["terrain"]))]
+    lines += ["", f"Villages left: {villages}. Queues, newest die first (power for moons/neither/suns):"]
+    for action, queue in view["queues"].items():
+        power = "/".join(map(str, view["actions"][action].values()))
+        lines.append(f"  {action} ({power}): {', '.join(queue)}" + " (taken)" * (action in view["turn"]["taken"]))
+    active = [_event_text(*event) for event in view["events"]["active"].items()]
+    lines += [f"Events: {'; '.join(active) or 'none'}.", ""]
+    for other, player in enumerate(view["players"]):
+        lines += _player_lines(view, player, f"Seat {other}" + " (you)" * (other == seat))
+    return "\n".join([*lines, "", _situation(view)])
