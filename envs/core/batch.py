@@ -201,9 +201,13 @@ class Batch:
     # The one-seat environments and the arena drive a batch through the methods below, which skip the
     # rewards and observations that nobody would read.
 
-    def _rekey(self, keys: Array) -> None:
-        self._lanes["key"] = keys
-        self._lanes["dealt"] = 0
+    def _rekey(self, keys: Array, where: Array | slice = slice(None)) -> None:
+        self._lanes["key"][where] = keys[where]
+        self._lanes["dealt"][where] = 0
+
+    def _next_keys(self, rows: Array) -> Array:
+        """The keys of the games that these rows will be dealt next."""
+        return branches(self._lanes["key"][rows], self._lanes["dealt"][rows])
 
     def _deal(self, where: Array) -> None:
         rows.deal_rows(self._slots, self.game._configs, self._lanes, where)

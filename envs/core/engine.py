@@ -9,6 +9,7 @@ from paleogym.core import contract
 from paleogym.core.bits import count_legal, nth_legal, write_mask
 from paleogym.core.chance import Stream, below, branch
 from paleogym.core.contract import MAX_SEATS, PLAYING, TERMINATED, TRUNCATED, Config
+from paleogym.core.encoding import encode_row
 from paleogym.core.intrinsics import clear, count_bits, lowest_bit
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, nested, number, typed
@@ -105,6 +106,16 @@ def return_of(slot: Slot, config: Config, seat: int) -> float:
     return 1 / count if winners >> seat & 1 else -1 / (config.players - count)
 
 
+@kernel
+def observe_encoded(
+    slot: Slot, config: Config, seat: int, runs: Array, scale: Array, scratch: Array, out: Array
+) -> None:
+    """A seat's observation as a network's input. `scratch` has room for its bytes."""
+    clear(scratch)
+    contract.observe(slot.position, config, seat, scratch)
+    encode_row(runs, scale, scratch, out)
+
+
 # Entry points for one game. Each takes arrays of one record, which Python passes faster than a record.
 
 
@@ -154,6 +165,11 @@ def mask_one(slots: Array, mask: Array) -> None:
 @kernel
 def observe_one(slots: Array, configs: Array, seat: int, zeroed: Array) -> None:
     contract.observe(slots[0].position, configs[0], seat, zeroed)
+
+
+@kernel
+def encoded_one(slots: Array, configs: Array, seat: int, runs: Array, scale: Array, scratch: Array, out: Array) -> None:
+    observe_encoded(slots[0], configs[0], seat, runs, scale, scratch, out)
 
 
 @kernel

@@ -2,10 +2,8 @@
 
 import hashlib
 import inspect
-import logging
 import os
 from collections.abc import Callable, Iterator
-from functools import cache
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, TypeVar, cast, overload
@@ -21,25 +19,20 @@ from numba.core.sigutils import normalize_signature
 from numba.core.typing.templates import AbstractTemplate
 from numba.extending import lower_builtin
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+from paleogym.core.notices import say_once
 
-_log = logging.getLogger("paleogym")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("paleogym")) / "kernels"
 
 
-@cache
-def _say_once(message: str) -> None:
-    _log.warning("paleogym: %s", message)
-
-
 class _AnnouncingCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         compiled = super().load_overload(signature, context)
         if compiled is None:
-            _say_once(f"compiling kernels, which can take half a minute; they are kept in {cache_folder()}")
+            say_once(f"compiling kernels, which can take half a minute; they are kept in {cache_folder()}")
         return compiled
 
 
@@ -80,13 +73,13 @@ def _open_cache(function: Callable[..., Any], digest: str) -> Any:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        _say_once(f"compiling kernels without a cache: {error.strerror}: {cache_folder()}")
+        say_once(f"compiling kernels without a cache: {error.strerror}: {cache_folder()}")
         return NullCache()
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         return _AnnouncingCache(function)
     except RuntimeError as error:  # typed at a prompt, so Numba has no file to tie the cache to
-        _say_once(str(error))
+        say_once(str(error))
         return NullCache()
     finally:
         numba.config.CACHE_DIR = previous

@@ -6,7 +6,7 @@ from paleogym.core import contract
 from paleogym.core.bits import allows, write_mask
 from paleogym.core.chance import Stream, branch
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config
-from paleogym.core.engine import Slot, advance, deal, play, random_action, return_of, winners_of
+from paleogym.core.engine import Slot, advance, deal, observe_encoded, play, random_action, return_of, winners_of
 from paleogym.core.intrinsics import clear, copy_into, prefetch
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, flag, nested, typed
@@ -127,6 +127,14 @@ def step_rows(
 def observe_rows(slots: Array, configs: Array, seats: Array, zeroed: Array) -> None:
     for row in range(len(slots)):
         contract.observe(slots[row].position, configs[0], seats[row], zeroed[row])
+
+
+@kernel
+def encoded_rows(
+    slots: Array, configs: Array, seats: Array, runs: Array, scale: Array, scratch: Array, out: Array
+) -> None:
+    for row in range(len(slots)):
+        observe_encoded(slots[row], configs[0], seats[row], runs, scale, scratch, out[row])
 
 
 @kernel

@@ -78,9 +78,13 @@ class State:
     def legal_actions(self) -> list[int]:
         return self._mask().nonzero()[0].tolist()
 
-    def _mask(self) -> Array:
+    def _mask(self, seat: int | None = None) -> Array:
+        """The legal actions of the player, or of any other acting seat."""
         mask = np.empty(self.game.num_actions, np.int8)
-        engine.mask_one(self._slots, mask)
+        if seat is None or seat == self.player:
+            engine.mask_one(self._slots, mask)
+        else:
+            engine.mask_of_seat(self._slots, self.game._configs, seat, np.zeros_like(self._slots["legal"][0]), mask)
         return mask
 
     def step(self, action: int | str) -> None:
@@ -93,7 +97,7 @@ class State:
     def _allows(self, action: int) -> bool:
         return bool(self._slots["legal"].item(action >> 6) >> (action & 63) & 1)
 
-    def _action(self, action: Any) -> int:
+    def _action(self, action: Any, seat: int | None = None) -> int:
         """The id of any action of the game, legal now or not."""
         if isinstance(action, str):
             found = self.game._action_ids.get(checks.plain(action))
@@ -104,9 +108,9 @@ class State:
                 action = action.item()
             if checks.is_integer(action) and 0 <= action < self.game.num_actions:
                 return int(action)
-        raise self._refusal(action)
+        raise self._refusal(action, seat=seat)
 
-    def _refusal(self, action: Any, place: str = "") -> IllegalAction:
+    def _refusal(self, action: Any, place: str = "", seat: int | None = None) -> IllegalAction:
         names = self.game._action_names
         known = checks.is_integer(action) and 0 <= action < len(names)
         shown = f"{action} ({names[action]})" if known else checks.show(action)
@@ -115,8 +119,8 @@ class State:
         elif self.is_chance:
             reason = "chance comes next, so call step_chance"
         else:
-            legal = ", ".join(f"{legal} ({names[legal]})" for legal in self.legal_actions())
-            reason = f"the legal actions of seat {self.player} are {legal}"
+            legal = ", ".join(f"{legal} ({names[legal]})" for legal in self._mask(seat).nonzero()[0])
+            reason = f"the legal actions of seat {self.player if seat is None else seat} are {legal}"
         return IllegalAction(f"illegal action {shown}{place}: {reason}")
 
     def _advance(self, action: int) -> None:
@@ -173,6 +177,13 @@ class State:
         """What the seat knows, as the bytes that `game.observation_names` names."""
         out = np.zeros(len(self.game.observation_names), np.uint8)
         engine.observe_one(self._slots, self.game._configs, self.game._seat(seat), out)
+        return out
+
+    def _encoded(self, seat: int) -> Array:
+        """`game.encode(observation(seat))` in one call, for a seat that is known to exist."""
+        encoding = self.game._encoding
+        scratch, out = np.empty(len(encoding.names), np.uint8), np.empty(len(encoding.scale), np.float32)
+        engine.encoded_one(self._slots, self.game._configs, seat, encoding.runs, encoding.scale, scratch, out)
         return out
 
     def view(self, seat: int) -> dict[str, Any]:

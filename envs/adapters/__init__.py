@@ -1,0 +1,1 @@
+"""The games behind the PettingZoo and Gymnasium interfaces."""

@@ -1,0 +1,91 @@
+"""What PettingZoo's two kinds of environment share: one game, with an agent in every seat."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+
+from paleogym.adapters import common
+from paleogym.core import checks
+from paleogym.core.chance import branches
+from paleogym.core.game import Game
+from paleogym.core.state import State
+from paleogym.core.structs import Array
+
+
+class Table:
+    def __init__(self, game: str | Game, illegal: str, render_mode: str | None, options: Mapping[str, Any]) -> None:
+        self.game = common.game_from(game, options)
+        self._forfeits = common.forfeits(illegal)
+        self.render_mode = common.checked_render_mode(render_mode)
+        self.metadata = {
+            "name": f"{self.game.name}_v{self.game.version}",
+            "render_modes": common.RENDER_MODES,
+            "is_parallelizable": False,  # turns are irregular; parallel_env is the parallel form
+        }
+        self.possible_agents = [f"player_{seat}" for seat in range(self.game.num_players)]
+        self.agents: list[str] = []
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        actions = self.game.num_actions
+        self.action_spaces: dict[str, spaces.Space[Any]] = {agent: spaces.Discrete(actions) for agent in self._seats}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=common.encoded_space(self.game), action_mask=spaces.Box(0, 1, (actions,), np.int8)
+            )
+            for agent in self._seats
+        }
+        self.state_space = common.encoded_space(self.game, self.game.num_players)
+        self._next_seed: int | None = None
+        self._dealt: State | None = None
+        self._paid = [0.0] * self.game.num_players
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    @property
+    def game_state(self) -> State:
+        """A copy of the game as a `State`, secrets included: for `agent.act`, or to save it."""
+        return self._state.copy()
+
+    def state(self) -> Array:
+        """Every seat's encoded observation, end to end, for a central critic."""
+        return np.concatenate([self._state._encoded(seat) for seat in range(self.game.num_players)])
+
+    def render(self) -> str | None:
+        """The game in words, as the seat to move knows it."""
+        if self.render_mode is None:
+            common.warn_no_render_mode()
+            return None
+        return self._state.describe(max(self._state.player, 0))
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    @property
+    def _state(self) -> State:
+        if self._dealt is None:
+            raise ResetNeeded("call reset() first")
+        return self._dealt
+
+    def _deal(self, seed: int | None) -> None:
+        seed = checks.seed(self._next_seed if seed is None else seed)
+        self._next_seed = int(branches(seed, -1)[0])
+        self._dealt = self.game.new(seed)
+        self._paid = [0.0] * self.game.num_players
+        self.agents = self.possible_agents.copy()
+
+    def _seat(self, agent: str) -> int:
+        if agent not in self._seats:
+            raise ValueError(f"unknown agent {checks.show(agent)}; the agents are {', '.join(self._seats)}")
+        return self._seats[agent]
+
+    def _pay(self, returns: list[float]) -> dict[str, float]:
+        """Each agent's reward: what its return has grown by."""
+        rewards = {agent: returns[seat] - self._paid[seat] for agent, seat in self._seats.items()}
+        self._paid = returns
+        return rewards
