@@ -106,7 +106,7 @@ class StoneAge(Rules):
         storage.from_dict(data, position, self.tables)
 
     def view(self, position: Any, seat: int, observation: Any) -> dict[str, Any]:
-        view = self.to_dict(position) | {"first": int(position.first), "deck_size": int(position.deck_size)}
+        view = self.to_dict(position) | {"deck_size": int(position.deck_size)}
         for other, player in enumerate(view["players"]):
             seen = observation.players[(other - seat) % self.players]
             player["projected"] = int(seen.score + seen.culture_points + seen.trade_points) + goods_points(seen.record)

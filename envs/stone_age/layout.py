@@ -23,9 +23,7 @@ from paleogym.stone_age.components import (
 )
 
 MAX_ROUNDS = 500
-# A round brings a tribe fewer than 64 goods of a kind, so stocks stay within two bytes.
-GOODS_A_ROUND = 64
-MAX_STOCK = 32767
+MAX_STOCK = 32767  # more than MAX_ROUNDS can bring: see headroom
 MAX_SCORE = 2000
 
 PHASES = (

@@ -30,10 +30,11 @@ from paleogym.stone_age.components import (
     SPOTS,
     STACK_HEIGHT,
 )
-from paleogym.stone_age.layout import GOODS_A_ROUND, MAX_STOCK, PHASES, Pending, Tribe
+from paleogym.stone_age.headroom import check_headroom
+from paleogym.stone_age.layout import MAX_STOCK, PHASES, Pending, Tribe
 from paleogym.stone_age.moves import own_card
 
-_KEYS = ("round", "phase", "turn", "players", "row", "stacks", "built", "pending")
+_KEYS = ("round", "phase", "first", "turn", "players", "row", "stacks", "built", "pending")
 _PENDING_KEYS = ("spot", "good", "dice_left", "total", "owed", "paid", "items")
 _PLAYER_KEYS = (
     *("score", *GOODS, "people", "agriculture", "tools", "used_tools", "one_use_tools", "two_resources"),
@@ -61,6 +62,7 @@ def to_dict(position: Any, players: int) -> dict[str, Any]:
     return {
         "round": int(position.round),
         "phase": PHASES[position.phase],
+        "first": int(position.first),
         "turn": int(position.turn),
         "players": [_player_to_dict(position, seat) for seat in range(players)],
         "row": [card or None for card in position.row.tolist()],
@@ -104,15 +106,13 @@ def from_dict(data: Mapping[str, Any], position: Any, tables: Any) -> None:
     players, max_rounds = int(tables.players), int(tables.max_rounds)
     checks.table(data, "the position", _KEYS)
     position.round = checks.integer(data["round"], "round", 1, max_rounds)
-    position.first = (position.round - 1) % players
+    position.first = checks.integer(data["first"], "first", 0, players - 1)
     position.phase = PHASES.index(checks.choice(data["phase"], "phase", PHASES))
     position.turn = checks.integer(data["turn"], "turn", 0, players - 1)
     position.extra_owner = -1
     position.deck[:] = 1
-    # A stock must leave room for all that the remaining rounds could add.
-    most_goods = MAX_STOCK - GOODS_A_ROUND * (max_rounds - int(position.round) + 1)
     for seat, player in enumerate(checks.items(data["players"], "players", players, players)):
-        _read_player(player, position, tables, seat, most_goods)
+        _read_player(player, position, tables, seat)
     for place, card in enumerate(checks.items(data["row"], "row", ROW_LENGTH, ROW_LENGTH)):
         if card is not None:
             position.row[place] = _take_card(position, checks.integer(card, f"row[{place}]", 1, CARD_COUNT))
@@ -121,6 +121,7 @@ def from_dict(data: Mapping[str, Any], position: Any, tables: Any) -> None:
     _read_pending(data["pending"], position)
     _check_spots(position, players)
     _check_phase(position, players, max_rounds)
+    check_headroom(position, players, max_rounds)
 
 
 def _take_card(position: Any, card: int) -> int:
@@ -129,7 +130,7 @@ def _take_card(position: Any, card: int) -> int:
     return card
 
 
-def _read_player(data: Any, position: Any, tables: Any, seat: int, most_goods: int) -> None:
+def _read_player(data: Any, position: Any, tables: Any, seat: int) -> None:
     name, tribe = f"players[{seat}]", position.tribes[seat]
     checks.table(data, name, _PLAYER_KEYS)
 
@@ -137,7 +138,7 @@ def _read_player(data: Any, position: Any, tables: Any, seat: int, most_goods: i
         return checks.integer(data[key], f"{name}.{key}", low, high)
 
     tribe.score = read("score", Tribe.fields["score"].low, Tribe.fields["score"].high)
-    tribe.goods = [read(good, 0, most_goods) for good in GOODS]
+    tribe.goods = [read(good, 0, MAX_STOCK) for good in GOODS]
     tribe.people = read("people", 5, MAX_PEOPLE)
     tribe.agriculture = read("agriculture", 0, MAX_AGRICULTURE)
     tribe.buildings = read("buildings", 0, Tribe.fields["buildings"].high)
@@ -252,7 +253,7 @@ def _check_phase(position: Any, players: int, max_rounds: int) -> None:
         tools = sum(_repeated((1, 2, 3, 4), tribe.ready_tools) + _repeated(ONE_USE_VALUES, tribe.one_use_tools))
         fits = (
             position.good >= 0
-            and (spot == position.good or (on_card and bought))
+            and (not tribe.placed[spot] if spot == position.good else on_card and bought)
             and (dice > 0) == (phase == layout.ROLLING)
             and int(pending.total) + 6 * dice + tools <= Pending.fields["total"].high
         )
@@ -282,6 +283,8 @@ def _check_phase(position: Any, players: int, max_rounds: int) -> None:
         possible(0 not in row[: ROW_LENGTH - gaps], f"the row has not slid to the cheap end {during}")
         possible((gaps > 0) == (phase == layout.DEALING), f"the row has {gaps} gaps {during}")
         possible(gaps <= position.deck_size, "the deck cannot fill the row")
+    if laying_out:
+        possible(turn == position.first, f"'turn' must be the same as 'first' {during}")
     if phase != layout.DEALING:
         possible(bool(face_down) == (phase == layout.REVEALING), f"{len(face_down)} stacks lack a top {during}")
     if laying_out or phase in (layout.FEEDING, layout.ENDED, layout.CUT_SHORT):

@@ -1,9 +1,11 @@
 """A seat's view in words."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
-from paleogym.stone_age.components import CARDS, GOODS, SPOTS, SYMBOLS, TRADES
+from paleogym.stone_age.components import CARDS, GOODS, STARVATION_PENALTY, SYMBOLS, TRADES
+from paleogym.stone_age.tribe import worth
 
 _GAINS = {
     "item_dice": "item dice",
@@ -17,6 +19,14 @@ _GAINS = {
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _tally(goods: Iterable[str]) -> str:
+    return ", ".join(f"{count} {good}" for good, count in Counter(goods).items())
+
+
+def _worth(good: str) -> int:
+    return worth.py_func(GOODS.index(good))
 
 
 def _figures(count: int, trade: str) -> str:
@@ -34,10 +44,11 @@ def _building_text(name: str | None) -> str:
     if name is None:
         return "nothing showing"
     if name[0].isdigit():
-        return f"any {name} resources" if "to" in name else name.replace(" of ", " resources of ")
+        cost = f"any {name} resources" if "to" in name else name.replace(" of ", " resources of exactly ")
+        return f"{cost} for their worth"
     good_of = {good[0].upper(): good for good in GOODS}
-    cost = ", ".join(f"{count} {good_of[letter]}" for letter, count in Counter(name).items())
-    return f"{cost} for {sum(GOODS.index(good_of[letter]) + 2 for letter in name)} points"
+    goods = [good_of[letter] for letter in name]
+    return f"{_tally(goods)} for {sum(map(_worth, goods))} points"
 
 
 def _cards_text(player: dict[str, Any]) -> str:
@@ -52,6 +63,7 @@ def _cards_text(player: dict[str, Any]) -> str:
 
 
 def _player_lines(player: dict[str, Any], title: str) -> list[str]:
+    known = "at least " * (None in player["cards"])
     tools = "tools " + (" ".join(str(tile) for tile in player["tools"] if tile) or "none")
     if player["used_tools"]:
         tools += f" (used: {' '.join(map(str, player['used_tools']))})"
@@ -59,7 +71,7 @@ def _player_lines(player: dict[str, Any], title: str) -> list[str]:
     assets += [f"one-use tool {value}" for value in player["one_use_tools"]]
     assets += ["two resources of choice"] * player["two_resources"]
     lines = [
-        f"{title}: {player['score']} points, {player['projected']} with final scoring",
+        f"{title}: {_count(player['score'], 'point')}, {known}{player['projected']} with final scoring",
         "  " + ", ".join(f"{player[good]} {good}" for good in GOODS),
         "  " + ", ".join(assets),
         f"  {_count(player['buildings'], 'building')}, {_cards_text(player)}",
@@ -69,9 +81,23 @@ def _player_lines(player: dict[str, Any], title: str) -> list[str]:
     return lines
 
 
+def _payment(view: dict[str, Any]) -> str:
+    pending = view["pending"]
+    kind, number = pending["spot"].split()
+    if kind == "card":
+        wares, limit = card_text(view["row"][int(number) - 1]), ""
+    else:
+        top = view["stacks"][int(number) - 1]["top"]
+        wares, limit = _building_text(top), "up to " * (top == "1 to 7")
+    if not pending["paid"]:
+        price = f" for {_count(pending['owed'], 'resource')}" * (kind == "card")
+        return f"may buy {pending['spot']} ({wares}){price}"
+    paid = _tally(pending["paid"])
+    return f"is buying {pending['spot']} ({wares}): {paid} paid, {limit}{pending['owed']} more to pay"
+
+
 def _situation(view: dict[str, Any]) -> str:
     pending, turn = view["pending"], f"Seat {view['turn']}"
-    paid = f", having paid {', '.join(pending['paid'])}" if pending["paid"] else ""
     match view["phase"]:
         case "place":
             player = view["players"][view["turn"]]
@@ -79,25 +105,38 @@ def _situation(view: dict[str, Any]) -> str:
         case "resolve":
             return f"{turn} chooses a spot to resolve."
         case "roll":
-            return f"{turn} rolls for {pending['good']}: {pending['total']} so far, {pending['dice_left']} to roll."
+            dice = "1 die" if pending["dice_left"] == 1 else f"{pending['dice_left']} dice"
+            return f"{turn} rolls for {pending['good']}: {pending['total']} so far, {dice} to go."
         case "use tools":
-            divisor = GOODS.index(pending["good"]) + 2
-            return f"{turn} has {pending['total']} for {pending['good']} (one for each {divisor}) and may add tools."
+            total, good = pending["total"], pending["good"]
+            gain = f"{total // _worth(good)} {good} at {_worth(good)} each"
+            return f"{turn} has a total of {total}, which makes {gain}, and may add tools."
         case "pay":
-            owed = f"; {pending['owed']} to pay" if pending["spot"] in SPOTS[8:12] else ""
-            return f"{turn} may pay for {pending['spot']}{paid}{owed}."
+            return f"{turn} {_payment(view)}."
+        case "feed" if pending["paid"]:
+            return f"{turn} has paid {_tally(pending['paid'])} in place of food, and owes {pending['owed']} more."
         case "feed":
-            return f"{turn} is {pending['owed']} food short{paid}."
-        case "pick item" | "roll items":
-            return f"{turn} bought item dice. On the table: {', '.join(pending['items']) or 'none yet'}."
-        case "ended" | "cut short":
-            return "The game is over."
-    return f"Next: {view['phase']}."
+            choice = f"pays {_count(pending['owed'], 'resource')} or loses {STARVATION_PENALTY} points"
+            return f"{turn} is {pending['owed']} food short, and {choice}."
+        case "roll items":
+            return f"{turn} rolls the item dice: {', '.join(pending['items']) or 'nothing'} so far."
+        case "pick item":
+            picker = (view["turn"] - len(pending["items"])) % len(view["players"])
+            return f"Seat {picker} picks one of the item dice: {', '.join(pending['items'])}."
+        case "deal card":
+            return "A card is dealt to the row."
+        case "draw extra card":
+            return f"{turn} draws an extra card."
+        case "reveal building":
+            return "The next building is turned up."
+        case "cut short":
+            return "That was the last round allowed."
+    return "The game is over."
 
 
 def describe(view: dict[str, Any], seat: int) -> str:
     lines = [f"Stone Age, round {view['round']}, which seat {view['first']} starts.", ""]
-    lines.append(f"Cards ({view['deck_size']} in the deck):")
+    lines.append(f"Cards, numbered by price ({view['deck_size']} in the deck):")
     for price, card in enumerate(view["row"], 1):
         lines.append(f"  card {price}: {card_text(card) if card else 'gone'}")
     lines.append("Buildings:")
