@@ -1,0 +1,181 @@
+"""Where the Stone Age heuristic puts its people: what each spot brings, less what they would earn elsewhere."""
+
+import math
+
+from paleogym.agents.heuristics._stone_age_plan import (
+    MEAN_ROLL,
+    MEAN_YIELD,
+    Plan,
+    building_bonus,
+    building_profit,
+    card_value,
+    chance_of,
+    cheapest_payment,
+    clamp,
+    field_value,
+    is_open_ended,
+    person_value,
+    price_of,
+    standing,
+    tool_value,
+)
+from paleogym.agents.heuristics._stone_age_weights import Weights
+from paleogym.authoring import Array, clear, count_bits, kernel, lowest_bit
+from paleogym.stone_age import actions
+from paleogym.stone_age.components import (
+    FIELD,
+    FIRST_BUILDING,
+    FIRST_CARD,
+    FOOD,
+    GOLD,
+    HUNT,
+    HUT,
+    MAX_PEOPLE,
+    ROW_LENGTH,
+    SPACES,
+    STARVATION_PENALTY,
+    WOOD,
+)
+from paleogym.stone_age.layout import Position, Tables, Tribe
+from paleogym.stone_age.tribe import worth
+
+
+@kernel(inline=True)
+def _first_action(good: int) -> int:
+    return actions.PLACE_FOREST + SPACES * (good - WOOD)
+
+
+@kernel(inline=True)
+def _room(legal: int, good: int) -> int:
+    """How many people the seat may send for a resource."""
+    return count_bits(legal >> _first_action(good) & (1 << SPACES) - 1)
+
+
+@kernel
+def _odds_of_paying(
+    plan: Plan, position: Position, weights: Weights, tribe: Tribe, legal: int, owed: int, people: int
+) -> tuple[float, float]:
+    """The chance of paying `plan.cost`, `owed` of any kind and all earlier claims, once so many more people
+    are placed; and how many of the rest must gather for that."""
+    odds, pips, margin = 1.0, 0.0, 0.0
+    free = float(2 * tribe.two_resources - plan.owed - owed)
+    wild = 2 * tribe.two_resources
+    cheapest_open = 0
+    for good in range(GOLD, FOOD, -1):
+        room = _room(legal, good)
+        cheapest_open = good if room else cheapest_open
+        free += max(plan.stock[good] - plan.cost[good], 0.0)
+        short = plan.cost[good] - plan.spare[good]
+        covered = min(max(short, 0), wild)
+        short, wild, free = short - covered, wild - covered, free - covered
+        if short <= 0:
+            continue
+        if tribe.placed[good] or room == 0:
+            if plan.cost[good]:
+                odds *= chance_of(tribe.placed[good], short * worth(good) - plan.tool_pips) * (tribe.placed[good] > 0)
+        else:
+            odds *= chance_of(room, short * worth(good) - plan.tool_pips) if plan.cost[good] else 1.0
+            pips += short * worth(good)
+            margin += weights.caution + weights.contest * position.crowd[good]
+    if free < 0:
+        if cheapest_open == 0:
+            return odds * max(1 + free, 0.0), 0.0
+        pips -= free * worth(cheapest_open)
+        margin += weights.caution * min(-free, 1.0) + weights.contest * position.crowd[cheapest_open]
+    if pips == 0:
+        return odds, 0.0
+    hands = tribe.idle - people
+    slack = MEAN_ROLL * hands + plan.tool_pips * (hands > 0) - pips - margin
+    if tribe.placed[HUNT] == 0:
+        slack -= weights.hungry_hands * max(plan.missing_food, 0)
+    return odds * clamp(0.5 + 0.5 * slack / max(weights.doubt, 0.1), 0.0, 1.0), pips / MEAN_ROLL
+
+
+@kernel(inline=True)
+def _cost_of_hunger(plan: Plan, weights: Weights, missing: float) -> float:
+    return weights.hunger * min(missing * max(plan.price[WOOD], 2.0), STARVATION_PENALTY)
+
+
+@kernel(inline=True)
+def _rate_hunting(plan: Plan, weights: Weights, tribe: Tribe, worker: float, ratings: Array) -> None:
+    missing = max(plan.missing_food, 0)
+    hunger = _cost_of_hunger(plan, weights, missing)
+    later = min(plan.rounds, 1.0) * plan.price[FOOD]
+    for people in range(1, min(tribe.idle, MAX_PEOPLE) + 1):
+        food = MEAN_YIELD[FOOD, people] + weights.tool_use * plan.tool_pips / worth(FOOD)
+        value = max(food - missing, 0.0) * later
+        if missing:
+            fed = chance_of(people, missing * worth(FOOD) - plan.tool_pips)
+            value += hunger - (1 - fed) * _cost_of_hunger(plan, weights, max(missing - food, 1.0))
+        left = tribe.idle - people
+        value += weights.gathering - weights.hunt_later * (left > 0) - weights.leftover * left
+        ratings[actions.PLACE_HUNT + people - 1] = value - worker * people
+
+
+@kernel(inline=True)
+def _rate_gathering(
+    plan: Plan, weights: Weights, tribe: Tribe, good: int, room: int, worker: float, ratings: Array
+) -> None:
+    for_buildings = max(-plan.spare[good], 0)
+    for_cards = max(math.ceil(-plan.free - 0.2), 0)
+    open_ended = max(plan.open_ended - max(plan.free, 0.0), 0.0)
+    variety = weights.variety * min(plan.rounds, 1.0) * (plan.spare[good] <= 0)
+    fixed = weights.gathering + weights.forest_first * (good == WOOD)
+    by_tools = weights.tool_use * plan.tool_pips / worth(good)
+    for people in range(1, room + 1):
+        gathered = MEAN_YIELD[good, people] + by_tools
+        price = price_of(plan, weights, good, gathered / 2)
+        value = gathered * price + min(gathered, open_ended) * max(worth(good) - price, 0.0)
+        value += variety * chance_of(people, (for_buildings + 1) * worth(good) - plan.tool_pips)
+        if for_buildings:
+            stake = weights.stake + for_buildings * (worth(good) - price)
+            value += stake * chance_of(people, for_buildings * worth(good) - plan.tool_pips)
+        if for_cards:
+            value += weights.card_stake * chance_of(people, (for_buildings + for_cards) * worth(good) - plan.tool_pips)
+        value += fixed - weights.leftover * (tribe.idle - people)
+        ratings[_first_action(good) + people - 1] = value - worker * people
+
+
+@kernel
+def rate_placements(
+    plan: Plan, position: Position, tables: Tables, weights: Weights, seat: int, legal: int, ratings: Array
+) -> None:
+    tribe = position.tribes[seat]
+    worker = weights.worker * min(0.5 + plan.rounds / 2, 1.0) + weights.worker_a_round * plan.rounds
+    if legal >> actions.PLACE_HUNT & 1:
+        _rate_hunting(plan, weights, tribe, worker, ratings)
+    for good in range(WOOD, GOLD + 1):
+        _rate_gathering(plan, weights, tribe, good, _room(legal, good), worker, ratings)
+
+    # People who go anywhere else are missed by the claims already made.
+    clear(plan.cost)
+    before, errands = _odds_of_paying(plan, position, weights, tribe, legal, 0, 0)
+    risk_of_one = risk_of_two = 0.0
+    if errands:
+        risk_of_one = weights.stake * (before - _odds_of_paying(plan, position, weights, tribe, legal, 0, 1)[0])
+        risk_of_two = weights.stake * (before - _odds_of_paying(plan, position, weights, tribe, legal, 0, 2)[0])
+
+    spots = legal >> actions.PLACE_FIELD << FIELD
+    while spots:
+        spot = lowest_bit(spots)
+        spots &= spots - 1
+        if spot == HUT:
+            value = person_value(plan, weights, tribe) - worker - risk_of_two + risk_of_one
+        elif spot < FIRST_CARD:
+            value = field_value(plan, weights, tribe) if spot == FIELD else tool_value(plan, weights, tribe)
+        else:
+            if spot < FIRST_BUILDING:
+                clear(plan.cost)
+                owed = 1 + spot - FIRST_CARD
+                value = card_value(plan, position, tables, weights, seat, owed - 1) - cheapest_payment(plan, owed)
+            else:
+                stack = spot - FIRST_BUILDING
+                building = tables.buildings[position.tops[stack]]
+                owed = int(is_open_ended(building))
+                value = building_profit(plan, building) + building_bonus(plan, position, tables, weights, seat, stack)
+            odds, more_errands = _odds_of_paying(plan, position, weights, tribe, legal, owed, 1)
+            value = odds * value - weights.errand * (more_errands - errands) if value > 0 else value
+            if spot >= FIRST_BUILDING and position.heights[spot - FIRST_BUILDING] == 1:
+                behind = -standing(position, tables, weights, seat) * (position.deck_size >= ROW_LENGTH)
+                value = max(value, weights.blocking * behind)
+        ratings[actions.PLACE_FIELD + spot - FIELD] = value - worker - risk_of_one

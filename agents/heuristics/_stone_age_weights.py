@@ -1,0 +1,121 @@
+"""The Stone Age heuristic's weights, in points unless a line says otherwise. `benchmarks.tuning` set them."""
+
+from paleogym.agents.heuristics import weight
+from paleogym.core.structs import Struct
+
+
+class Weights(Struct):
+    # How many rounds will follow this one. "A round" below means each of them.
+    card_pace: float = weight(3.3)  # cards bought a round, among four players
+    card_pace_drop: float = weight(0.3)  # fewer for each empty seat
+    stack_pace: float = weight(0.6)  # buildings that leave the lowest stack a round
+
+    # What one more good is worth while there is time to spend it.
+    food: float = weight(1.2)
+    wood: float = weight(3.0)
+    brick: float = weight(3.6)
+    stone: float = weight(4.3)
+    gold: float = weight(5.0)
+    early_wood: float = weight(0.1)  # more, a round: wood buys the cards
+    early_resource: float = weight(0.05)  # more, a round, for any resource
+    last_call: float = weight(0.7)  # the share of that worth which is left with one round to go
+    glut: float = weight(0.05)  # how fast it falls with each resource of the same kind in stock
+    hoard: float = weight(0.06)  # and with each of any kind, over the rounds left to spend them
+    variety: float = weight(0.5)  # for the first of a kind, since most buildings take several kinds
+
+    # Growth: a step is worth its card points, these, and the cards for it that may still come.
+    field: float = weight(0.5)
+    field_a_round: float = weight(1.7)
+    tool: float = weight(0.5)
+    tool_a_round: float = weight(1.0)
+    tool_synergy: float = weight(0.02)  # more, a round, for each tool owned
+    person: float = weight(0.5)
+    person_a_round: float = weight(1.6)
+    crowding: float = weight(0.1)  # less, a round, for each person whom the fields do not feed
+
+    # Cards.
+    card: float = weight(1.0)  # for any card
+    card_points: float = weight(1.0)  # for each point that it would score now
+    farmer_a_round: float = weight(0.4)  # for each figure, as the tribe grows
+    tool_maker_a_round: float = weight(0.4)
+    builder_a_round: float = weight(0.55)
+    shaman_a_round: float = weight(0.2)
+    symbol_a_round: float = weight(0.9)  # for a new symbol, as the set grows
+    double_a_round: float = weight(0.2)  # for a second copy
+    denial: float = weight(0.1)  # for each point that its figures would give the rival who wants them most
+    item_dice: float = weight(2.5)
+    item_dice_a_round: float = weight(0.3)
+    extra_card: float = weight(7.0)
+    one_use_tool: float = weight(0.7)  # for each pip
+    two_resources: float = weight(9.0)
+
+    # Buildings, beyond the points that they score and the resources that they take.
+    building: float = weight(1.0)
+    building_a_round: float = weight(0.3)
+    builders: float = weight(1.0)  # for each builder owned
+    haste: float = weight(1.5)  # for shortening the lowest stack when well ahead; against it when behind
+    ending: float = weight(8.0)  # the same for the last tile of a stack
+    blocking: float = weight(4.0)  # for sitting on that tile when behind
+    rival_card: float = weight(9.0)  # the guess for each of a rival's cards that lies face down
+
+    # Placing people.
+    worker: float = weight(2.8)  # what a person would earn elsewhere
+    worker_a_round: float = weight(0.05)
+    gathering: float = weight(-1.0)  # for any spot with dice: those stay open longer than the others
+    hunt_later: float = weight(1.5)  # less for the hunt, which never fills, while people remain after it
+    forest_first: float = weight(0.5)  # more for the forest, which fills first
+    leftover: float = weight(0.3)  # less for each person left to place afterwards
+    tool_use: float = weight(0.3)  # the share of idle tools that one more roll puts to use
+    hunger: float = weight(1.0)  # the share that is felt of the cost of missing food
+    stake: float = weight(7.0)  # for gathering what a claimed building needs
+    card_stake: float = weight(7.0)  # and a claimed card
+    errand: float = weight(0.4)  # less for each person whom a claim ties to gathering
+    caution: float = weight(1.5)  # the pips to spare, for each kind still to gather, that make a claim an even bet
+    doubt: float = weight(2.5)  # the pips beyond that which make it a safe one
+    contest: float = weight(0.3)  # pips lost for each rival person already at a spot that a claim needs
+    hungry_hands: float = weight(0.8)  # pips kept back from claims for each missing food
+
+    # Resolving.
+    spare_pip: float = weight(0.6)  # a tool's pip, kept for a later roll this round
+    starving: float = weight(10.0)  # the most that is paid in resources to avoid the penalty
+    reluctance: float = weight(-2.0)  # the gain below which a claimed card or building is declined
+
+    # Only `prospects` reads these: a seat's final score beyond what it has now, as a round begins.
+    ahead_field: float = weight(1.5)  # a round, for each step
+    ahead_tool: float = weight(1.0)
+    ahead_person: float = weight(1.5)
+    ahead_crowding: float = weight(0.05)  # less, a round, for the square of the people whom fields do not feed
+    ahead_farmer: float = weight(0.4)  # a round, for each figure
+    ahead_tool_maker: float = weight(0.4)
+    ahead_builder: float = weight(0.6)
+    ahead_shaman: float = weight(0.2)
+    ahead_symbol: float = weight(0.8)  # a round, for each different symbol
+    ahead_full_set: float = weight(0.03)  # less, a round, for the square of their number
+    ahead_food: float = weight(0.8)  # for each food that will be eaten
+    ahead_hunger: float = weight(0.4)  # less for each food that the coming round lacks
+    ahead_resource: float = weight(0.5)  # for each resource
+    ahead_worth: float = weight(0.5)  # and for each point of their worth
+    ahead_kind: float = weight(0.5)  # for each kind in stock
+    ahead_hoard: float = weight(0.05)  # less for the square of their number, over the rounds left
+    ahead_one_use: float = weight(0.7)  # for each pip
+    ahead_two_resources: float = weight(7.0)
+    ahead_turn: float = weight(1.0)  # less for each seat that places earlier
+    ahead_affordable: float = weight(1.0)  # for each showing building of fixed cost that it can pay for
+    spread: float = weight(4.0)  # the lead that multiplies the odds of winning by e
+    spread_a_round: float = weight(1.2)  # and its growth with the rounds left
+
+
+STYLES: dict[str, dict[str, float]] = {
+    "farmer": {"field": 8.0, "farmer_a_round": 1.0},
+    "builder": {"building": 8.0, "builder_a_round": 1.0},
+    "cards": {"card": 7.0, "building": -2.0},
+    "starver": {
+        "hunger": 0.0,
+        "food": 0.0,
+        "starving": 0.0,
+        "field_a_round": 0.3,
+        "crowding": 0.0,
+        "person_a_round": 3.0,
+        "hungry_hands": 0.0,
+    },
+}
