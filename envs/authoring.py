@@ -3,7 +3,7 @@
 from paleogym.core.bits import allow, allow_each
 from paleogym.core.chance import Stream, below
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config, Kernels, Rules
-from paleogym.core.intrinsics import clear, copy_into, count_bits, lowest_bit, nonzero_bits, nth_bit, overlay
+from paleogym.core.intrinsics import clear, copy_into, count_bits, lowest_bit, nonzero_bits, nth_bit, overlay, scratch
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, flag, nested, number
 
@@ -31,4 +31,5 @@ __all__ = [
     "nth_bit",
     "number",
     "overlay",
+    "scratch",
 ]

@@ -142,6 +142,20 @@ def overlay(typing: Any, row: Any, dtype: Any) -> Any:
 
 
 @intrinsic
+def scratch(typing: Any, dtype: Any) -> Any:
+    """A record on the stack, with undefined contents. It lasts until the kernel that asked for it returns."""
+    if not isinstance(dtype, types.DType) or not isinstance(dtype.dtype, types.Record):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        with builder.goto_entry_block():
+            words = builder.alloca(ir.ArrayType(ir.IntType(64), -(-dtype.dtype.size // 8)))
+        return builder.bitcast(words, context.get_value_type(dtype.dtype))
+
+    return dtype.dtype(dtype), emit
+
+
+@intrinsic
 def spread_16_bits(typing: Any, row: Any, start: Any, word: Any) -> Any:
     """Write the low 16 bits of a word as 16 bytes of a row, in one vector store. The caller checks room."""
     if not _is_block(row):
