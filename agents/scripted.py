@@ -48,10 +48,21 @@ class ScriptedAgent(BatchAgent):
 
     def _instance(self, row: int, seat: int) -> Agent:
         if (row, seat) not in self._playing:
-            agent = self._playing[row, seat] = self._spare.pop() if self._spare else self._make()
+            agent = self._playing[row, seat] = self._spare.pop() if self._spare else self._new_instance()
             if hasattr(agent, "reset"):
-                agent.reset(self.game, seat, _next_seed(self._streams_for(row + 1), row))
+                self._reset(agent, seat, _next_seed(self._streams_for(row + 1), row))
         return self._playing[row, seat]
+
+    # The three calls into a user's code, apart so that the arena can watch over them.
+
+    def _new_instance(self) -> Agent:
+        return self._make()
+
+    def _reset(self, agent: Any, seat: int, seed: int) -> None:
+        agent.reset(self.game, seat, seed)
+
+    def _ask(self, agent: Agent, seen: State) -> int | str:
+        return agent.act(seen)
 
     def _redrawn(self, state: State, row: int) -> State:
         seen = state.resample(state.player, _next_seed(self._streams_for(row + 1), row))
@@ -60,7 +71,10 @@ class ScriptedAgent(BatchAgent):
 
     def _act(self, state: State, row: int = 0) -> int:
         agent = self._instance(row, state.player)
-        action = state._action(agent.act(self._redrawn(state, row)))
+        return self._legal(state, self._ask(agent, self._redrawn(state, row)))
+
+    def _legal(self, state: State, answer: Any) -> int:
+        action = state._action(answer)
         if not state._allows(action):
             raise state._refusal(action, f" by {self.name}")
         return action

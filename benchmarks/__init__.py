@@ -1,0 +1,7 @@
+"""Measuring agents and speed."""
+
+from paleogym.benchmarks.results import AgentResult, ArenaResult
+from paleogym.benchmarks.supervision import AgentError
+from paleogym.benchmarks.tournament import arena
+
+__all__ = ["AgentError", "AgentResult", "ArenaResult", "arena"]

@@ -1,0 +1,151 @@
+"""Playing a shard: a range of a tournament's games, whose outcome does not depend on where it is played."""
+
+import copy
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from threading import Event
+from typing import NamedTuple
+
+import numpy as np
+
+from paleogym.agents.compiled import CompiledAgent
+from paleogym.agents.scripted import ScriptedAgent
+from paleogym.benchmarks.recording import record_lines
+from paleogym.benchmarks.seating import Seating
+from paleogym.benchmarks.supervision import SupervisedAgent, Watch, load_state_kernels, seeded_globals
+from paleogym.core.agent import BatchAgent
+from paleogym.core.batch import Batch
+from paleogym.core.chance import branches
+from paleogym.core.contract import TRUNCATED
+from paleogym.core.game import Game
+from paleogym.core.structs import Array
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that a worker needs in order to play any shard. It pickles."""
+
+    game: Game
+    agents: tuple[BatchAgent, ...]
+    seating: Seating
+    games: int
+    recorded: bool
+
+    @property
+    def scripted(self) -> bool:
+        """Whether a user's Python code plays."""
+        return any(isinstance(agent, ScriptedAgent) for agent in self.agents)
+
+
+class Played(NamedTuple):
+    """Some finished games."""
+
+    games: range
+    scores: Array  # by game and seat
+    won: Array  # by game and seat
+    truncated: Array  # by game
+    moves: Array  # by entrant
+    seconds: Array  # by entrant
+    lines: bytes  # of the record file; empty unless the plan is recorded
+
+
+class Stopped(Exception):
+    """The run was called off."""
+
+
+class Dealer:
+    """Plays shards with its own copies of the agents, so it serves one thread."""
+
+    def __init__(self, plan: Plan, watch: Watch | None = None) -> None:
+        self._plan = plan
+        self._stopped = Event()
+        self._agents = [_own_copy(agent, watch or Watch()) for agent in plan.agents]
+        self._load_kernels()
+
+    def play(self, shard: range) -> Iterator[Played]:
+        """The shard's games, as they finish."""
+        if not self._plan.scripted:
+            yield self._play_together(shard)
+            return
+        for agent in self._agents:
+            if isinstance(agent, SupervisedAgent):
+                agent.forget_instances()
+        for number in shard:
+            games = range(number, number + 1)
+            with seeded_globals(self._plan.seating.agent_keys(games, -1).item()):
+                played = self._play_together(games)
+            yield played
+
+    def stop(self) -> None:
+        """From any thread: make `play` raise Stopped soon."""
+        self._stopped.set()
+
+    def _load_kernels(self) -> None:
+        """Have every agent play in no row, so that compiling is not timed as a move."""
+        batch = self._plan.game.batch(1, 0, autoreset=False)
+        nowhere, no_seats = np.zeros(1, np.bool_), np.zeros(1, np.int64)
+        for agent in self._agents:
+            agent._take_turns(batch, no_seats)
+            if self._plan.recorded:
+                agent._act_rows(batch, nowhere, no_seats.copy())
+        if self._plan.scripted or self._plan.recorded:
+            batch._play(no_seats, nowhere)
+        if self._plan.scripted:
+            load_state_kernels(self._plan.game)
+
+    def _play_together(self, games: range) -> Played:
+        plan = self._plan
+        tables, seeds = plan.seating.tables(games), plan.seating.deal_seeds(games)
+        batch = plan.game.batch(len(games), 0, autoreset=False)
+        batch._rekey(branches(seeds, 0))
+        batch._deal(batch._everywhere)
+
+        seats: dict[int, Array] = {}  # by entrant: its seats in each row, as bits
+        for entrant in np.unique(tables).tolist():
+            seats[entrant] = (tables == entrant) @ (1 << np.arange(plan.game.num_players))
+            keys = plan.seating.agent_keys(games, entrant)
+            self._agents[entrant]._begin(np.arange(len(games)), seats[entrant], keys)
+
+        moves, seconds = [0] * len(self._agents), [0.0] * len(self._agents)
+        decisions: list[tuple[Array, Array]] = []
+        players = batch._slots["player"]
+        while players.max() >= 0:
+            for entrant, held in seats.items():
+                if self._stopped.is_set():
+                    raise Stopped
+                agent, start = self._agents[entrant], time.perf_counter()
+                made = _log_turns(agent, batch, held, decisions) if plan.recorded else agent._take_turns(batch, held)
+                if made:
+                    seconds[entrant] += time.perf_counter() - start
+                    moves[entrant] += made
+
+        lines = b""
+        if plan.recorded:
+            names = [tuple(self._agents[entrant].name for entrant in table) for table in tables.tolist()]
+            lines = record_lines(plan.game, seeds, names, decisions)
+        scores, won = batch._results()
+        truncated = batch._slots["status"] == TRUNCATED
+        return Played(games, scores, won, truncated, np.array(moves), np.array(seconds), lines)
+
+
+def _own_copy(agent: BatchAgent, watch: Watch) -> BatchAgent:
+    if isinstance(agent, ScriptedAgent):
+        return SupervisedAgent(agent, watch)
+    twin = copy.deepcopy(agent)
+    twin._seed = 0  # the arena's seed alone decides the games
+    return twin
+
+
+def _log_turns(agent: BatchAgent, batch: Batch, seats: Array, decisions: list[tuple[Array, Array]]) -> int:
+    """`agent._take_turns` a move at a time, noting the rows and actions of each."""
+    moves = 0
+    actions = np.zeros(batch.size, np.int64)
+    while len(rows := (where := batch._turn_of(seats)).nonzero()[0]):
+        if not isinstance(agent, CompiledAgent):
+            batch._show(where)
+        agent._act_rows(batch, where, actions)
+        batch._play(actions, where)
+        decisions.append((rows, actions[rows]))
+        moves += len(rows)
+    return moves

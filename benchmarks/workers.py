@@ -1,0 +1,115 @@
+"""Sharing a tournament's shards among threads or processes."""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from threading import Lock
+from typing import Protocol
+
+from paleogym.benchmarks.processes import Unsendable, WorkerProcess, pack
+from paleogym.benchmarks.shards import Dealer, Plan, Played
+
+_SECONDS_A_SHARD = 0.5  # about what an interrupted run loses
+_LARGEST_SHARD = 512
+_LARGEST_SCRIPTED_SHARD = 32
+_FEWEST_SCRIPTED_SHARDS = 64
+
+
+class Worker(Protocol):
+    def play(self, shard: range) -> Iterator[Played]: ...
+
+    def stop(self) -> None: ...
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Shards:
+    """Hands out the games that are left, to any thread.
+
+    Built-in agents play a game the same way in any shard, so theirs are cut to the pace of play. A user's
+    instances last for a shard and may remember, so those cuts depend on the number of games alone.
+    """
+
+    def __init__(self, plan: Plan, workers: int) -> None:
+        self._left = range(plan.games)
+        self._workers = workers
+        self._fixed = plan.scripted
+        self._size = 1
+        if self._fixed:
+            self._size = max(1, min(plan.games // _FEWEST_SCRIPTED_SHARDS, _LARGEST_SCRIPTED_SHARD))
+        self._lock = Lock()
+
+    def __iter__(self) -> Iterator[range]:
+        while shard := self._take():
+            start = time.perf_counter()
+            yield shard
+            if not self._fixed:
+                growth = min(4.0, _SECONDS_A_SHARD / max(time.perf_counter() - start, 1e-6))
+                self._size = max(1, min(int(len(shard) * growth), _LARGEST_SHARD))
+
+    def _take(self) -> range:
+        with self._lock:
+            size = self._size
+            if not self._fixed:  # smaller towards the end, so that the workers finish together
+                size = min(size, max(size // 4, -(-len(self._left) // self._workers)))
+            shard, self._left = self._left[:size], self._left[size:]
+            return shard
+
+
+def play_all(plan: Plan, workers: int, move_timeout: float | None, keep: Callable[[Played], None]) -> None:
+    """Play every game of the plan. `keep` is called with finished ones, in any order, by one thread at a time."""
+    workers = min(workers, plan.games)
+    with ExitStack() as stack:
+        team: Sequence[Worker]
+        if not plan.scripted:
+            team = [Dealer(plan) for _ in range(workers)]
+        elif workers == 1 and move_timeout is None:
+            team = [Dealer(plan)]
+        else:
+            team = _processes(plan, workers, move_timeout, stack)
+        _share(Shards(plan, len(team)), team, keep)
+
+
+def _processes(plan: Plan, workers: int, move_timeout: float | None, stack: ExitStack) -> Sequence[Worker]:
+    try:
+        packed = pack(plan)
+        with ExitStack() as started:
+            team = [started.enter_context(WorkerProcess(plan.game, move_timeout)) for _ in range(workers)]
+            for process in team:
+                process.send_plan(packed)
+            for process in team:
+                process.wait_until_ready()
+            stack.push(started.pop_all())
+        return team
+    except Unsendable as error:
+        if move_timeout is not None:
+            raise ValueError(f"move_timeout needs worker processes, but {error}") from None
+        logging.getLogger("paleogym").warning("paleogym: playing in this process, on one core, because %s", error)
+        return [Dealer(plan)]
+
+
+def _share(shards: Shards, team: Sequence[Worker], keep: Callable[[Played], None]) -> None:
+    keeping = Lock()
+
+    def work(worker: Worker) -> None:
+        for shard in shards:
+            for played in worker.play(shard):
+                with keeping:
+                    keep(played)
+
+    if len(team) == 1:
+        work(team[0])
+        return
+    with ThreadPoolExecutor(len(team), thread_name_prefix="paleogym-arena") as pool:
+        try:
+            jobs = [pool.submit(work, worker) for worker in team]
+            for job in wait(jobs, return_when=FIRST_EXCEPTION).done:
+                job.result()
+        finally:
+            for worker in team:
+                worker.stop()
