@@ -14,7 +14,6 @@ from paleogym.core.contract import TERMINATED, TRUNCATED
 from paleogym.core.game import Game
 from paleogym.core.structs import Array
 
-_MOST_DEALS = 1000
 _SEAT_BRANCH, _OPPONENT_BRANCH = 2, 3  # under a game's key; 0 and 1 are its dice and its random actions
 
 
@@ -54,14 +53,14 @@ class OneSeatGames:
         self._ready = False
         self._paid[where] = 0
         self.over[where] = False
-        for _ in range(_MOST_DEALS):
+        for _ in range(rows.MOST_DEALS):
             self._deal(where)
             self._play_opponents()
             where = where & (self.batch._slots["player"] < 0)
             if not where.any():
                 self._ready = True
                 return
-        raise RuntimeError(f"{_MOST_DEALS} games in a row ended before the learner had a decision")
+        raise RuntimeError(f"{rows.MOST_DEALS} games in a row ended before the learner had a decision")
 
     def step(self, actions: Any) -> Outcome:
         """Play an action in each game that is not over, and the opponents' moves after it."""

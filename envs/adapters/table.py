@@ -11,6 +11,7 @@ from paleogym.adapters import common
 from paleogym.core import checks
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
+from paleogym.core.rows import MOST_DEALS
 from paleogym.core.state import State
 from paleogym.core.structs import Array
 
@@ -73,9 +74,14 @@ class Table:
         return self._dealt
 
     def _deal(self, seed: int | None) -> None:
-        seed = checks.seed(self._next_seed if seed is None else seed)
-        self._next_seed = int(branches(seed, -1)[0])
-        self._dealt = self.game.new(seed)
+        self._next_seed = checks.seed(self._next_seed if seed is None else seed)
+        for _ in range(MOST_DEALS):
+            self._dealt = self.game.new(self._next_seed)
+            self._next_seed = int(branches(self._next_seed, -1)[0])
+            if self._dealt.player >= 0:
+                break
+        else:
+            raise RuntimeError(f"{MOST_DEALS} games in a row ended before anybody had a decision")
         self._paid = [0.0] * self.game.num_players
         self.agents = self.possible_agents.copy()
 

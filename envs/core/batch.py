@@ -172,7 +172,8 @@ class Batch:
             raise IllegalAction(f"actions must be a flat array, not {checks.show(actions)}") from None
         if given.shape != (self.size,):
             raise IllegalAction(f"actions must have shape ({self.size},), one for each row, not {given.shape}")
-        if given.dtype.kind == "i" or (given.dtype.kind == "u" and given.max() < 2**63):
+        hides_booleans = isinstance(actions, list | tuple) and bool in map(type, actions)
+        if not hides_booleans and (given.dtype.kind == "i" or (given.dtype.kind == "u" and given.max() < 2**63)):
             return given.astype(np.int64)
         listed = np.asarray(actions, object)
         for row in chosen.nonzero()[0]:
@@ -210,7 +211,7 @@ class Batch:
         return branches(self._lanes["key"][rows], self._lanes["dealt"][rows])
 
     def _deal(self, where: Array) -> None:
-        rows.deal_rows(self._slots, self.game._configs, self._lanes, where)
+        rows.deal_rows(self._slots, self.game._configs, self._lanes, where, self._autoreset)
         self._paid[where] = 0
 
     def _play(self, actions: Any, where: Array) -> None:

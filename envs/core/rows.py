@@ -11,6 +11,8 @@ from paleogym.core.intrinsics import clear, copy_into, prefetch
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, flag, nested, typed
 
+MOST_DEALS = 1000  # in search of a game that chance and forced moves alone do not finish
+
 
 class Lane(Struct):
     """What outlives each game of a row."""
@@ -30,9 +32,20 @@ def deal_next(slot: Slot, config: Config, lane: Lane) -> None:
 
 
 @kernel
-def deal_rows(slots: Array, configs: Array, lanes: Array, where: Array) -> None:
+def restart(slot: Slot, config: Config, lane: Lane) -> None:
+    """Deal the next game that has a decision in it."""
+    for _ in range(MOST_DEALS):
+        deal_next(slot, config, lane)
+        if slot.status == PLAYING:
+            return
+
+
+@kernel
+def deal_rows(slots: Array, configs: Array, lanes: Array, where: Array, autoreset: bool) -> None:
     for row in range(len(slots)):
-        if where[row]:
+        if where[row] and autoreset:
+            restart(slots[row], configs[0], lanes[row])
+        elif where[row]:
             deal_next(slots[row], configs[0], lanes[row])
 
 
@@ -118,7 +131,7 @@ def step_rows(
         if over and autoreset:
             copy_into(finals[row], slot)
             clear(paid[row])
-            deal_next(slot, config, lanes[row])
+            restart(slot, config, lanes[row])
         _show(slot, config, observation[row], mask[row])
         player[row] = slot.player
 

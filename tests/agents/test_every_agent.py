@@ -1,0 +1,56 @@
+import pickle
+
+import numpy as np
+import pytest
+from every_game import BUILT_IN, each_table
+
+import paleogym
+from paleogym.testing.play import finish, samples
+
+NAMES = pytest.mark.parametrize("name", ["random", "heuristic"])
+
+
+@NAMES
+@each_table(BUILT_IN)
+def test_moves_are_legal_and_ignore_secrets_and_future_dice(game, name):
+    for index, state in enumerate(samples(game, 40, games=2)):
+        if state.player >= 0:
+            twin = state.resample(state.player, index)
+            action = paleogym.agents.load(name, game, seed=index).act(state)
+            assert action in state.legal_actions()
+            assert action == paleogym.agents.load(name, game, seed=index).act(twin)
+
+
+@NAMES
+@each_table(BUILT_IN)
+def test_a_batch_of_one_is_played_like_a_state(game, name):
+    single, batched = (
+        paleogym.agents.load(name, game, 1),
+        pickle.loads(pickle.dumps(paleogym.agents.load(name, game, 1))),
+    )
+    batch, state = game.batch(3, seed=0), game.new(0)
+    for _ in range(50):
+        actions = batched.act_batch(batch)
+        assert actions[0] == single.act(state)
+        batch.step(actions)
+        state.step(actions[0])
+
+
+def test_the_random_policy_is_uniform_over_legal_actions():
+    state = paleogym.load("stone_age").new(0)
+    probabilities, values = paleogym.agents.load("random", state.game).policy(state)
+    assert np.allclose(probabilities[state.legal_actions()], 1 / len(state.legal_actions()))
+    assert (probabilities.sum(), values) == (pytest.approx(1), None)
+
+
+def test_an_agent_refuses_what_it_cannot_play():
+    game = paleogym.load("stone_age", max_rounds=1)
+    agent = paleogym.agents.load("Random", game)
+    with pytest.raises(ValueError, match="game is over"):
+        agent.act(finish(game.new(0), 0))
+    with pytest.raises(ValueError, match="chance is next"):
+        agent.act(game.new(0, manual_chance=True))
+    with pytest.raises(ValueError, match="num_players=2"):
+        agent.act_batch(paleogym.load("stone_age", 2).batch(1))
+    with pytest.raises(ValueError, match=r"unknown agent 'heuristik' \(did you mean 'heuristic'"):
+        paleogym.agents.load("heuristik", game)

@@ -1,0 +1,57 @@
+"""Each case runs real processes on a cache of its own."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+TOY = Path(__file__).parents[2] / "sealed_bids.py"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(script, cache=tmp_path / "cache"):
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
+        command = [sys.executable, "-c", script]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip(), "compiling kernels" in done.stderr
+
+    return run
+
+
+def test_edits_in_other_files_take_effect_and_a_second_process_compiles_nothing(tmp_path, run):
+    (tmp_path / "sizes.py").write_text("BONUS = 1")
+    helper = "import paleogym, sizes\n@paleogym.kernel\ndef helper(x): return x + sizes.BONUS"
+    (tmp_path / "helper.py").write_text(helper)
+    (tmp_path / "top.py").write_text(
+        "import paleogym\nfrom helper import helper\n@paleogym.kernel\ndef top(x): return helper(x)"
+    )
+    script = "from top import top; print(top(10))"
+    assert run(script) == ("11", True)
+    assert run(script) == ("11", False)
+    (tmp_path / "sizes.py").write_text("BONUS = 2")
+    assert run(script) == ("12", True)
+    (tmp_path / "helper.py").write_text(helper.replace("+", "*"))
+    assert run(script) == ("20", True)
+    assert run(script, cache=tmp_path / "sizes.py" / "not a folder") == ("20", True)
+
+
+def test_an_edit_to_an_outside_game_reaches_the_generic_kernels(tmp_path, run):
+    script = (
+        "import paleogym, toy; paleogym.register(toy.SealedBids)\n"
+        "print(paleogym.load('sealed_bids').new(0, manual_chance=True).chance_outcomes()[0][1])"
+    )
+    (tmp_path / "toy.py").write_text(TOY.read_text())
+    assert run(script) == (str(1 / 6), True)
+    (tmp_path / "toy.py").write_text(TOY.read_text().replace("return 6 if", "return 4 if"))
+    assert run(script) == ("0.25", True)
+
+
+def test_importing_loads_nothing_heavy(run):
+    script = (
+        "import paleogym, sys; paleogym.games(); print({'numba', 'torch', 'scipy', 'matplotlib'} & set(sys.modules))"
+    )
+    assert run(script) == ("set()", False)

@@ -1,0 +1,66 @@
+"""Simultaneous moves and secret hands, on the outside game that has them."""
+
+import numpy as np
+import pytest
+from sealed_bids import SealedBids
+
+import paleogym
+from paleogym.core.game import Game
+
+GAME = Game(SealedBids, 3, "score", {})
+
+
+def dealt(*worths):
+    state = GAME.new(0, manual_chance=True, record=True)
+    for worth in worths:
+        state.step_chance(f"outcome {worth - 1}")
+    return state
+
+
+def test_seats_are_asked_in_turn_unseen_by_the_next():
+    low, high = dealt(4, 5, 6), dealt(4, 5, 6)
+    low.step("bid 0")
+    high.step("bid 3")
+    assert low.player == high.player == 1
+    assert np.array_equal(low.observation(1), high.observation(1))
+    assert [event.name for event in high.history(1)] == [None, "outcome 4", None, None]
+    assert [event.name for event in high.history(0)] == ["outcome 3", None, None, "bid 3"]
+    high.step("bid 3")
+    high.step("bid 1")
+    assert [event.name for event in high.history(1)][3:] == ["bid 3", "bid 3", "bid 1"]
+    assert high.scores() == [1, 2, 0]
+
+
+def parallel_table(illegal):
+    table = paleogym.parallel_env(GAME, illegal=illegal)
+    for seed in range(1000):
+        observations, _ = table.reset(seed=seed)
+        if table.game_state.to_dict()["worth"] == [3, 1, 5]:
+            return table, observations
+    raise AssertionError("no seed deals these hands")
+
+
+def test_parallel_asks_all_at_once_and_plays_a_forced_seat_itself():
+    table, observations = parallel_table("raise")
+    legal = [observation["action_mask"].nonzero()[0].tolist() for observation in observations.values()]
+    assert legal == [[0, 1, 2], [GAME.action_id("wait")], [0, 1, 2, 3, 4]]
+    before = table.game_state.to_dict()
+    with pytest.raises(paleogym.IllegalAction, match=r"5 \(bid 5\): the legal actions of seat 2"):
+        table.step({"player_0": 2, "player_2": 5})
+    assert table.game_state.to_dict() == before
+    assert table.step({"player_0": 2, "player_2": 2})[1] == {"player_0": 1, "player_1": 0, "player_2": 3}
+
+
+def test_every_offender_of_a_step_forfeits():
+    table, _ = parallel_table("forfeit")
+    with pytest.warns(UserWarning, match="forfeited"):
+        _, rewards, terminated, _, infos = table.step({"player_0": 4, "player_1": 5, "player_2": 5})
+    assert rewards == {"player_0": -1, "player_1": 0, "player_2": -1}
+    assert infos == {"player_0": {"illegal_action": 4}, "player_1": {}, "player_2": {"illegal_action": 5}}
+    assert all(terminated.values())
+
+
+def test_winners_share_one_and_losers_minus_one():
+    game = Game(SealedBids, 3, "win", {})
+    for points, returns in [([8, 8, 8], [0, 0, 0]), ([9, 2, 9], [0.5, -1, 0.5]), ([1, 8, 0], [-0.5, 1, -0.5])]:
+        assert game.from_dict(game.new(0).to_dict() | {"points": points}).returns() == returns
