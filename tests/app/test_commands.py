@@ -1,0 +1,66 @@
+import json
+
+import pytest
+
+from paleogym.app.cli import main
+from paleogym.app.common import parse_options
+
+
+@pytest.fixture
+def command(capsys):
+    def run(line, *more):
+        with pytest.raises(SystemExit) as stop:
+            main([*line.split(), *map(str, more)])
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_options_are_read_as_people_type_them():
+    typed = ["Max-Rounds = 7", "open_cards=FALSE", "components=a=b.toml"]
+    assert parse_options(typed) == {"max_rounds": 7, "open_cards": False, "components": "a=b.toml"}
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("bench chess", "unknown game 'chess'"),
+        ("bench \x1b[31m[bold]", r"unknown game '\x1b[31m[bold]'"),
+        ("bench stone_age --players 9", "players must be one of 2, 3, 4"),
+        ("bench stone_age --option max_rounds", "--option takes key=value"),
+        ("bench stone_age --option max_rounds=soon", "max_rounds must be a whole number"),
+        ("bench stone_age --batch-size 0", "batch size must be"),
+        ("bench stone_age --seconds nan", "seconds must be above 0"),
+        ("train stone_age --minutes 0 --out run", "minutes must be above 0"),
+        ("train stone_age --seed -1 --out run", "seed must be"),
+        ("train stone_age --resume --out run", "there is no checkpoint at run"),
+    ],
+)
+def test_mistakes_get_one_line_and_leave_nothing_behind(command, line, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code, out, err = command(line)
+    assert (code, out, list(tmp_path.iterdir())) == (2, "", [])
+    assert message in err
+
+
+def test_bench_reports_every_layer_and_peer(command):
+    code, out, _ = command(
+        "bench stone_age --players 2 --option max_rounds=2 --seconds 0.01 --batch-size 64 --peers --json"
+    )
+    result = json.loads(out)
+    layers = {layer["name"]: layer for layer in result["layers"]}
+    assert (code, len(layers), len(result["peers"]), len(result["ratios"])) == (0, 7, 4, 6)
+    # Every layer plays the same random games, so the counting can be checked without trusting the clock.
+    steps = layers["whole games in a kernel"]["steps_per_game"]
+    assert layers["Batch"]["steps_per_game"] == pytest.approx(steps, rel=0.3)
+    assert layers["SB3 VecEnv"]["steps_per_game"] == pytest.approx(steps / 2, rel=0.3)
+    assert result["peers"][0]["steps_per_game"] == pytest.approx(21.3, abs=1.5)
+    assert "different" in result["note"]
+
+
+def test_train_makes_an_agent_for_the_arena(command, tmp_path):
+    code, out, _ = command("train stone_age --players 2 --minutes 0.001 --out", tmp_path / "run")
+    assert code == 0
+    assert out.endswith(f"{tmp_path / 'run'}\n")
+    code, out, _ = command("arena stone_age --games 4 --json random", tmp_path / "run")
+    assert [agent["games"] for agent in json.loads(out)["agents"]] == [4, 4]

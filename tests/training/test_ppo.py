@@ -1,0 +1,63 @@
+import numpy as np
+import torch
+from sealed_bids import SealedBids
+
+import paleogym
+from paleogym.core.game import Game
+from paleogym.training.advantages import lambda_returns
+from paleogym.training.ppo import Settings, Trainer, Yardsticks
+
+
+def test_returns_match_a_case_worked_on_paper():
+    # Seat 0 moves twice, then seats 1 and 2. The game is cut short after that, and a new one begins.
+    players = np.array([0, 0, 1, 2, 1])
+    ended = np.array([False, False, False, True, False])
+    rewards = np.array([[1, 0, 0], [0, 2, 0], [0, 0, 0], [4, 6, 8], [0, 1, 0]], float)
+    values = np.array([[9, 9, 9], [2, 9, 9], [9, 10, 9], [9, 9, 4], [9, 9, 9], [1, 2, 3]], float)
+    returns = np.empty((5, 1, 3))
+    lambda_returns(players[:, None], rewards[:, None], values[:, None], ended[:, None], 0.5, returns)
+    assert returns[:, 0].tolist() == [
+        [1 + (4 + 2) / 2, 10, 6],
+        [4, 2 + (6 + 10) / 2, 6],
+        [4, 6, (8 + 4) / 2],
+        [4, 6, 8],
+        [1, 1 + 2, 3],
+    ]
+
+
+def test_a_truncated_game_is_paid_its_value_and_a_finished_one_its_win():
+    game = Game(SealedBids, 2, "win", {"max_rounds": 1})
+    trainer = Trainer(game, Settings(width=8, games=2), 0, Yardsticks(1, 1.0))
+    with torch.no_grad():
+        for head, bias in [(trainer.model.value, [0.25, -0.5, 9]), (trainer.model.margin, [2, 3, 9])]:
+            head.weight.zero_()
+            head.bias.copy_(torch.tensor(bias))
+    position = game.new(0).to_dict() | {"rounds": 1}
+    assert trainer._last_rewards(game.from_dict(position)).tolist() == [[0.25, -0.5], [2, 3]]
+    assert trainer._last_rewards(game.from_dict(position | {"points": [0, 8, 0]})).tolist() == [[-1, 1], [0, 0]]
+
+
+def test_self_play_learns_a_move_with_a_known_answer():
+    # With a flint worth 6, a bid of 0 is nearly always outbid and a bid of 5 gains next to nothing.
+    game = Game(SealedBids, 2, "win", {"max_rounds": 1})
+    trainer = Trainer(
+        game, Settings(width=32, games=256, steps=8, minibatch=512, learning_rate=3e-3), 0, Yardsticks(2, 2)
+    )
+    for _ in range(60):
+        trainer.learn(trainer.collect(), imitating=False, progress=0)
+    state = game.from_dict(game.new(0).to_dict() | {"worth": [6, 3, 0], "bids": [0, 0, 0]})
+    _, log_policy, _ = trainer._judge(state.observation(0)[None], state._mask()[None] != 0, np.zeros(1, int))
+    assert log_policy[0, [0, 5]].exp().sum() < 0.05
+
+
+def test_imitation_learns_the_teachers_moves():
+    game = paleogym.load("stone_age", 2)
+    trainer = Trainer(game, Settings(width=64, games=64, steps=64, imitation_minibatch=128), 0, Yardsticks(200, 30))
+    teacher, agreement = paleogym.agents.load("heuristic", game, 0), []
+    for _ in range(8):
+        experience = trainer.collect(teacher)
+        agreement.append(float(experience.log_probabilities.mean()))
+        trainer.learn(experience, imitating=True, progress=0)
+    assert agreement[-1] > agreement[0] + 0.4
+    assert experience.masks.gather(1, experience.actions[:, None]).all()
+    assert experience.returns.shape == (64 * 64, 2, 2)

@@ -1,0 +1,59 @@
+import functools
+
+import gymnasium
+import numpy as np
+import pytest
+from every_game import BUILT_IN, each_game, each_table
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.evaluation import evaluate_policy
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor
+
+import paleogym
+from paleogym.agents.environments import OneSeatEnv
+from paleogym.registry import env_id
+from paleogym.testing.play import variant
+
+
+@pytest.mark.filterwarnings("ignore:the game is forfeited")
+@each_table()
+def test_sb3s_own_check(game):
+    check_env(gymnasium.make(env_id(game.name, game.version), game=game))
+
+
+@pytest.mark.parametrize("kind", ["ours", DummyVecEnv, SubprocVecEnv])
+@each_game(BUILT_IN)
+def test_maskable_ppo_trains_and_evaluates(game, kind):
+    game = variant(game, short=True)
+    if kind == "ours":
+        envs = paleogym.training.sb3_vec_env(game, 2, illegal="raise")
+    else:
+        envs = kind([functools.partial(OneSeatEnv, game, illegal="raise")] * 2)
+    envs = VecMonitor(envs)
+    model = MaskablePPO("MlpPolicy", envs, n_steps=64, n_epochs=1, seed=0).learn(128)
+    _, lengths = evaluate_policy(model, envs, n_eval_episodes=2, return_episode_rewards=True)
+    envs.close()
+    assert len(lengths) == 2
+    assert min(lengths) > 1
+
+
+@each_table()
+def test_our_vec_env_matches_sb3s_wrapping_of_a_single_one(game):
+    game = variant(game, "score", short=True)
+    ours = paleogym.training.sb3_vec_env(game, 1, illegal="raise")
+    theirs = DummyVecEnv([lambda: OneSeatEnv(game, illegal="raise")])
+    ours.seed(3)
+    theirs.seed(3)
+    assert np.array_equal(ours.reset(), theirs.reset())
+    total, endings = 0, 0
+    while endings < 3:
+        masks = np.stack(ours.env_method("action_masks"))
+        assert np.array_equal(masks, theirs.env_method("action_masks"))
+        (*step, (info,)), (*expected, (their_info,)) = ours.step(masks.argmax(1)), theirs.step(masks.argmax(1))
+        np.testing.assert_equal(step, expected)
+        assert info["TimeLimit.truncated"] == their_info["TimeLimit.truncated"]
+        total += step[1][0]
+        if step[2][0]:
+            assert np.array_equal(info["terminal_observation"], their_info["terminal_observation"])
+            assert info["episode"]["r"] == total
+            total, endings = 0, endings + 1

@@ -1,0 +1,32 @@
+"""The network, as torch trains it. `paleogym.agents.network` runs the same weights without torch."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from paleogym.core.game import Game
+
+
+class Model(nn.Module):
+    def __init__(self, game: Game, width: int, depth: int) -> None:
+        super().__init__()
+        widths = [game.encoded_size] + [width] * depth
+        seats = max(game._rules.player_counts)  # so that a checkpoint fits every player count
+        self.hidden = nn.ModuleList(nn.Linear(inputs, outputs) for inputs, outputs in pairwise(widths))
+        self.policy = nn.Linear(width, game.num_actions)
+        self.value = nn.Linear(width, seats)  # each seat's return with reward="win", the observer first
+        self.margin = nn.Linear(width, seats)  # what each seat has still to gain on the others in score
+        with torch.no_grad():
+            for head in (self.policy, self.value, self.margin):
+                head.weight *= 0.1
+                head.bias.zero_()
+        self._players = game.num_players
+
+    def forward(self, inputs: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+        """Log-probabilities (N, actions), and values (N, 2, players): of winning, and of the margin."""
+        for layer in self.hidden:
+            inputs = torch.relu(layer(inputs))
+        logits = self.policy(inputs).masked_fill(~masks, -1e9)
+        values = torch.stack([self.value(inputs), self.margin(inputs)], dim=1)
+        return logits.log_softmax(dim=1), values[:, :, : self._players]
