@@ -24,6 +24,11 @@ def weight(value: float) -> Any:
     return Field(np.dtype(np.float64), (), typical=value)
 
 
+@kernel(inline=True)
+def _seat_to_move(position: Any, config: Config, seat: int) -> int:
+    return seat
+
+
 class Heuristic(NamedTuple):
     """A game's two judgements. Both kernels take `(position, config, weights)` first."""
 
@@ -35,10 +40,15 @@ class Heuristic(NamedTuple):
     # calls it on resampled positions, so it may read secrets.
     prospects: Callable[..., None]
     styles: Mapping[str, Mapping[str, float]] = {}  # by name: the weights that differ from the defaults
+    # (position, config, seat to move) -> a number that changes wherever `prospects` can be trusted, such as
+    # the round. A search plays on until it has changed `lookahead` times.
+    stage: Callable[..., int] = _seat_to_move
+    lookahead: int = 4
 
 
 rate = Hook("rate", 1)
 prospects = Hook("prospects", 1)
+stage = Hook("stage", 1)
 
 
 def heuristic_of(game: Game) -> Heuristic | None:
@@ -101,4 +111,5 @@ class HeuristicAgent(CompiledAgent):
         assert heuristic is not None
         rate.implement(self.game._configs[0], heuristic.rate)
         prospects.implement(self.game._configs[0], heuristic.prospects)
+        stage.implement(self.game._configs[0], heuristic.stage)
         choose.implement(self._brain, choose_best_rated)

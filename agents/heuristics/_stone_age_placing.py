@@ -37,7 +37,7 @@ from paleogym.stone_age.components import (
     WOOD,
 )
 from paleogym.stone_age.layout import Position, Tables, Tribe
-from paleogym.stone_age.tribe import worth
+from paleogym.stone_age.tribe import resources, worth
 
 
 @kernel(inline=True)
@@ -100,7 +100,7 @@ def _cost_of_hunger(plan: Plan, weights: Weights, missing: float) -> float:
 def _rate_hunting(plan: Plan, weights: Weights, tribe: Tribe, worker: float, ratings: Array) -> None:
     missing = max(plan.missing_food, 0)
     hunger = _cost_of_hunger(plan, weights, missing)
-    later = min(plan.rounds, 1.0) * plan.price[FOOD]
+    later = plan.time * plan.price[FOOD]
     for people in range(1, min(tribe.idle, MAX_PEOPLE) + 1):
         food = MEAN_YIELD[FOOD, people] + weights.tool_use * plan.tool_pips / worth(FOOD)
         value = max(food - missing, 0.0) * later
@@ -119,8 +119,8 @@ def _rate_gathering(
     for_buildings = max(-plan.spare[good], 0)
     for_cards = max(math.ceil(-plan.free - 0.2), 0)
     open_ended = max(plan.open_ended - max(plan.free, 0.0), 0.0)
-    variety = weights.variety * min(plan.rounds, 1.0) * (plan.spare[good] <= 0)
-    fixed = weights.gathering + weights.forest_first * (good == WOOD)
+    variety = weights.variety * plan.time * (plan.spare[good] <= 0)
+    fixed = weights.gathering + weights.forest_first * (good == WOOD) + weights.roomy_contest * plan.empty_seats
     by_tools = weights.tool_use * plan.tool_pips / worth(good)
     for people in range(1, room + 1):
         gathered = MEAN_YIELD[good, people] + by_tools
@@ -136,12 +136,25 @@ def _rate_gathering(
         ratings[_first_action(good) + people - 1] = value - worker * people
 
 
+@kernel(inline=True)
+def _rivals_able(plan: Plan, position: Position, tables: Tables, seat: int, owed: int) -> int:
+    """How many rivals could still make a claim, and lack at most one resource for `plan.cost` and `owed`."""
+    able = 0
+    for other in range(tables.players):
+        rival = position.tribes[other]
+        short = max(owed - resources(rival), 0)
+        for good in range(WOOD, GOLD + 1):
+            short += max(plan.cost[good] - rival.goods[good], 0)
+        able += (other != seat) & (rival.idle > 0) & (short <= 1)
+    return able
+
+
 @kernel
 def rate_placements(
     plan: Plan, position: Position, tables: Tables, weights: Weights, seat: int, legal: int, ratings: Array
 ) -> None:
     tribe = position.tribes[seat]
-    worker = weights.worker * min(0.5 + plan.rounds / 2, 1.0) + weights.worker_a_round * plan.rounds
+    worker = weights.worker * (1 + plan.time) / 2 + weights.worker_a_round * plan.rounds
     if legal >> actions.PLACE_HUNT & 1:
         _rate_hunting(plan, weights, tribe, worker, ratings)
     for good in range(WOOD, GOLD + 1):
@@ -175,6 +188,9 @@ def rate_placements(
                 value = building_profit(plan, building) + building_bonus(plan, position, tables, weights, seat, stack)
             odds, more_errands = _odds_of_paying(plan, position, weights, tribe, legal, owed, 1)
             value = odds * value - weights.errand * (more_errands - errands) if value > 0 else value
+            if tribe.idle > 1:
+                urgency = weights.wanted_card if spot < FIRST_BUILDING else weights.wanted_building
+                value += urgency * _rivals_able(plan, position, tables, seat, owed)
             if spot >= FIRST_BUILDING and position.heights[spot - FIRST_BUILDING] == 1:
                 behind = -standing(position, tables, weights, seat) * (position.deck_size >= ROW_LENGTH)
                 value = max(value, weights.blocking * behind)

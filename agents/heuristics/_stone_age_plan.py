@@ -7,6 +7,7 @@ from paleogym.authoring import Array, Struct, clear, copy_into, kernel, lowest_b
 from paleogym.core.structs import typed
 from paleogym.stone_age.components import (
     BUILDERS,
+    CARDS,
     FARMERS,
     FIELD,
     FIRST_BUILDING,
@@ -23,6 +24,7 @@ from paleogym.stone_age.components import (
     SHAMANS,
     STACK_HEIGHT,
     TOOL_MAKERS,
+    TRADES,
     WOOD,
 )
 from paleogym.stone_age.knowledge import score
@@ -30,6 +32,7 @@ from paleogym.stone_age.layout import BuildingFace, Collection, Position, Tables
 from paleogym.stone_age.tribe import held, worth
 
 MEAN_ROLL = 3.5
+_FIGURES = tuple(sum(card.figures for card in CARDS if card.scores == trade) for trade in TRADES)
 _MOST_PIPS = 6 * MAX_PEOPLE + 1
 
 
@@ -47,6 +50,9 @@ _AT_LEAST, MEAN_YIELD = _dice_tables()  # by dice and total; by good and dice
 
 class Plan(Struct):
     rounds: float = typed(np.float64)  # expected after this one
+    time: float = typed(np.float64)  # 1 while there is time to spend what is gathered, 0 in the last round
+    famine: float = typed(np.float64)  # 1 for a tribe that has given up feeding itself
+    empty_seats: int = typed(np.int64)
     tool_pips: int = typed(np.int64)  # unused, one-use tools included
     missing_food: int = typed(np.int64)  # at this round's feeding, before any hunt
     spare: Array = typed(np.int64, GOODS)  # in stock, less what claimed buildings take; negative if short
@@ -54,9 +60,11 @@ class Plan(Struct):
     owed: int = typed(np.int64)  # resources of any kind, for claimed cards
     free: float = typed(np.float64)  # all `stock`, less `owed`
     open_ended: int = typed(np.int64)  # how many resources claimed "1 to 7" buildings could take
+    base: Array = typed(np.float64, GOODS)  # a resource's worth above 1, before the stock lowers it
     price: Array = typed(np.float64, GOODS)  # of one more
     cost: Array = typed(np.int64, GOODS)  # of the building last given to `choose_cost`
     collection: Collection = nested(Collection)  # the extra card included
+    unowned: Array = typed(np.int64, TRADES)  # figures that nobody is known to own
 
 
 PLAN = Plan.dtype
@@ -126,12 +134,23 @@ def choose_cost(plan: Plan, building: BuildingFace) -> None:
 @kernel(inline=True)
 def price_of(plan: Plan, weights: Weights, good: int, more: float) -> float:
     """Of one resource, once the stock has changed by `more`. It never falls below the point that it scores."""
-    base = (weights.wood, weights.brick, weights.stone, weights.gold)[good - WOOD]
-    base += plan.rounds * (weights.early_resource + weights.early_wood * (good == WOOD))
-    time = min(plan.rounds * weights.last_call, 1.0)
     same, every = max(plan.stock[good] + more, 0.0), max(plan.free + more, 0.0)
-    span = plan.rounds + 0.5
-    return 1 + (base - 1) * time * span / (span * (1 + abs(weights.glut) * same) + abs(weights.hoard) * every)
+    span = plan.rounds + 0.8
+    return 1 + plan.base[good] * span / (span * (1 + abs(weights.glut) * same) + abs(weights.hoard) * every)
+
+
+@kernel(inline=True)
+def _set_prices(plan: Plan, position: Position, tables: Tables, weights: Weights, tribe: Tribe) -> None:
+    will_be_eaten = (tribe.people - tribe.agriculture) * plan.rounds + plan.missing_food
+    plan.price[FOOD] = weights.food * clamp(will_be_eaten / 4, 0.0, 1.0) * (1 - weights.famine_food * plan.famine)
+    extra = weights.early_resource * plan.rounds + weights.for_builders * plan.collection.trades[BUILDERS]
+    bases = weights.wood + weights.early_wood * plan.rounds, weights.brick, weights.stone, weights.gold
+    for good in range(WOOD, GOLD + 1):
+        lacking = 0
+        for stack in range(MAX_PLAYERS):
+            lacking += tables.buildings[position.tops[stack]].cost[good - WOOD] > max(plan.spare[good], 0)
+        plan.base[good] = (bases[good - WOOD] + extra + weights.demand * lacking - 1) * plan.time
+        plan.price[good] = price_of(plan, weights, good, 0.0)
 
 
 @kernel
@@ -139,6 +158,9 @@ def draw_up(plan: Plan, position: Position, tables: Tables, weights: Weights, se
     """Fill a blank plan. The spot that is being resolved no longer counts as claimed."""
     tribe = position.tribes[seat]
     plan.rounds = rounds_left(position, tables, weights)
+    plan.time = clamp(plan.rounds * weights.last_call, 0.0, 1.0)
+    plan.famine = clamp((tribe.people - tribe.agriculture - weights.famine_from) / 2, 0.0, 1.0)
+    plan.empty_seats = MAX_PLAYERS - tables.players
     plan.tool_pips = one_use_pips(tribe)
     for tile in range(len(tribe.ready_tools)):
         plan.tool_pips += (tile + 1) * tribe.ready_tools[tile]
@@ -163,10 +185,6 @@ def draw_up(plan: Plan, position: Position, tables: Tables, weights: Weights, se
     plan.free = -plan.owed
     for good in range(WOOD, GOLD + 1):
         plan.free += max(plan.stock[good], 0.0)
-    will_be_eaten = (eaters - tribe.agriculture) * (plan.rounds + 1) - tribe.goods[FOOD]
-    plan.price[FOOD] = weights.food * clamp(will_be_eaten / 4, 0.0, 1.0)
-    for good in range(WOOD, GOLD + 1):
-        plan.price[good] = price_of(plan, weights, good, 0.0)
     copy_into(plan.collection, tribe.collection)
     if position.extra_owner == seat:
         extra = tables.cards[position.extra_card].scores
@@ -174,6 +192,12 @@ def draw_up(plan: Plan, position: Position, tables: Tables, weights: Weights, se
             plan.collection.symbols[symbol] += extra.symbols[symbol]
         for trade in range(len(extra.trades)):
             plan.collection.trades[trade] += extra.trades[trade]
+    for trade in range(len(plan.unowned)):
+        plan.unowned[trade] = _FIGURES[trade] - plan.collection.trades[trade]
+        for other in range(MAX_PLAYERS):
+            if tables.open_cards and other != seat:
+                plan.unowned[trade] -= position.tribes[other].collection.trades[trade]
+    _set_prices(plan, position, tables, weights, tribe)
 
 
 @kernel(inline=True)
@@ -182,21 +206,29 @@ def is_open_ended(building: BuildingFace) -> bool:
 
 
 @kernel(inline=True)
+def _figures(plan: Plan, weights: Weights, trade: int) -> float:
+    """How many of a trade the seat can expect to own at the end."""
+    return plan.collection.trades[trade] + weights.figure_to_come * plan.unowned[trade] * plan.time
+
+
+@kernel(inline=True)
 def field_value(plan: Plan, weights: Weights, tribe: Tribe) -> float:
-    value = weights.field + plan.collection.trades[FARMERS] + weights.field_a_round * plan.rounds
-    return value * (tribe.agriculture < MAX_AGRICULTURE)
+    a_round = weights.field_a_round - weights.surplus_field * (tribe.agriculture >= tribe.people)
+    value = (weights.field + a_round * plan.rounds) * (1 - weights.famine_field * plan.famine)
+    return (value + _figures(plan, weights, FARMERS)) * (tribe.agriculture < MAX_AGRICULTURE)
 
 
 @kernel(inline=True)
 def tool_value(plan: Plan, weights: Weights, tribe: Tribe) -> float:
     a_round = weights.tool_a_round + weights.tool_synergy * tribe.tools
-    return (weights.tool + plan.collection.trades[TOOL_MAKERS] + a_round * plan.rounds) * (tribe.tools < MAX_TOOLS)
+    return (weights.tool + _figures(plan, weights, TOOL_MAKERS) + a_round * plan.rounds) * (tribe.tools < MAX_TOOLS)
 
 
 @kernel(inline=True)
 def person_value(plan: Plan, weights: Weights, tribe: Tribe) -> float:
     a_round = weights.person_a_round - weights.crowding * (tribe.people - tribe.agriculture)
-    return (weights.person + plan.collection.trades[SHAMANS] + a_round * plan.rounds) * (tribe.people < MAX_PEOPLE)
+    a_round += weights.famine_person * plan.famine + weights.roomy_person * plan.empty_seats
+    return (weights.person + _figures(plan, weights, SHAMANS) + a_round * plan.rounds) * (tribe.people < MAX_PEOPLE)
 
 
 @kernel(inline=True)
@@ -209,7 +241,8 @@ def card_value(plan: Plan, position: Position, tables: Tables, weights: Weights,
     """Of the card at this place in the row, before its price."""
     tribe, card = position.tribes[seat], tables.cards[position.row[place]]
     gain, rounds = card.gain, plan.rounds
-    value = weights.card + gain.points + gain.two_resources * weights.two_resources * min(rounds + 0.3, 1.0)
+    value = weights.card + weights.roomy_card * plan.empty_seats - weights.dear_card * (place + 1) * plan.time
+    value += gain.points + gain.two_resources * weights.two_resources * min(plan.time + 0.3, 1.0)
     value += gain.item_dice * (weights.item_dice + weights.item_dice_a_round * rounds)
     value += gain.one_use_tool * weights.one_use_tool + gain.extra_card * weights.extra_card * (position.deck_size > 0)
     if held(gain.goods):
@@ -229,12 +262,14 @@ def card_value(plan: Plan, position: Position, tables: Tables, weights: Weights,
         set_size = 0
         for symbol in range(len(symbols)):
             set_size += symbols[symbol] > (doubled != 0)
-        growth = weights.double_a_round if doubled else weights.symbol_a_round
+        growth = weights.double_a_round if doubled else weights.symbol_a_round - weights.full_set * set_size
+        growth += weights.roomy_growth * plan.empty_seats
         return value + weights.card_points * (2 * set_size + 1) + growth * rounds
     trade = lowest_bit(held(card.scores.trades))
     growth = (weights.farmer_a_round, weights.tool_maker_a_round, weights.builder_a_round, weights.shaman_a_round)[
         trade
     ]
+    growth += weights.roomy_growth * plan.empty_seats
     rival = 0
     for other in range(tables.players):
         rival = max(rival, _counted_by(position.tribes[other], trade) * (other != seat))
@@ -270,8 +305,8 @@ def standing(position: Position, tables: Tables, weights: Weights, seat: int) ->
 @kernel(inline=True)
 def building_bonus(plan: Plan, position: Position, tables: Tables, weights: Weights, seat: int, stack: int) -> float:
     """What a building brings beyond its points, the nearer end of the game included."""
-    value = weights.building + weights.builders * plan.collection.trades[BUILDERS]
-    value += weights.building_a_round * plan.rounds
+    value = weights.building + weights.builders * _figures(plan, weights, BUILDERS)
+    value += weights.building_a_round * plan.rounds + weights.roomy_building * plan.empty_seats
     height = position.heights[stack]
     if height <= 3 and height == lowest_stack(position, tables) and position.deck_size >= ROW_LENGTH:
         value += standing(position, tables, weights, seat) * (weights.ending if height == 1 else weights.haste)

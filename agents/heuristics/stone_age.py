@@ -84,7 +84,7 @@ def _rate_tools(plan: Plan, position: Position, weights: Weights, seat: int, rat
     tribe, good, total = position.tribes[seat], position.good, position.pending.total
     rolls_to_come = position.occupied[seat] & (1 << FIELD) - 1
     pip = weights.spare_pip if rolls_to_come else 0.01
-    one_use_pip = max(weights.one_use_tool * min(plan.rounds, 1.0), pip) + 0.01
+    one_use_pip = max(weights.one_use_tool * plan.time, pip) + 0.01
     ratings[actions.COLLECT] = _yield_value(plan, weights, good, total // worth(good))
     for action in range(actions.USE_TOOL, actions.COLLECT):
         ratings[action] = ratings[actions.COLLECT] - _CLEARLY
@@ -110,7 +110,7 @@ def _keeping_value(plan: Plan, weights: Weights, good: int) -> float:
     value = max(plan.price[good], worth(good) * (plan.open_ended > 0)) + 0.01 * good
     if plan.spare[good] <= 0:
         return value + weights.stake
-    return value + weights.variety * min(plan.rounds, 1.0) * (plan.spare[good] == 1)
+    return value + weights.variety * plan.time * (plan.spare[good] == 1)
 
 
 @kernel(inline=True)
@@ -238,4 +238,9 @@ def prospects(position: Position, tables: Tables, weights: Weights, logits: Arra
         logits[seat] = points / spread
 
 
-HEURISTIC = Heuristic(Weights, rate, prospects, STYLES)
+@kernel(inline=True)
+def _round(position: Position, tables: Tables, seat: int) -> int:
+    return int(position.round)
+
+
+HEURISTIC = Heuristic(Weights, rate, prospects, STYLES, stage=_round, lookahead=2)
