@@ -202,7 +202,7 @@ def rate_dice(position: Position, tables: Tables, weights: Weights, outlook: Out
             worth = factors[use] * sketch.by_power[use, sketch.powers[use, face]] + biases[use] * outlook.future
             worth -= weights.suns_left_behind * left_behind
         else:
-            worth = _animal_worth(position, tables, weights, outlook, use)
+            worth = weights.animal * _animal_worth(position, tables, weights, outlook, use)
         sketch.by_die[use, face] = ratings[actions.USE_DIE + len(FACES) * use + face] = worth
     options = legal * (stock(dice) == 2)
     while options:

@@ -80,16 +80,13 @@ def look_ahead(position: Position, tables: Tables, weights: Weights, seat: int, 
     outlook.future = turns / weights.long_game
     outlook.village = weights.village_at_least + weights.village * turns
     glut = weights.member_glut * (MEMBERS - position.tribes[seat].supply)
-    outlook.member = weights.member * outlook.future * max(1 - glut, 0.1)
+    outlook.member = outlook.future * (weights.member + weights.early_member * max(1 - glut, 0))
     outlook.villages_left = VILLAGES - count_bits(all_villages(position))
-    outlook.developments = 0
-    goals = position.holdings[seat].in_progress
+    outlook.developments = goals = position.holdings[seat].in_progress & tables.developments
     while goals:
         goal = lowest_bit(goals)
         goals &= goals - 1
-        if tables.kinds[goal] < OCCUPY_LAKES:
-            outlook.developments |= 1 << goal
-            outlook.development_worth[goal] = development_worth(position, tables, weights, outlook, goal)
+        outlook.development_worth[goal] = development_worth(position, tables, weights, outlook, goal)
 
 
 @kernel

@@ -138,7 +138,8 @@ def _price_standing(position: Position, tables: Tables, weights: Weights, outloo
                 weights.first_of_terrain * (count > 0) + weights.second_of_terrain * (count > 1)
             )
     land.wants_group, land.raid_goal = 0, 0
-    goals = position.holdings[seat].in_progress & ~outlook.developments
+    achievements = tables.deck & ~tables.developments
+    goals = position.holdings[seat].in_progress & achievements
     while goals:
         goal = lowest_bit(goals)
         goals &= goals - 1
@@ -150,6 +151,14 @@ def _price_standing(position: Position, tables: Tables, weights: Weights, outloo
             by_count[kind - OCCUPY_LAKES, count] += points if count >= size else begun * np.float32(count * count)
         land.wants_group |= kind == CONNECTED_MAJORITY
         land.raid_goal += points * (kind == DESTROY_VILLAGES) / size
+    goals = position.holdings[seat].deck_top & achievements
+    while goals:
+        goal = lowest_bit(goals)
+        goals &= goals - 1
+        face, kind = tables.printed.goals[goal], tables.kinds[goal]
+        hope = np.float32(weights.goal_in_deck * outlook.future * face.points * (kind <= OCCUPY_HEXES))
+        for count in range(MAX_HEXES + 1):
+            by_count[kind - OCCUPY_LAKES, count] += hope * np.float32(count >= face.size)
 
 
 @kernel(inline=True)
@@ -277,7 +286,6 @@ def plan_rises(
 ) -> None:
     """For each of these hexes, find how many members, grown or moved, would gain most each."""
     now = standing_worth(position, tables, land, land.standing)
-    cost = outlook.member * moves + weights.helper
     while hexes:
         hex = lowest_bit(hexes)
         hexes &= hexes - 1
@@ -291,7 +299,7 @@ def plan_rises(
         for party in range(1, largest + 1):
             worth, standing = hex_worth(position, weights, outlook, land, hex, site.members + party)
             bits = standing ^ site.standing
-            rise = (worth - site.worth - cost * (party - 1)) / party + outlook.member * moves * (party - 1) / party
+            rise = (worth - site.worth - weights.helper * (party - 1)) / party
             gain = rise + (standing_worth(position, tables, land, land.standing ^ bits) - now) / party if bits else rise
             if gain > best:
                 best, site.party, site.rise, site.rise_bits = gain, party, rise, bits

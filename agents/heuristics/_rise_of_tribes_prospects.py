@@ -167,7 +167,7 @@ def take_stock(original: Position, tables: Tables, balance: Balance) -> float:
     # Members who have just grown may yet move on.
     if stock(position.turn.dice) == 0 and (phase < DEVELOPING or phase == SHOOTING):
         _fight_ahead(position, tables)
-    opening = phase == PLACING or phase == SPLITTING or phase == PROVISIONING
+    opening = (phase == PLACING) | (phase == SPLITTING) | (phase == PROVISIONING)
     soonest = np.inf
     for seat in range(tables.players):
         assets = balance.seats[seat]

@@ -82,7 +82,9 @@ def rate_growth(position: Position, tables: Tables, weights: Weights, outlook: O
         occupied &= occupied - 1
         openings, hexes = 0.0, tables.neighbours[hex] & frontier
         while hexes:
-            openings += max(gains[lowest_bit(hexes)], 0) + land.sites[lowest_bit(hexes)].prize * weights.helper
+            openings += (
+                max(gains[lowest_bit(hexes)], 0) + land.sites[lowest_bit(hexes)].prize * weights.frontier_village
+            )
             hexes &= hexes - 1
         ratings[actions.GROW_ON + hex] = gains[hex] + pull * openings / land.sites[hex].members
     ratings[actions.STOP_GROWING] = 0

@@ -10,7 +10,7 @@ from paleogym.core import checks
 from paleogym.rise_of_tribes import actions, choices, knowledge, layout, moves, soundness, storage, text, tribe, turns
 from paleogym.rise_of_tribes.board import DIRECTIONS, MAX_HEXES, hexes_for
 from paleogym.rise_of_tribes.component_file import resolve
-from paleogym.rise_of_tribes.components import ACTIONS, EVENTS, FACES, KINDS, TERRAINS
+from paleogym.rise_of_tribes.components import ACTIONS, EFFECTS, EVENTS, FACES, KINDS, TERRAINS
 from paleogym.rise_of_tribes.hexes import chart_crossings
 from paleogym.rise_of_tribes.storage import listed
 
@@ -89,6 +89,10 @@ class RiseOfTribes(Rules):
                 face["kind"][config.kinds[number]] = 1
                 face["size"], face["points"] = goal["size"], goal["points"]
                 face["cost"] = list(goal["cost"].values())
+                config.developments |= (goal["kind"] in EFFECTS) << number
+                config.within_size[config.kinds[number], goal["size"] :] |= 1 << number
+                for resource, amount in enumerate(goal["cost"].values()):
+                    config.within_cost[resource, amount:] |= 1 << number
 
     def components(self) -> dict[str, Any]:
         hexes = [

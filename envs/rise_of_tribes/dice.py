@@ -185,4 +185,4 @@ def start_drawing(position: Position, seat: int) -> bool:
         pending.left += count_bits(pending.recycled)
         pending.recycled = 0
     position.phase = DRAWING_GOAL
-    return position.holdings[seat].deck_top == 0
+    return pending.left == 0 or position.holdings[seat].deck_top == 0

@@ -1,21 +1,25 @@
 """Goal cards: drawing, recycling, and what completes them. A set of goals is a bit mask."""
 
-from paleogym.authoring import count_bits, kernel, lowest_bit
+from paleogym.authoring import count_bits, kernel
 from paleogym.rise_of_tribes.components import (
     CONNECTED_MAJORITY,
     CONTROL_EACH_TERRAIN,
     FOREST,
     GATHER_RESOURCES,
+    KINDS,
     LAKE,
+    MAX_COST,
+    MAX_GATHERED,
     MAX_GOALS,
     MOUNTAIN,
     OCCUPY_HEXES,
     OCCUPY_LAKES,
+    RESOURCES,
     SURVIVE_CONFLICTS,
 )
 from paleogym.rise_of_tribes.hexes import controlled, largest_group, majorities
 from paleogym.rise_of_tribes.layout import Position, Tables
-from paleogym.rise_of_tribes.tribe import can_afford, pay
+from paleogym.rise_of_tribes.tribe import pay
 
 
 @kernel
@@ -43,7 +47,7 @@ def draw_goal(position: Position, seat: int, goal: int) -> None:
             holdings.deck_top |= (deck[other] == 1) << other
 
 
-@kernel
+@kernel(inline=True)
 def progress(position: Position, tables: Tables, seat: int, condition: int) -> int:
     """The number that an achievement compares with its size. Deeds are the current player's."""
     occupied = position.holdings[seat].occupied
@@ -67,14 +71,15 @@ def progress(position: Position, tables: Tables, seat: int, condition: int) -> i
 
 @kernel(inline=True)
 def completable(position: Position, tables: Tables, seat: int) -> int:
-    ready, waiting = 0, position.holdings[seat].in_progress
-    while waiting:
-        goal = lowest_bit(waiting)
-        waiting &= waiting - 1
-        face, kind = tables.printed.goals[goal], tables.kinds[goal]
-        met = kind < OCCUPY_LAKES or progress(position, tables, seat, kind) >= face.size
-        ready |= (met & can_afford(position.tribes[seat], face.cost)) << goal
-    return ready
+    affordable = position.holdings[seat].in_progress
+    for resource in range(len(RESOURCES)):
+        affordable &= tables.within_cost[resource, min(position.tribes[seat].goods[resource], MAX_COST)]
+    met = tables.developments
+    for condition in range(OCCUPY_LAKES, len(KINDS)):
+        # Only the search for a group is dear enough to skip.
+        if condition != CONNECTED_MAJORITY or affordable & tables.within_size[condition, MAX_GATHERED]:
+            met |= tables.within_size[condition, progress(position, tables, seat, condition)]
+    return affordable & met
 
 
 @kernel(inline=True)

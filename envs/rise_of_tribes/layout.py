@@ -171,6 +171,10 @@ class Tables(Config):
     printed: Printed = nested(Printed)
     kinds: Array = number(len(KINDS), MAX_GOALS)  # each goal's, as an index
     deck: int = bits(MAX_GOALS)  # the goals in use with so many players
+    developments: int = bits(MAX_GOALS)
+    # These two index the goals, so that step 5 need not look at each.
+    within_size: Array = bits(MAX_GOALS, KINDS, MAX_GATHERED + 1)  # those of a kind, up to each size
+    within_cost: Array = bits(MAX_GOALS, RESOURCES, MAX_COST + 1)  # those that cost up to each amount
     first_queue: Array = number(len(FACES), QUEUE_LENGTH)
     cost_cards: int = number(MAX_VILLAGE_COSTS)
     village_costs: Array = number(MAX_COST, MAX_VILLAGE_COSTS, RESOURCES)
