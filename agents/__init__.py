@@ -13,14 +13,15 @@ from paleogym.core.game import Game
 
 __all__ = ["Policy", "load"]
 
-_BUILT_IN = ("random", "heuristic")
+_BUILT_IN = ("random", "heuristic", "mcts")
 
 
 def load(agent: Any, game: Game, seed: int | None = None) -> BatchAgent:
     """An agent with `act`, `act_batch` and `policy`.
 
-    `agent` is `random`, `heuristic[:style]`, the path of a checkpoint, `file.py:Class` (which runs that
-    file), or a class or an object with `act(state)`. An agent that this function made is returned as it is.
+    `agent` is `random`, `heuristic[:style]`, `mcts[:simulations[:checkpoint]]`, the path of a checkpoint,
+    an SB3 `.zip` or `file.py:Class` (these two run code from the file), or a class or an object with
+    `act(state)`. An agent that this function made is returned as it is.
     """
     if not isinstance(game, Game):
         raise TypeError(f"game must come from paleogym.load, not be {checks.show(game)}")
@@ -41,16 +42,24 @@ def _load_named(name: str, game: Game, seed: int | None) -> BatchAgent:
         return RandomAgent(game, seed)
     if kind == "heuristic":
         return HeuristicAgent(game, seed, detail if colon else None)
+    if kind == "mcts":
+        from paleogym.agents.search import load_search
+
+        return load_search(name, game, seed)
     file, _, class_name = name.strip().rpartition(":")
     if file.lower().endswith(".py"):
         return ScriptedAgent(name, game, seed, FromFile(Path(file).expanduser(), class_name))
     if name.strip() and os.path.exists(path := os.path.expanduser(name)):
         if path.lower().endswith(".py"):
             raise ValueError(f"name the class in the agent file too, as in {name}:MyBot")
+        if path.lower().endswith(".zip") and not os.path.isdir(path):
+            from paleogym.agents.sb3 import SB3Agent
+
+            return SB3Agent(name, game, seed, Path(path))
         from paleogym.agents.network import NetworkAgent
 
         return NetworkAgent(name, game, seed, Path(path))
     raise ValueError(
         f"unknown agent {checks.show(name)}{checks.suggestion(kind, _BUILT_IN)}: "
-        f"give {', '.join(_BUILT_IN)}, the path of a checkpoint, or file.py:Class"
+        f"give {', '.join(_BUILT_IN)}, the path of a checkpoint or of an SB3 .zip, or file.py:Class"
     )

@@ -95,7 +95,13 @@ class Copies:
         self._original = original
 
     def __call__(self) -> Agent:
-        return copy.deepcopy(self._original)
+        try:
+            return copy.deepcopy(self._original)
+        except Exception as error:
+            raise ValueError(
+                f"each seat needs its own {type(self._original).__name__}, but this one cannot be copied "
+                f"({error}): give its class instead, or define __deepcopy__"
+            ) from error
 
 
 class FromFile:

@@ -3,6 +3,7 @@
 `multiprocessing` would either run the user's main script again or fork a process that has threads.
 """
 
+import ctypes
 import faulthandler
 import os
 import pickle
@@ -13,6 +14,7 @@ import tempfile
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
@@ -20,9 +22,12 @@ from typing import IO, Any, Self
 
 import cloudpickle
 
+from paleogym.benchmarks import supervision
 from paleogym.benchmarks.shards import Dealer, Plan, Played
 from paleogym.benchmarks.supervision import AgentError, Call, Watch
 from paleogym.core.game import Game
+
+_SIGNAL_ON_PARENTS_DEATH = 1  # PR_SET_PDEATHSIG
 
 # Before anything is imported that could print, standard output is set aside for our messages.
 _START = """
@@ -58,7 +63,9 @@ class WorkerProcess:
 
     def __init__(self, game: Game, move_timeout: float | None) -> None:
         self._game, self._move_timeout = game, move_timeout
-        self._notes = tempfile.TemporaryDirectory(prefix="paleogym-worker-")
+        self._notes = tempfile.TemporaryDirectory(prefix="paleogym-worker-", ignore_cleanup_errors=True)
+        notes = Path(self._notes.name)
+        self._call, self._stack = (notes / "call").open("w+b"), (notes / "stack").open("w+b")
         # In a session of its own, Ctrl-C reaches only us, and we can end whatever an agent has started.
         self._process = subprocess.Popen(
             [sys.executable, "-u", "-P", "-c", _START],
@@ -80,7 +87,8 @@ class WorkerProcess:
         self._process.wait()
         with suppress(BrokenPipeError):
             self._orders.close()
-        self._replies.close()
+        for file in (self._replies, self._call, self._stack):
+            file.close()
         self._notes.cleanup()
 
     def send_plan(self, packed: bytes) -> None:
@@ -88,6 +96,7 @@ class WorkerProcess:
 
     def wait_until_ready(self) -> None:
         self._reply()
+        self._notes.cleanup()  # both ends have the files open, and a kill would leave them behind
 
     def play(self, shard: range) -> Iterator[Played]:
         self._order(shard)
@@ -116,13 +125,20 @@ class WorkerProcess:
 
     def _cause_of_death(self) -> Exception:
         code = self._process.wait()
-        call, stack = _NotingWatch.read(Path(self._notes.name))
+        noted, stack = self._call.read(), self._stack.read().decode(errors="replace")
+        call: Call | None = pickle.loads(noted) if noted else None
         if call is None:
             return ChildProcessError(f"a worker process ended with exit code {code}\n{stack}".rstrip())
         if stack.startswith("Timeout"):
-            what = f"overran the move timeout of {self._move_timeout:g} s"
-            return call.failure(self._game, what, stack.partition("\n")[2])
-        return call.failure(self._game, f"ended its process with exit code {code}", stack)
+            return call.failure(self._game, f"overran the move timeout of {self._move_timeout:g} s", _traceback(stack))
+        return call.failure(self._game, f"ended its process with exit code {code}", _traceback(stack))
+
+
+def _traceback(dump: str) -> str:
+    """The user's frames in what `faulthandler` wrote, where the main thread comes last and its frames reversed."""
+    frames = [line for line in dump.rpartition("most recent call first")[2].splitlines() if line.startswith("  File")]
+    users = list(takewhile(lambda frame: not frame.startswith(f'  File "{supervision.__file__}"'), frames))
+    return "\n".join(["Traceback (most recent call last):", *reversed(users)]) if users else ""
 
 
 class _NotingWatch(Watch):
@@ -130,8 +146,8 @@ class _NotingWatch(Watch):
 
     def __init__(self, notes: Path, move_timeout: float | None) -> None:
         self._move_timeout = move_timeout
-        self._call = (notes / "call").open("wb", buffering=0)
-        self._stack = (notes / "stack").open("wb")
+        self._call = (notes / "call").open("r+b", buffering=0)
+        self._stack = (notes / "stack").open("r+b")
         faulthandler.enable(self._stack, all_threads=False)
 
     def start(self, call: Call, timed: bool) -> None:
@@ -148,11 +164,6 @@ class _NotingWatch(Watch):
         self._call.seek(0)
         self._call.write(pickle.dumps(call))
 
-    @staticmethod
-    def read(notes: Path) -> tuple[Call | None, str]:
-        call, stack = (path.read_bytes() if path.exists() else b"" for path in (notes / "call", notes / "stack"))
-        return pickle.loads(call) if call else None, stack.decode(errors="replace")
-
 
 def serve(orders: IO[bytes], replies: IO[bytes], notes: str, move_timeout: float | None) -> None:
     """The worker's end: take a plan, then play shards until the arena has gone."""
@@ -165,6 +176,10 @@ def serve(orders: IO[bytes], replies: IO[bytes], notes: str, move_timeout: float
         finally:
             os._exit(0)  # the arena was killed, perhaps while an agent thinks
 
+    if sys.platform == "linux":  # the listener needs the GIL, which a stuck agent may never release
+        ctypes.CDLL(None).prctl(_SIGNAL_ON_PARENTS_DEATH, signal.SIGKILL)
+    if hasattr(os, "register_at_fork"):  # an agent's own children must not hold the pipe open after we end
+        os.register_at_fork(after_in_child=replies.close)
     Thread(target=listen, daemon=True).start()
     try:
         dealer = Dealer(_unpack(inbox.get()), _NotingWatch(Path(notes), move_timeout))

@@ -1,30 +1,133 @@
 """Turning an arena's games into a record file."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.core import contract
+from paleogym.core.batch import Batch
+from paleogym.core.bits import count_legal, nth_legal
+from paleogym.core.chance import below
+from paleogym.core.contract import PLAYING
+from paleogym.core.engine import NOBODY, advance, open_one, play
 from paleogym.core.files import atomic_write
 from paleogym.core.game import Game
-from paleogym.core.structs import Array
+from paleogym.core.intrinsics import copy_into
+from paleogym.core.jit import kernel
+from paleogym.core.records import KINDS, Event, Record, event
+from paleogym.core.structs import Array, Named
 from paleogym.record_files import record_line
 
+_DECISION, _FORCED, _CHANCE = (KINDS.index(kind) for kind in ("decision", "forced", "chance"))
 
-def record_lines(
-    game: Game, seeds: Array, names: Sequence[tuple[str, ...]], decisions: Sequence[tuple[Array, Array]]
-) -> bytes:
-    """A line for each row's game. `decisions` has the rows and actions of each move of the batch."""
-    rows, actions = (np.concatenate(part) for part in zip(*decisions, strict=True))
-    lines = []
-    for row, seed in enumerate(seeds.tolist()):
-        state = game.new(seed, record=True)
-        for action in actions[rows == row].tolist():
-            state.step(action)
-        lines.append(record_line(replace(state.record(), agents=names[row])))
-    return b"".join(lines)
+
+@kernel
+def _take_noted_turns(
+    brain: Any, slots: Array, configs: Array, streams: Array, seats: Array, actions: Array, counts: Array
+) -> int:
+    moves = 0
+    for row in range(len(slots)):
+        slot = slots[row]
+        while slot.player != NOBODY and seats[row] >> slot.player & 1 and counts[row] < actions.shape[1]:
+            action = choose(brain, slot, configs[0], streams[row])
+            play(slot, configs[0], action)
+            actions[row, counts[row]] = action
+            counts[row] += 1
+            moves += 1
+    return moves
+
+
+class Decisions:
+    """The actions played so far in each row of a batch."""
+
+    def __init__(self, rows: int) -> None:
+        self._actions = np.zeros((rows, 256), np.int32)
+        self._counts = np.zeros(rows, np.int64)
+
+    def of(self, row: int) -> Array:
+        return self._actions[row, : self._counts[row]]
+
+    def add(self, where: Array, actions: Array) -> None:
+        self._make_room()
+        self._actions[where, self._counts[where]] = actions[where]
+        self._counts[where] += 1
+
+    def take_turns(self, agent: CompiledAgent, batch: Batch, seats: Array) -> int:
+        """`agent._take_turns`, with the moves noted. A row that runs out of room goes on in the next call."""
+        self._make_room()
+        streams, configs = agent._streams_for(batch.size), batch.game._configs
+        return _take_noted_turns(agent._brain, batch._slots, configs, streams, seats, self._actions, self._counts)
+
+    def _make_room(self) -> None:
+        if self._counts.max() == self._actions.shape[1]:
+            self._actions = np.hstack([self._actions, np.zeros_like(self._actions)])
+
+
+@kernel
+def _replay(slots: Array, configs: Array, actions: Array, log: Array, before: Array) -> int:
+    """Play an opened game by its decisions, one event at a time; return how many, or -1 if they do not fit.
+
+    `log` gets each event's kind, seat and number, and `before` the slot before each chance event.
+    """
+    slot, config = slots[0], configs[0]
+    advance(slot, config, -1, False, False)
+    decided = 0
+    for index in range(len(log)):
+        if slot.status != PLAYING:
+            return index
+        seat, action = slot.player, -1
+        if seat == NOBODY:
+            copy_into(before[index], slot)
+            kind, number = _CHANCE, below(slot.dice, contract.chance_count(slot.position, config))
+            contract.apply_chance(slot.position, config, number)
+        else:
+            kind = _FORCED if count_legal(slot.legal) == 1 else _DECISION
+            number = action = nth_legal(slot.legal, 0) if kind == _FORCED else actions[decided]
+            decided += kind == _DECISION
+        log[index, 0], log[index, 1], log[index, 2] = kind, seat, number
+        advance(slot, config, action, False, False)
+    return -1
+
+
+class Scribe:
+    """Makes the record that `State` would have kept of a game, in a fraction of the time. It serves one thread."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._make_room(1024)
+        self._moves = cache(lambda kind, seat, action: event(KINDS[kind], seat, game._action_names[action]))
+
+    def lines(self, seeds: Array, names: Sequence[tuple[str, ...]], decisions: Decisions) -> bytes:
+        """A line for each row's game."""
+        return b"".join(
+            record_line(Record(self._game, None, self._events(seed, decisions.of(row)), names[row]))
+            for row, seed in enumerate(seeds)
+        )
+
+    def _make_room(self, events: int) -> None:
+        self._log = np.zeros((events, 3), np.int64)
+        self._before = np.zeros(events, self._game._slot_dtype)
+        # Views that see each game's copies; making one costs more than naming an outcome.
+        self._position = cache(lambda index: Named(self._before[index]["position"]))
+
+    def _events(self, seed: np.uint64, actions: Array) -> tuple[Event, ...]:
+        game = self._game
+        slots = np.zeros(1, game._slot_dtype)
+        open_one(slots, game._configs, seed)
+        count = _replay(slots, game._configs, actions, self._log, self._before)
+        if count < 0:
+            self._make_room(2 * len(self._log))
+            return self._events(seed, actions)
+        return tuple(
+            event("chance", None, game._rules.chance_name(self._position(index), number))
+            if kind == _CHANCE
+            else self._moves(kind, seat, number)
+            for index, (kind, seat, number) in enumerate(self._log[:count].tolist())
+        )
 
 
 class RecordFile:

@@ -11,7 +11,7 @@ import numpy as np
 
 from paleogym.agents.compiled import CompiledAgent
 from paleogym.agents.scripted import ScriptedAgent
-from paleogym.benchmarks.recording import record_lines
+from paleogym.benchmarks.recording import Decisions, Scribe
 from paleogym.benchmarks.seating import Seating
 from paleogym.benchmarks.supervision import SupervisedAgent, Watch, load_state_kernels, seeded_globals
 from paleogym.core.agent import BatchAgent
@@ -61,6 +61,7 @@ class Dealer:
         self._plan = plan
         self._stopped = Event()
         self._agents = [_own_copy(agent, watch or Watch()) for agent in plan.agents]
+        self._scribe = Scribe(plan.game)
         self._load_kernels()
 
     def play(self, shard: range) -> Iterator[Played]:
@@ -86,10 +87,8 @@ class Dealer:
         batch = self._plan.game.batch(1, 0, autoreset=False)
         nowhere, no_seats = np.zeros(1, np.bool_), np.zeros(1, np.int64)
         for agent in self._agents:
-            agent._take_turns(batch, no_seats)
-            if self._plan.recorded:
-                agent._act_rows(batch, nowhere, no_seats.copy())
-        if self._plan.scripted or self._plan.recorded:
+            _move(agent, batch, no_seats, Decisions(1) if self._plan.recorded else None)
+        if not all(isinstance(agent, CompiledAgent) for agent in self._agents):
             batch._play(no_seats, nowhere)
         if self._plan.scripted:
             load_state_kernels(self._plan.game)
@@ -108,22 +107,21 @@ class Dealer:
             self._agents[entrant]._begin(np.arange(len(games)), seats[entrant], keys)
 
         moves, seconds = [0] * len(self._agents), [0.0] * len(self._agents)
-        decisions: list[tuple[Array, Array]] = []
+        decisions = Decisions(len(games)) if plan.recorded else None
         players = batch._slots["player"]
         while players.max() >= 0:
             for entrant, held in seats.items():
                 if self._stopped.is_set():
                     raise Stopped
-                agent, start = self._agents[entrant], time.perf_counter()
-                made = _log_turns(agent, batch, held, decisions) if plan.recorded else agent._take_turns(batch, held)
-                if made:
+                start = time.perf_counter()
+                if made := _move(self._agents[entrant], batch, held, decisions):
                     seconds[entrant] += time.perf_counter() - start
                     moves[entrant] += made
 
         lines = b""
-        if plan.recorded:
+        if decisions is not None:
             names = [tuple(self._agents[entrant].name for entrant in table) for table in tables.tolist()]
-            lines = record_lines(plan.game, seeds, names, decisions)
+            lines = self._scribe.lines(seeds, names, decisions)
         scores, won = batch._results()
         truncated = batch._slots["status"] == TRUNCATED
         return Played(games, scores, won, truncated, np.array(moves), np.array(seconds), lines)
@@ -137,15 +135,17 @@ def _own_copy(agent: BatchAgent, watch: Watch) -> BatchAgent:
     return twin
 
 
-def _log_turns(agent: BatchAgent, batch: Batch, seats: Array, decisions: list[tuple[Array, Array]]) -> int:
-    """`agent._take_turns` a move at a time, noting the rows and actions of each."""
-    moves = 0
-    actions = np.zeros(batch.size, np.int64)
-    while len(rows := (where := batch._turn_of(seats)).nonzero()[0]):
-        if not isinstance(agent, CompiledAgent):
-            batch._show(where)
+def _move(agent: BatchAgent, batch: Batch, seats: Array, decisions: Decisions | None) -> int:
+    """Let the agent play where it is to move, and count its moves."""
+    if isinstance(agent, CompiledAgent):
+        return agent._take_turns(batch, seats) if decisions is None else decisions.take_turns(agent, batch, seats)
+    # Only one move, so that the other rows catch up and a network's next batch is full again.
+    where = batch._turn_of(seats)
+    if moves := np.count_nonzero(where):
+        actions = np.zeros(batch.size, np.int64)
+        batch._show(where)
         agent._act_rows(batch, where, actions)
         batch._play(actions, where)
-        decisions.append((rows, actions[rows]))
-        moves += len(rows)
-    return moves
+        if decisions is not None:
+            decisions.add(where, actions)
+    return int(moves)
