@@ -1,7 +1,8 @@
 """Stone Age, designed by Bernd Brunnhofer: dice and workers, for 2 to 4 players."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from inspect import unwrap
 from typing import Any
 
 from paleogym.authoring import Kernels, Rules
@@ -64,7 +65,7 @@ class StoneAge(Rules):
         config.building_copies = [building.copies for building in BUILDINGS]
         for face, building in zip(config.buildings[1:], BUILDINGS, strict=True):
             face.cost, face.count, face.kinds = building.cost, building.count, building.kinds
-            face.points = sum(count * worth.py_func(WOOD + index) for index, count in enumerate(building.cost))
+            face.points = sum(count * unwrap(worth)(WOOD + index) for index, count in enumerate(building.cost))
         for face, card in zip(config.cards[1:], CARDS, strict=True):
             gain, scores = face.gain, face.scores
             if card.gain in GOODS:
@@ -82,7 +83,7 @@ class StoneAge(Rules):
         return {
             "cards": [{"number": number, **card._asdict()} for number, card in enumerate(CARDS, 1)],
             "buildings": [
-                {**building._asdict(), "cost": dict(zip(RESOURCES, building.cost, strict=True))}
+                {**asdict(building), "cost": dict(zip(RESOURCES, building.cost, strict=True))}
                 for building in BUILDINGS
                 for _ in range(building.copies)
             ],
@@ -106,7 +107,7 @@ class StoneAge(Rules):
         storage.from_dict(data, position, self.tables)
 
     def view(self, position: Any, seat: int, observation: Any) -> dict[str, Any]:
-        view = self.to_dict(position) | {"deck_size": int(position.deck_size)}
+        view: dict[str, Any] = self.to_dict(position) | {"deck_size": int(position.deck_size)}
         for other, player in enumerate(view["players"]):
             seen = observation.players[(other - seat) % self.players]
             player["projected"] = int(seen.score + seen.culture_points + seen.trade_points) + goods_points(seen.record)

@@ -1,5 +1,6 @@
 """The pieces in the box: goods, spots, buildings and civilisation cards."""
 
+from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -34,7 +35,8 @@ TRADES = ("farmers", "tool_makers", "builders", "shamans")
 FARMERS, TOOL_MAKERS, BUILDERS, SHAMANS = range(4)
 
 
-class Building(NamedTuple):
+@dataclass(frozen=True)
+class Building:
     name: str
     copies: int
     cost: tuple[int, ...] = (0, 0, 0, 0)  # wood, brick, stone, gold, where the cost is fixed

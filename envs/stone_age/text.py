@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from inspect import unwrap
 from typing import Any
 
 from paleogym.stone_age.components import CARDS, GOODS, STARVATION_PENALTY, SYMBOLS, TRADES
@@ -26,7 +27,7 @@ def _tally(goods: Iterable[str]) -> str:
 
 
 def _worth(good: str) -> int:
-    return worth.py_func(GOODS.index(good))
+    return unwrap(worth)(GOODS.index(good))
 
 
 def _figures(count: int, trade: str) -> str:

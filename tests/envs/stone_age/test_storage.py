@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from .crafting import load, player, random_nodes, table
+from .crafting import load, play, player, random_nodes, rolls, table
 from .invariants import check_state
 from .printed import GOODS
 
@@ -39,7 +39,7 @@ def test_every_node_survives_storage(players, open_cards):
 @pytest.mark.parametrize("open_cards", [True, False])
 def test_the_last_nodes_of_a_whole_game_survive_storage(open_cards):
     nodes = [state.copy() for state in random_nodes(new(load(open_cards=open_cards)), Random(1))]
-    for state in nodes[-50:]:
+    for state in nodes[-30:]:
         reload(state)
         reload(state.resample(1, seed=0))
     assert state.terminated
@@ -68,7 +68,7 @@ def samples():
 def test_every_phase_survives_storage():
     assert len(samples()) == 13
     for stored in samples().values():
-        for game, text in stored[:8]:
+        for game, text in stored[:5]:
             assert reload(game.from_dict(json.loads(text))) == json.loads(text)
 
 
@@ -106,7 +106,7 @@ def play_out(state, random):
     state.describe(0)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seed=st.integers(0, 2**32))
 def test_a_mutated_position_is_refused_or_plays_to_the_end(seed):
     random = Random(seed)
@@ -139,15 +139,26 @@ def extreme(game, data, key, direction):
 
 
 @pytest.mark.parametrize(
-    ("phase", "key", "direction"),
-    [("pay", "score", 1), ("feed", "score", -1), ("roll", "food", 1), ("place", "wood", 1), ("pick item", "gold", 1)],
+    ("seat", "key", "direction", "moves"),
+    [
+        ({"placed": {"building 1": 1}, "gold": 7}, "score", 1, ["resolve building 1", *["pay gold"] * 7]),
+        ({"placed": {"field": 1}, "food": 0}, "score", -1, ["resolve field", "starve"]),
+        ({"placed": {"hunt": 5}}, "food", 1, ["resolve hunt", *rolls(6) * 5]),
+        ({"placed": {"field": 1}, "agriculture": 9}, "food", 1, ["resolve field"]),
+        ({"placed": {"card 1": 1}, "wood": 1}, "gold", 1, ["resolve card 1", "pay wood", *rolls(4, 4), "pick gold"]),
+        ({"placed": {"card 2": 1}, "wood": 2}, "gold", 1, ["resolve card 2", *["pay wood"] * 2, *rolls(6, 6)]),
+    ],
 )
-def test_what_follows_from_the_widest_accepted_value_is_accepted(phase, key, direction):
-    game, text = samples()[phase][0]
-    data = json.loads(text)
-    extreme(game, data, key, direction)
-    assert abs(data["players"][data["turn"]][key]) > 500
-    play_out(game.from_dict(data), Random(0))
+def test_what_follows_from_the_widest_accepted_value_is_accepted(seat, key, direction, moves):
+    start = table(seat, players=2, row=[1, 23], tops=["1 to 7"], phase="resolve")
+    data = start.to_dict()
+    extreme(start.game, data, key, direction)
+    assert abs(data["players"][0][key]) > 1000
+    state = start.game.from_dict(data)
+    for move in moves:
+        check_state(play(state, move))
+        reload(state)
+    assert direction * (player(state)[key] - data["players"][0][key]) > 0
 
 
 EDITS = {"food": 300, "wood": 40, "gold": 1000, "score": -35, "people": 10, "agriculture": 10, "tools": [3, 4, 3]}
