@@ -40,10 +40,13 @@ def load_network(checkpoint: Checkpoint, game: Game) -> Network:
     hidden = takewhile(lambda name: f"{name}.weight" in tensors, (f"hidden.{index}" for index in count()))
     try:
         layers = [(tensors[f"{name}.weight"], tensors[f"{name}.bias"]) for name in hidden]
+        # Standardising is folded into the first layer, so that inputs of 0 can still be skipped.
+        first = layers[0][0] * tensors["input.scale"]
+        layers[0] = first, layers[0][1] - first @ tensors["input.mean"]
         weight, bias = (
             np.concatenate([tensors[f"policy.{part}"], tensors[f"value.{part}"]]) for part in ("weight", "bias")
         )
-    except (KeyError, ValueError) as error:
+    except (LookupError, ValueError) as error:
         raise ValueError(f"{checkpoint.path} holds no whole network: {error!r}") from None
     layers.append((weight, bias))
     widths = [game.encoded_size, *(bias.size for _, bias in layers)]

@@ -8,11 +8,31 @@ from torch import Tensor, nn
 from paleogym.core.game import Game
 
 
+class Standardise(nn.Module):
+    """Centres and scales each input. One resource more or less is otherwise too faint to learn from quickly."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("scale", torch.ones(size))
+
+    def fit(self, inputs: Tensor) -> None:
+        self.mean = inputs.mean(dim=0)
+        self.scale = 1 / (inputs.std(dim=0) + 0.2)  # the floor keeps rare flags from shouting
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return (inputs - self.mean) * self.scale
+
+
 class Model(nn.Module):
     def __init__(self, game: Game, width: int, depth: int) -> None:
         super().__init__()
         widths = [game.encoded_size] + [width] * depth
         seats = max(game._rules.player_counts)  # so that a checkpoint fits every player count
+        self.input = Standardise(game.encoded_size)
         self.hidden = nn.ModuleList(nn.Linear(inputs, outputs) for inputs, outputs in pairwise(widths))
         self.policy = nn.Linear(width, game.num_actions)
         self.value = nn.Linear(width, seats)  # each seat's return with reward="win", the observer first
@@ -25,6 +45,7 @@ class Model(nn.Module):
 
     def forward(self, inputs: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """Log-probabilities (N, actions), and values (N, 2, players): of winning, and of the margin."""
+        inputs = self.input(inputs)
         for layer in self.hidden:
             inputs = torch.relu(layer(inputs))
         logits = self.policy(inputs).masked_fill(~masks, -1e9)

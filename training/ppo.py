@@ -26,7 +26,7 @@ class Settings:
     minibatch: int = 2048
     learning_rate: float = 3e-4  # falls to a tenth over the run
     imitation_minibatch: int = 512
-    imitation_learning_rate: float = 2e-3
+    imitation_learning_rate: float = 4e-3
     trace: float = 0.9  # lambda, for each of a seat's own decisions; nothing is discounted
     clip: float = 0.2
     entropy_weight: float = 0.003

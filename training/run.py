@@ -106,7 +106,9 @@ def _begin(game: Game, minutes: float, seed: int, settings: Settings) -> tuple[T
     rival = "random" if heuristic_of(game) is None else "heuristic"
     imitation = min(IMITATION_SHARE * 60 * minutes, MOST_IMITATION_SECONDS) if rival == "heuristic" else 0
     yardsticks = yardsticks_of(game, agents.load(rival, game, 0))
-    return Trainer(game, settings, seed, yardsticks), Progress(seed, 60 * minutes, imitation, rival=rival), yardsticks
+    trainer = Trainer(game, settings, seed, yardsticks)
+    trainer.model.input.fit(trainer.collect(agents.load(rival, game, 0)).inputs)
+    return trainer, Progress(seed, 60 * minutes, imitation, rival=rival), yardsticks
 
 
 def _resume(
