@@ -155,8 +155,9 @@ def _set_prices(plan: Plan, position: Position, tables: Tables, weights: Weights
 
 @kernel
 def draw_up(plan: Plan, position: Position, tables: Tables, weights: Weights, seat: int) -> None:
-    """Fill a blank plan. The spot that is being resolved no longer counts as claimed."""
+    """The spot that is being resolved no longer counts as claimed."""
     tribe = position.tribes[seat]
+    clear(plan)
     plan.rounds = rounds_left(position, tables, weights)
     plan.time = clamp(plan.rounds * weights.last_call, 0.0, 1.0)
     plan.famine = clamp((tribe.people - tribe.agriculture - weights.famine_from) / 2, 0.0, 1.0)

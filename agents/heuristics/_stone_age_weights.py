@@ -102,28 +102,28 @@ class Weights(Struct):
     roomy_contest: float = weight(0.0)  # for a spot with resources, which then takes fewer colours
 
     # Only `prospects` reads these: a seat's final score beyond what it has now, as a round begins.
-    ahead_field: float = weight(1.5)  # a round, for each step
-    ahead_tool: float = weight(1.0)
-    ahead_person: float = weight(1.5)
-    ahead_crowding: float = weight(0.05)  # less, a round, for the square of the people whom fields do not feed
-    ahead_farmer: float = weight(0.4)  # a round, for each figure
-    ahead_tool_maker: float = weight(0.4)
-    ahead_builder: float = weight(0.6)
-    ahead_shaman: float = weight(0.2)
-    ahead_symbol: float = weight(0.8)  # a round, for each different symbol
-    ahead_full_set: float = weight(0.03)  # less, a round, for the square of their number
-    ahead_food: float = weight(0.8)  # for each food that will be eaten
-    ahead_hunger: float = weight(0.4)  # less for each food that the coming round lacks
-    ahead_resource: float = weight(0.5)  # for each resource
-    ahead_worth: float = weight(0.5)  # and for each point of their worth
-    ahead_kind: float = weight(0.5)  # for each kind in stock
-    ahead_hoard: float = weight(0.05)  # less for the square of their number, over the rounds left
-    ahead_one_use: float = weight(0.7)  # for each pip
-    ahead_two_resources: float = weight(7.0)
-    ahead_turn: float = weight(1.0)  # less for each seat that places earlier
-    ahead_affordable: float = weight(1.0)  # for each showing building of fixed cost that it can pay for
-    spread: float = weight(4.0)  # the lead that multiplies the odds of winning by e
-    spread_a_round: float = weight(1.2)  # and its growth with the rounds left
+    ahead_field: float = weight(1.14)  # a round, for each step
+    ahead_tool: float = weight(0.74)
+    ahead_person: float = weight(1.26)
+    ahead_crowding: float = weight(-0.034)  # less, a round, for the square of the people whom fields do not feed
+    ahead_farmer: float = weight(0.31)  # a round, for each figure
+    ahead_tool_maker: float = weight(0.35)
+    ahead_builder: float = weight(0.65)
+    ahead_shaman: float = weight(-0.12)
+    ahead_symbol: float = weight(0.67)  # a round, for each different symbol
+    ahead_full_set: float = weight(0.056)  # less, a round, for the square of their number
+    ahead_food: float = weight(0.97)  # for each food that will be eaten
+    ahead_hunger: float = weight(0.36)  # less for each food that the coming round lacks
+    ahead_resource: float = weight(-0.37)  # for each resource
+    ahead_worth: float = weight(0.7)  # and for each point of their worth
+    ahead_kind: float = weight(0.63)  # for each kind in stock
+    ahead_hoard: float = weight(0.14)  # less for the square of their number, over the rounds left
+    ahead_one_use: float = weight(0.78)  # for each pip
+    ahead_two_resources: float = weight(5.54)
+    ahead_turn: float = weight(1.01)  # less for each seat that places earlier
+    ahead_affordable: float = weight(0.056)  # for each showing building of fixed cost that it can pay for
+    spread: float = weight(5.58)  # the lead that multiplies the odds of winning by e
+    spread_a_round: float = weight(0.48)  # and its growth with the rounds left
 
 
 STYLES: dict[str, dict[str, float]] = {

@@ -3,7 +3,6 @@
 import numpy as np
 
 from paleogym.agents.heuristics import Heuristic
-from paleogym.agents.heuristics._blank import blank
 from paleogym.agents.heuristics._stone_age_placing import rate_placements
 from paleogym.agents.heuristics._stone_age_plan import (
     PLAN,
@@ -20,7 +19,7 @@ from paleogym.agents.heuristics._stone_age_plan import (
     tool_value,
 )
 from paleogym.agents.heuristics._stone_age_weights import STYLES, Weights
-from paleogym.authoring import Array, clear, count_bits, kernel, lowest_bit
+from paleogym.authoring import Array, clear, count_bits, kernel, lowest_bit, scratch
 from paleogym.core.bits import allows
 from paleogym.stone_age import actions
 from paleogym.stone_age.choices import can_afford, nothing_paid
@@ -180,7 +179,7 @@ def rate(position: Position, tables: Tables, weights: Weights, seat: int, legal:
     if position.phase == RESOLVING:
         _rate_order(position, tables, seat, ratings)
         return
-    plan = blank(PLAN)
+    plan = scratch(PLAN)
     draw_up(plan, position, tables, weights, seat)
     if position.phase == PLACING:
         rate_placements(plan, position, tables, weights, seat, legal[0], ratings)

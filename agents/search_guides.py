@@ -1,0 +1,100 @@
+"""What steers a search: a heuristic, a network, or nothing. A guide is the brain of one of those agents."""
+
+import math
+from typing import Any, NamedTuple
+
+from paleogym.agents import heuristics
+from paleogym.agents.compiled import CompiledAgent, RandomAgent
+from paleogym.agents.heuristics import HeuristicAgent, heuristic_of
+from paleogym.agents.network import Network, NetworkAgent, evaluate
+from paleogym.core.contract import Config
+from paleogym.core.engine import Slot
+from paleogym.core.intrinsics import clear
+from paleogym.core.jit import Hook, kernel
+from paleogym.core.structs import Array
+
+# Each takes (guide, slot, config) first. The moves of a rollout come from the guide's `choose`.
+priors = Hook("priors", 0)  # (logits) writes a logit for each legal action
+leaf_values = Hook("leaf_values", 0)  # (values) writes each seat's expected return, with reward="win"
+stage = Hook("stage", 0)  # () -> a number whose changes count towards `Habits.lookahead`
+
+
+class Habits(NamedTuple):
+    """How a search uses its guide."""
+
+    rolls_out: bool  # whether the guide plays on from a leaf of the tree before it is valued
+    lookahead: int  # a simulation ends once the stage has changed so often
+    patience: int  # the visits that a leaf gets before it is expanded
+
+
+@kernel
+def _heuristic_priors(brain: Array, slot: Slot, config: Config, logits: Array) -> None:
+    ratings = brain[0].ratings
+    heuristics.rate(slot.position, config, brain[0].weights, slot.player, slot.legal, ratings)
+    for action in range(len(logits)):
+        logits[action] = ratings[action]
+
+
+@kernel
+def _heuristic_values(brain: Array, slot: Slot, config: Config, values: Array) -> None:
+    heuristics.prospects(slot.position, config, brain[0].weights, values)
+    highest, total = -math.inf, 0.0
+    for seat in range(config.players):
+        highest = max(highest, values[seat])
+    for seat in range(config.players):
+        values[seat] = math.exp(values[seat] - highest)
+        total += values[seat]
+    for seat in range(config.players):
+        chance = values[seat] / total
+        values[seat] = chance - (1 - chance) / max(config.players - 1, 1)
+
+
+@kernel(inline=True)
+def _heuristic_stage(brain: Array, slot: Slot, config: Config) -> int:
+    return heuristics.stage(slot.position, config, slot.player)
+
+
+@kernel
+def _network_priors(network: Network, slot: Slot, config: Config, logits: Array) -> None:
+    evaluate(network, slot, config, slot.player)
+    for action in range(len(logits)):
+        logits[action] = network.output[action]
+
+
+@kernel
+def _network_values(network: Network, slot: Slot, config: Config, values: Array) -> None:
+    evaluate(network, slot, config, slot.player)
+    for steps in range(config.players):
+        values[(slot.player + steps) % config.players] = network.output[network.num_actions + steps]
+
+
+@kernel(inline=True)
+def _no_opinion(guide: Any, slot: Slot, config: Config, out: Array) -> None:
+    clear(out)
+
+
+@kernel(inline=True)
+def _one_stage(guide: Any, slot: Slot, config: Config) -> int:
+    return 0
+
+
+def connect(guide: CompiledAgent) -> Habits:
+    """Make the hooks answer for this agent's brain."""
+    answers: tuple[Any, ...]
+    if isinstance(guide, HeuristicAgent):
+        heuristic = heuristic_of(guide.game)
+        assert heuristic is not None
+        answers = _heuristic_priors, _heuristic_values, _heuristic_stage
+        # A good guide's own moves are a steadier estimate than the first few tries of other moves.
+        habits = Habits(rolls_out=True, lookahead=heuristic.lookahead, patience=64)
+    elif isinstance(guide, NetworkAgent):
+        answers = _network_priors, _network_values, _one_stage
+        habits = Habits(rolls_out=False, lookahead=1, patience=1)
+    elif isinstance(guide, RandomAgent):
+        answers = _no_opinion, _no_opinion, _one_stage
+        habits = Habits(rolls_out=True, lookahead=1, patience=1)
+    else:
+        raise TypeError(f"{guide!r} cannot guide a search")
+    for hook, answer in zip((priors, leaf_values, stage), answers, strict=True):
+        hook.implement(guide._brain, answer)
+    return habits
