@@ -2,10 +2,10 @@
 
 from paleogym.authoring import Array, Stream, below, copy_into, count_bits, kernel, lowest_bit, overlay
 from paleogym.stone_age.components import CARD_COUNT, MAX_PLAYERS, ROW_LENGTH
-from paleogym.stone_age.layout import DRAWING, FEEDING, OBSERVATION, Position, Tables
+from paleogym.stone_age.layout import DRAWING, FEEDING, OBSERVATION, USING_TOOLS, Position, Tables
 from paleogym.stone_age.moves import draw_card, own_card
 from paleogym.stone_age.rounds import clockwise
-from paleogym.stone_age.tribe import collect, culture_points, forget_cards, goods_points, tie_break, trade_points
+from paleogym.stone_age.tribe import collect, culture_points, forget_cards, goods_points, tie_break, trade_points, worth
 
 
 @kernel
@@ -59,6 +59,8 @@ def observe(position: Position, tables: Tables, observer: int, row: Array) -> No
     out.has_extra_card[clockwise(tables, max(position.extra_owner, 0), players - observer)] = position.extra_card > 0
     out.spot[max(position.spot, 0)] = position.spot >= 0
     out.good[max(position.good, 0)] = position.good >= 0
+    divisor = worth(position.good)
+    out.short_by[divisor - 1 - position.pending.total % divisor] = position.phase == USING_TOOLS
     copy_into(out.pending, position.pending)
     for place in range(ROW_LENGTH):
         copy_into(out.cards[place], tables.cards[position.row[place]])

@@ -145,6 +145,7 @@ class Observation(Struct):
     phase: Array = flag(PHASES[: FEEDING + 1])
     spot: Array = flag(SPOTS)
     good: Array = flag(GOODS)
+    short_by: Array = flag("123456")  # when tools may be added: what the total lacks for one more good
     pending: Pending = nested(Pending)
     cards: Sequence[CardFace] = nested(CardFace, "1234")  # by price
     buildings: Sequence[BuildingFace] = nested(BuildingFace, "1234")

@@ -112,3 +112,15 @@ def test_a_spot_at_its_limit_may_be_taken_to_no_effect(spot):
     state = play(resolving(seat | {"placed": {spot: 1 + (spot == "hut")}}), f"resolve {spot}")
     assert holds(state, *seat) == tuple(seat.values())
     assert phase(state) == "resolve"
+
+
+def test_the_observation_shows_what_a_roll_lacks_for_one_more():
+    def short_by(state):
+        entries = zip(state.game.observation_names, state.observation(0), strict=True)
+        return [name for name, value in entries if value and name.startswith("short_by")]
+
+    state = resolving({"tools": [2, 2, 1], "placed": {"clay": 3, "field": 1}})
+    assert short_by(play(state, "resolve clay", *rolls(6, 4, 3))) == ["short_by.3"]
+    assert short_by(play(state, "use tool 2")) == ["short_by.1"]
+    assert short_by(play(state, "use tool 1")) == ["short_by.4"]
+    assert short_by(play(state, "collect")) == []

@@ -106,7 +106,7 @@ def play_out(state, random):
     state.describe(0)
 
 
-@settings(max_examples=15)
+@settings(max_examples=60)
 @given(seed=st.integers(0, 2**32))
 def test_a_mutated_position_is_refused_or_plays_to_the_end(seed):
     random = Random(seed)
