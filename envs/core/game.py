@@ -149,6 +149,8 @@ class Game:
         for key, ours in self._header().items():
             theirs = header.get(key)
             if key == "options" and isinstance(theirs, Mapping):
+                if theirs == ours:
+                    continue
                 # An option that a later release added is absent, and has its default.
                 theirs = Game._from_stored(type(self._rules), self.num_players, self.reward, theirs).options
                 for option, value in ours.items():

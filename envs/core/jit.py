@@ -182,7 +182,7 @@ def _fingerprint(root: Kernel, signature: str) -> str:
         function = getattr(value, "__wrapped__", value)
         if not inspect.isfunction(function):
             return
-        visit((function.__code__, function.__defaults__, str(getattr(value, "targetoptions", ""))))
+        visit((function.__module__, function.__code__, function.__defaults__, str(getattr(value, "targetoptions", ""))))
         names = tuple(dict.fromkeys(_names(function.__code__)))
         reached = [function.__globals__[name] for name in names if name in function.__globals__]
         for member in reached + [cell.cell_contents for cell in function.__closure__ or ()]:
