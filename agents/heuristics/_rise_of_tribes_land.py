@@ -299,7 +299,7 @@ def plan_rises(
         for party in range(1, largest + 1):
             worth, standing = hex_worth(position, weights, outlook, land, hex, site.members + party)
             bits = standing ^ site.standing
-            rise = (worth - site.worth - weights.helper * (party - 1)) / party
+            rise = (worth - site.worth) / party
             gain = rise + (standing_worth(position, tables, land, land.standing ^ bits) - now) / party if bits else rise
             if gain > best:
                 best, site.party, site.rise, site.rise_bits = gain, party, rise, bits

@@ -50,6 +50,7 @@ class Assets(Struct):
     turns_to_win: float = typed(np.float64)
     wins_now: float = typed(np.float64)
     wins_by_villages: float = typed(np.float64)  # as its next turn starts; the sooner the more
+    wins_first: float = typed(np.float64)  # by villages, before any other seat does
     wins_by_goals: float = typed(np.float64)  # in its next turn, with goals that are met or nearly so
     waiting: float = typed(np.float64)  # the share of a round until its next turn
     met_goals: float = typed(np.float64)  # these four in points
@@ -77,7 +78,33 @@ class Balance(Struct):
 
 
 # What each asset adds to a seat's logit: always, and in proportion to how near the end is.
-FITTED = dict.fromkeys(Assets.fields, (0.0, 0.0)) | {"points": (0.3, 0.3), "villages": (1.0, 0.0)}
+FITTED = {
+    "points": (0.191, 0.957),
+    "villages": (0.778, -1.178),
+    "turns_to_win": (-0.281, -0.539),
+    "wins_now": (1.966, 1.966),
+    "wins_by_villages": (-0.320, -0.611),
+    "wins_first": (0.511, -0.721),
+    "wins_by_goals": (-0.227, 0.416),
+    "waiting": (-1.249, -2.087),
+    "met_goals": (0.098, 0.227),
+    "near_goals": (0.126, -0.185),
+    "far_goals": (0.122, -0.175),
+    "developments": (0.259, -0.456),
+    "next_village": (0.359, -0.409),
+    "resources": (0.080, -0.196),
+    "exposed_villages": (-0.710, 1.276),
+    "members": (0.204, -0.275),
+    "hexes": (0.181, -0.251),
+    "terrains": (0.166, -0.270),
+    "effects": (0.504, -1.384),
+    "unplaced": (1.210, 0.035),
+    "dice": (0.675, 0.210),
+    "dice_for_goals": (-0.016, 0.219),
+    "moves": (0.214, 0.361),
+    "harvests": (0.348, 0.747),
+    "draws": (0.309, 0.002),
+}
 
 BALANCE = Balance.dtype
 _FACTORS = np.array([FITTED[name] for name in Assets.fields]).T.copy()
@@ -168,7 +195,7 @@ def take_stock(original: Position, tables: Tables, balance: Balance) -> float:
     if stock(position.turn.dice) == 0 and (phase < DEVELOPING or phase == SHOOTING):
         _fight_ahead(position, tables)
     opening = (phase == PLACING) | (phase == SPLITTING) | (phase == PROVISIONING)
-    soonest = np.inf
+    soonest, first, first_away = np.inf, 0, MAX_PLAYERS + 1
     for seat in range(tables.players):
         assets = balance.seats[seat]
         assets.points = position.tribes[seat].score
@@ -182,10 +209,13 @@ def take_stock(original: Position, tables: Tables, balance: Balance) -> float:
         lacking = WINNING_SCORE - assets.points - assets.villages
         assets.wins_by_villages = (lacking <= 0) / np.sqrt(turns_away)
         assets.wins_by_goals = (0 < lacking <= assets.met_goals + assets.near_goals) / np.sqrt(turns_away)
+        if lacking <= 0 and turns_away < first_away:
+            first, first_away = seat, turns_away
         lacking -= assets.met_goals + assets.near_goals / 2 + assets.dice
         assets.turns_to_win = (assets.waiting + max(lacking, 0) / (assets.villages + PACE)) * (1 - assets.wins_now)
         soonest = min(soonest, assets.turns_to_win)
-    return 1 / (1 + soonest)
+    balance.seats[first].wins_first = first_away <= MAX_PLAYERS
+    return 1 / (1 + soonest) ** 2
 
 
 @kernel
