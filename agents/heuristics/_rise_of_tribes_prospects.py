@@ -50,7 +50,7 @@ class Assets(Struct):
     turns_to_win: float = typed(np.float64)
     wins_now: float = typed(np.float64)
     wins_by_villages: float = typed(np.float64)  # as its next turn starts; the sooner the more
-    wins_first: float = typed(np.float64)  # by villages, before any other seat does
+    wins_first: float = typed(np.float64)  # by villages, before any other; the fewer dice until then, the more
     wins_by_goals: float = typed(np.float64)  # in its next turn, with goals that are met or nearly so
     waiting: float = typed(np.float64)  # the share of a round until its next turn
     met_goals: float = typed(np.float64)  # these four in points
@@ -79,31 +79,31 @@ class Balance(Struct):
 
 # What each asset adds to a seat's logit: always, and in proportion to how near the end is.
 FITTED = {
-    "points": (0.191, 0.957),
-    "villages": (0.778, -1.178),
-    "turns_to_win": (-0.281, -0.539),
-    "wins_now": (1.966, 1.966),
-    "wins_by_villages": (-0.320, -0.611),
-    "wins_first": (0.511, -0.721),
-    "wins_by_goals": (-0.227, 0.416),
-    "waiting": (-1.249, -2.087),
-    "met_goals": (0.098, 0.227),
-    "near_goals": (0.126, -0.185),
-    "far_goals": (0.122, -0.175),
-    "developments": (0.259, -0.456),
-    "next_village": (0.359, -0.409),
-    "resources": (0.080, -0.196),
-    "exposed_villages": (-0.710, 1.276),
-    "members": (0.204, -0.275),
-    "hexes": (0.181, -0.251),
-    "terrains": (0.166, -0.270),
-    "effects": (0.504, -1.384),
-    "unplaced": (1.210, 0.035),
-    "dice": (0.675, 0.210),
-    "dice_for_goals": (-0.016, 0.219),
-    "moves": (0.214, 0.361),
-    "harvests": (0.348, 0.747),
-    "draws": (0.309, 0.002),
+    "points": (0.078, 0.719),
+    "villages": (1.046, -1.214),
+    "turns_to_win": (-0.188, -0.443),
+    "wins_now": (2.823, 1.757),
+    "wins_by_villages": (0.662, -1.202),
+    "wins_first": (-0.385, 0.569),
+    "wins_by_goals": (-0.452, 0.728),
+    "waiting": (-1.211, -1.063),
+    "met_goals": (0.096, 0.117),
+    "near_goals": (0.167, -0.189),
+    "far_goals": (0.146, -0.143),
+    "developments": (0.329, -0.399),
+    "next_village": (0.387, -0.290),
+    "resources": (0.118, -0.190),
+    "exposed_villages": (-1.012, 1.339),
+    "members": (0.252, -0.254),
+    "hexes": (0.217, -0.206),
+    "terrains": (0.175, -0.136),
+    "effects": (0.775, -1.340),
+    "unplaced": (1.244, 0.218),
+    "dice": (0.737, -0.122),
+    "dice_for_goals": (-0.042, 0.174),
+    "moves": (0.200, 0.174),
+    "harvests": (0.335, 0.307),
+    "draws": (0.329, -0.058),
 }
 
 BALANCE = Balance.dtype
@@ -212,10 +212,11 @@ def take_stock(original: Position, tables: Tables, balance: Balance) -> float:
         if lacking <= 0 and turns_away < first_away:
             first, first_away = seat, turns_away
         lacking -= assets.met_goals + assets.near_goals / 2 + assets.dice
-        assets.turns_to_win = (assets.waiting + max(lacking, 0) / (assets.villages + PACE)) * (1 - assets.wins_now)
+        assets.turns_to_win = assets.waiting + max(lacking, 0) / (assets.villages + PACE)
         soonest = min(soonest, assets.turns_to_win)
-    balance.seats[first].wins_first = first_away <= MAX_PLAYERS
-    return 1 / (1 + soonest) ** 2
+    dice_in_the_way = 2 * (first_away - 1) + balance.seats[current].dice + (balance.seats[current].moves > 0)
+    balance.seats[first].wins_first = (first_away <= MAX_PLAYERS) / (1 + dice_in_the_way)
+    return 1 / (1 + soonest)
 
 
 @kernel
