@@ -32,11 +32,17 @@ class SB3Agent(BatchAgent):
         import torch
 
         rows = len(observations)
-        inputs = torch.zeros(rows + -rows % _BLOCK, self.game.encoded_size, dtype=torch.float32)
-        inputs.numpy()[:rows] = self.game.encode(observations)
-        with torch.no_grad():
-            blocks = [self._network.get_distribution(block).distribution.logits for block in inputs.split(_BLOCK)]
-        return np.where(masks, torch.cat(blocks).numpy()[:rows], -np.inf)
+        inputs = np.zeros((rows + -rows % _BLOCK, self.game.encoded_size), np.float32)
+        inputs[:rows] = self.game.encode(observations)
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)  # blocks are too small to share, and on a busy machine threads wait for each other
+        try:
+            with torch.no_grad():
+                blocks = torch.from_numpy(inputs).split(_BLOCK)
+                logits = [self._network.get_distribution(block).distribution.logits.numpy() for block in blocks]
+        finally:
+            torch.set_num_threads(threads)
+        return np.where(masks, np.concatenate(logits)[:rows], -np.inf)
 
     def _logits_of(self, state: State) -> Array:
         return self._logits(state.observation(state.player)[None], state._mask()[None])[0]

@@ -76,6 +76,7 @@ def write_plot(result: "ArenaResult", path: Path, file_format: str) -> None:
     ratings.hlines(rows, lows, highs, color="#08306b", linewidth=2)
     ratings.plot([agent.rating for agent in agents], rows, "o", color="#08306b", markersize=4)
     ratings.set_xlabel("rating (Elo points)")
+    ratings.locator_params(axis="x", nbins=6)
     for axes in (wins, ratings):
         axes.grid(axis="x", alpha=0.3)
         axes.set_axisbelow(True)

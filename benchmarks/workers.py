@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from threading import Lock
 from typing import Protocol
 
+from paleogym.agents.compiled import CompiledAgent
 from paleogym.benchmarks.processes import Unsendable, WorkerProcess, pack
 from paleogym.benchmarks.shards import Dealer, Plan, Played
 
@@ -39,20 +40,22 @@ class Shards:
         self._left = range(plan.games)
         self._workers = workers
         self._fixed = plan.scripted
+        self._batched = [not isinstance(agent, CompiledAgent) for agent in plan.agents]
         self._size = 1
         if self._fixed:
             self._size = max(1, min(plan.games // _FEWEST_SCRIPTED_SHARDS, _LARGEST_SCRIPTED_SHARD))
         self._lock = Lock()
 
-    def __iter__(self) -> Iterator[range]:
-        while shard := self._take():
-            start = time.perf_counter()
-            yield shard
-            if not self._fixed:
-                growth = min(4.0, _SECONDS_A_SHARD / max(time.perf_counter() - start, 1e-6))
-                self._size = max(1, min(int(len(shard) * growth), _LARGEST_SHARD))
+    def pace(self, shard: range, seconds: float, last: Played) -> None:
+        """Size the next shards by how long this one took."""
+        if not self._fixed:
+            # A batched network takes about as long for one game as for many, so a cut would not help.
+            seconds -= last.seconds[self._batched].sum()
+            growth = min(4.0, _SECONDS_A_SHARD / max(seconds, 1e-6))
+            self._size = max(1, min(int(len(shard) * growth), _LARGEST_SHARD))
 
-    def _take(self) -> range:
+    def take(self) -> range:
+        """The next shard; empty when none is left."""
         with self._lock:
             size = self._size
             if not self._fixed:  # smaller towards the end, so that the workers finish together
@@ -97,10 +100,12 @@ def _share(shards: Shards, team: Sequence[Worker], keep: Callable[[Played], None
     keeping = Lock()
 
     def work(worker: Worker) -> None:
-        for shard in shards:
+        while shard := shards.take():
+            start = time.perf_counter()
             for played in worker.play(shard):
                 with keeping:
                     keep(played)
+            shards.pace(shard, time.perf_counter() - start, played)
 
     if len(team) == 1:
         work(team[0])

@@ -1,0 +1,136 @@
+import json
+import tracemalloc
+
+import numpy as np
+import pytest
+from every_game import each_table
+
+import paleogym
+from paleogym.benchmarks import arena
+from paleogym.benchmarks.seating import Seating
+
+TWO, FOUR = paleogym.load("stone_age", 2), paleogym.load("stone_age", 4)
+MIXED = ["heuristic", "random", "heuristic", "random"]
+
+
+def test_the_stronger_agent_wins_and_entries_keep_their_order():
+    result = arena(FOUR, ["random", "heuristic", "random", "random"], 101)
+    assert [(agent.name, agent.games) for agent in result.agents] == [
+        (name, 101) for name in ("random", "heuristic", "random", "random")
+    ]
+    weak, strong = result.agents[:2]
+    assert weak.low < weak.high < weak.fair_share == 0.25 < strong.low < strong.high
+    assert weak.rating_high < strong.rating_low
+    assert weak.mean_score < strong.mean_score
+    assert 0 < weak.seconds_per_move < np.inf
+
+
+@each_table()
+def test_figures_agree_with_the_replayed_records(game, tmp_path):
+    agents = [paleogym.agents.load("random", game) for _ in range(3)]
+    for agent, name in zip(agents, "abc", strict=True):
+        agent.name = name
+    result = arena(game, agents, 9, record=tmp_path / "games.jsonl")
+    assert result == arena(game, agents, 9)
+    played = [(record.agents, record.final_state()) for record in paleogym.read_records(tmp_path / "games.jsonl")]
+    assert len(played) == 9
+    assert result.truncated == sum(state.truncated for _, state in played)
+    for agent in result.agents:
+        seats = [(seat, state) for names, state in played for seat, name in enumerate(names) if name == agent.name]
+        wins = [(seat, 1 / len(state.winners()) if seat in state.winners() else 0) for seat, state in seats]
+        assert agent.games == sum(agent.name in names for names, _ in played)
+        assert agent.win_rate == pytest.approx(sum(share for _, share in wins) / agent.games)
+        assert agent.mean_score == pytest.approx(np.mean([state.scores()[seat] for seat, state in seats]))
+        assert agent.fair_share == pytest.approx(len(seats) / agent.games / game.num_players)
+        for seat, rate in enumerate(agent.seat_win_rates):
+            shares = [share for held, share in wins if held == seat]
+            assert rate == (pytest.approx(np.mean(shares)) if shares else None)
+
+
+@each_table()
+def test_a_record_is_the_one_that_a_state_keeps(game, tmp_path):
+    arena(game, ["random"], 1, seed=5, record=tmp_path / "games.jsonl")
+    (record,) = paleogym.read_records(tmp_path / "games.jsonl")
+    state = game.new(Seating(1, game.num_players, 5).deal_seeds(range(1)).item(), record=True)
+    for _, action, _ in record.replay():
+        state.step(action)
+    assert state.terminated or state.truncated
+    assert state.record().events == record.events
+
+
+def test_workers_change_neither_results_nor_records(tmp_path):
+    results = [arena(FOUR, MIXED, 150, workers=count, record=tmp_path / str(count)) for count in (1, 2, 5)]
+    assert results[0] == results[1] == results[2] == arena(FOUR, MIXED, 150, workers=3)
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes() == (tmp_path / "5").read_bytes()
+    assert results[0].agents != arena(FOUR, MIXED, 150, seed=1).agents
+
+
+def test_a_loaded_agent_plays_as_its_name_does_and_is_left_alone():
+    loaded, twin = (paleogym.agents.load("random", TWO, seed=9) for _ in range(2))
+    assert arena(TWO, [loaded, loaded], 20) == arena(TWO, ["random", "random"], 20)
+    assert [loaded.act(TWO.new(0)) for _ in range(9)] == [twin.act(TWO.new(0)) for _ in range(9)]
+
+
+@pytest.mark.parametrize("game", [TWO, FOUR], ids=["two", "four"])
+def test_intervals_of_identical_agents_cover_the_fair_share(game):
+    runs = [arena(game, ["random"] * game.num_players, 40, seed, workers=1) for seed in range(150)]
+    agents = [agent for run in runs for agent in run.agents]
+    assert 0.9 <= np.mean([agent.low <= agent.fair_share <= agent.high for agent in agents]) <= 0.985
+    assert 0.9 <= np.mean([agent.rating_low <= 0 <= agent.rating_high for agent in agents]) <= 0.985
+
+
+@pytest.mark.parametrize("agents", [1, 2, 4])
+def test_one_game_gives_finite_json(agents):
+    result = arena(FOUR, ["random"] * agents, 1)
+    assert json.loads(json.dumps(result.to_dict(), allow_nan=False)) == result.to_dict()
+    assert sum(agent.win_rate for agent in result.agents) == pytest.approx(1)
+    assert all(agent.high - agent.low > 0.5 for agent in result.agents)
+
+
+def test_nobody_wins_a_truncated_game():
+    result = arena(paleogym.load("stone_age", 2, max_rounds=1), ["heuristic", "random"], 10)
+    assert result.truncated == 10
+    assert [(agent.win_rate, agent.truncated, round(agent.rating)) for agent in result.agents] == [(0, 10, 0)] * 2
+
+
+def test_memory_grows_only_by_the_results():
+    def peak(games):
+        tracemalloc.start()
+        try:
+            arena(TWO, ["random", "random"], games, workers=1)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    arena(TWO, ["random", "random"], 1)
+    assert (peak(12_000) - peak(9_000)) / 3_000 < 100
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"game": "stone_age"}, "paleogym.load"),
+        ({"agents": "random"}, "agents must be a list"),
+        ({"agents": []}, "agents must be a list"),
+        ({"agents": ["random", "heurstic"]}, "did you mean 'heuristic'"),
+        ({"agents": ["random", 7]}, "no method act"),
+        ({"agents": ["random"] * 5, "games": 4}, "at least 5 for 5 agents"),
+        ({"games": 0}, "games must be"),
+        ({"seed": -1}, "seed must be"),
+        ({"workers": 0}, "workers must be"),
+        ({"move_timeout": 0}, "move_timeout must be"),
+        ({"move_timeout": float("nan")}, "move_timeout must be"),
+        ({"csv": 1}, "csv must be the path"),
+        ({"csv": "missing/a.csv"}, "no folder"),
+        ({"csv": "x" * 250}, "too long"),
+        ({"record": "."}, "is a folder"),
+        ({"plot": "a.txt"}, r"\.png"),
+        ({"csv": "a", "record": "./a"}, "another output"),
+    ],
+)
+def test_bad_input_is_refused_before_any_game(change, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    settings = {"game": TWO, "agents": ["random", "random"], "games": 2, "record": "games.jsonl"}
+    with pytest.raises(ValueError, match=message):
+        arena(**settings | change)
+    assert not list(tmp_path.iterdir())

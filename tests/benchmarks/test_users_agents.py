@@ -1,0 +1,186 @@
+import json
+import os
+import random
+import re
+import runpy
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import paleogym
+from paleogym.benchmarks import AgentError, arena
+
+GAME = paleogym.load("stone_age", 2, max_rounds=3)
+BOTS = """
+import os, random, sys, time
+
+class Fails:
+    def act(self, state):
+        if state.player == 0:
+            return state.legal_actions()[0]
+        state.step(state.legal_actions()[0])
+        return self.fail()
+
+class Raises(Fails):
+    def fail(self):
+        return {}["plan"]
+
+class Quits(Fails):
+    def fail(self):
+        sys.exit(0)
+
+class Illegal(Fails):
+    def fail(self):
+        return "wait"
+
+class Silent(Fails):
+    def fail(self):
+        pass
+
+class Dies(Fails):
+    def fail(self):
+        os._exit(7)
+
+class Stuck(Fails):
+    def fail(self):
+        if os.fork() == 0:
+            time.sleep(600)
+        return sum(range(10**15))  # never releases the GIL
+
+class BadReset(Fails):
+    def reset(self, game, seat, seed):
+        raise ValueError("not ready")
+
+class BadStart(Fails):
+    def __init__(self):
+        raise ValueError("no weights")
+"""
+
+
+@pytest.fixture
+def bots(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    (tmp_path / "bots.py").write_text(BOTS)
+    return tmp_path / "bots.py"
+
+
+def failure(*arguments, **settings):
+    threads = threading.active_count()
+    with pytest.raises(AgentError) as caught:
+        arena(GAME, *arguments, **settings)
+    assert threading.active_count() == threads
+    return caught.value
+
+
+def saved_position(error):
+    position = json.loads(Path(re.search(r"saved in (.*)", str(error))[1]).read_text())
+    assert position == error.position
+    return GAME.from_dict(position)
+
+
+def test_a_bot_that_remembers_and_uses_global_randomness_ignores_the_workers(tmp_path):
+    class Moody:  # local, so it has to be sent with its code
+        moves = 0
+
+        def act(self, state):
+            self.moves += 1
+            (tmp_path / f"{os.getpid()}.pid").touch()
+            legal = state.legal_actions()
+            return legal[(self.moves + random.randrange(9) + np.random.randint(9)) % len(legal)]
+
+    before = random.getstate()
+    here = arena(GAME, [Moody(), Moody], 130, workers=1, record=tmp_path / "here")
+    assert random.getstate() == before
+    assert here == arena(GAME, [Moody(), Moody], 130, workers=2, move_timeout=300, record=tmp_path / "there")
+    assert (tmp_path / "here").read_bytes() == (tmp_path / "there").read_bytes()
+    workers = {int(path.stem) for path in tmp_path.glob("*.pid")} - {os.getpid()}
+    assert len(workers) == 2
+    for worker in workers:
+        with pytest.raises(ProcessLookupError):
+            os.kill(worker, 0)
+
+
+def test_each_seat_has_an_instance_that_is_reset_and_sees_no_dice():
+    resets, dice = [], []
+
+    class Spy:
+        def reset(self, game, seat, seed):
+            self.seat = seat
+            resets.append((seat, seed))
+
+        def act(self, state):
+            assert state.player == self.seat
+            dice.append(state.to_dict()["dice"])
+            return GAME.action_name(state.legal_actions()[0])
+
+        def act_batch(self, batch):
+            raise AssertionError("this would see secrets")
+
+    arena(GAME, [Spy()], 4, workers=1)
+    assert [seat for seat, _ in resets] == [0, 1] * 4
+    assert len({seed for _, seed in resets}) == 8
+    assert len(set(dice)) == len(dice)  # the real ones repeat between rolls and between rotations
+
+
+def test_a_bot_that_cannot_be_sent_plays_here_and_says_so(caplog):
+    lock = threading.Lock()
+
+    class Locked:
+        def act(self, state):
+            with lock:
+                return state.legal_actions()[0]
+
+    assert arena(GAME, [Locked, "random"], 4, workers=2) == arena(GAME, [Locked, "random"], 4, workers=1)
+    assert "playing in this process" in caplog.text
+    with pytest.raises(ValueError, match="move_timeout needs worker processes"):
+        arena(GAME, [Locked, "random"], 4, move_timeout=1)
+
+
+def test_a_saved_position_repeats_the_error(bots):
+    error = failure([f"{bots}:Raises", "random"], workers=2)
+    assert error.agent == f"{bots}:Raises"
+    assert f'File "{bots}", line 13, in fail' in str(error)
+    assert "supervision.py" not in str(error)
+    with pytest.raises(KeyError, match="plan"):
+        runpy.run_path(bots)["Raises"]().act(saved_position(error))
+
+
+@pytest.mark.parametrize(
+    ("bot", "settings", "message"),
+    [
+        ("Quits", {}, "raised SystemExit"),
+        ("Illegal", {}, r"played illegally.*\(wait\)"),
+        ("Silent", {}, "played illegally.*None"),
+        ("Dies", {"move_timeout": 300}, "exit code 7"),
+        pytest.param(
+            "Stuck",
+            {"move_timeout": 1},
+            r"move timeout of 1 s.* in act\n.* in fail\nThe position",
+            marks=pytest.mark.skipif(sys.platform == "win32", reason="it forks"),
+        ),
+    ],
+)
+def test_a_failure_names_the_bot_and_keeps_the_finished_games(bots, bot, settings, message):
+    error = failure([f"{bots}:{bot}", "random"], workers=1, record=bots.with_name("games"), **settings)
+    assert re.search(f"(?s)bots.py:{bot} .*{message}", str(error))
+    assert saved_position(error).player == 1
+    (record,) = paleogym.read_records(bots.with_name("games"))
+    assert record.final_state().truncated
+
+
+@pytest.mark.parametrize(("bot", "message"), [("BadReset", r"seat=0, seed=\d+.*not ready"), ("BadStart", "no weights")])
+def test_an_early_failure_spares_an_older_record(bots, bot, message):
+    bots.with_name("games").write_text("older")
+    error = failure([f"{bots}:{bot}", "random"], workers=1, record=bots.with_name("games"))
+    assert re.search(f"(?s)bots.py:{bot} .*Traceback", str(error))
+    assert re.search(f"(?s){message}", str(error))
+    assert bots.with_name("games").read_text() == "older"
+
+
+def test_a_file_that_is_not_python_shows_where(bots):
+    bots.write_text("class Bot\n")
+    assert re.search("(?s)line 1.*SyntaxError", str(failure([f"{bots}:Bot", "random"])))
