@@ -1,6 +1,5 @@
 """Sharing a tournament's shards among threads or processes."""
 
-import logging
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +11,7 @@ from typing import Protocol
 from paleogym.agents.compiled import CompiledAgent
 from paleogym.benchmarks.processes import Unsendable, WorkerProcess, pack
 from paleogym.benchmarks.shards import Dealer, Plan, Played
+from paleogym.core.notices import say_once
 
 _SECONDS_A_SHARD = 0.5  # about what an interrupted run loses
 _LARGEST_SHARD = 512
@@ -92,7 +92,7 @@ def _processes(plan: Plan, workers: int, move_timeout: float | None, stack: Exit
     except Unsendable as error:
         if move_timeout is not None:
             raise ValueError(f"move_timeout needs worker processes, but {error}") from None
-        logging.getLogger("paleogym").warning("paleogym: playing in this process, on one core, because %s", error)
+        say_once(f"playing in this process, on one core, because {error}")
         return [Dealer(plan)]
 
 

@@ -113,7 +113,10 @@ class Trainer:
             )
         surprises = _rotated((returns - values[:steps]).reshape(steps * size, 2, -1), players.ravel())[:, :, 0]
         return Experience(
-            *(tensor.flatten(0, 1) for tensor in (inputs, masks, actions, log_probabilities)),
+            inputs.flatten(0, 1),
+            masks.flatten(0, 1),
+            actions.flatten(),
+            log_probabilities.flatten(),
             torch.from_numpy(surprises[:, WIN] + self.settings.margin_weight * surprises[:, MARGIN]),
             torch.from_numpy(_rotated(returns.reshape(steps * size, 2, -1), players.ravel())),
         )

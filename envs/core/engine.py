@@ -1,6 +1,5 @@
 """Generic kernels that play one game: chance, forced moves, returns. They name no game."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from paleogym.core.contract import MAX_SEATS, PLAYING, TERMINATED, TRUNCATED, Co
 from paleogym.core.encoding import encode_row
 from paleogym.core.intrinsics import clear, count_bits, lowest_bit
 from paleogym.core.jit import kernel
-from paleogym.core.structs import Array, Struct, nested, number, typed
+from paleogym.core.structs import Array, Struct, extended, nested, number, typed
 
 NOBODY = -1  # the player at a chance node or in a finished game
 
@@ -27,9 +26,8 @@ class Slot(Struct):
     position: Any
 
 
-@cache
 def slot_dtype(position: type[Struct], actions: int) -> np.dtype[Any]:
-    return type("Slot", (Slot,), {"legal": typed(np.int64, -(-actions // 64)), "position": nested(position)}).dtype  # type: ignore[attr-defined]
+    return extended(Slot, legal=typed(np.int64, -(-actions // 64)), position=nested(position))
 
 
 @kernel(inline=True)

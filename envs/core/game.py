@@ -1,7 +1,7 @@
 """`Game`: one game with its player count and options, and the source of its states and batches."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, Self
 
@@ -9,22 +9,16 @@ import numpy as np
 
 from paleogym.core import checks, contract, engine
 from paleogym.core.batch import Batch
-from paleogym.core.contract import Config, Rules
+from paleogym.core.contract import Rules
 from paleogym.core.encoding import Encoding, encode_rows
 from paleogym.core.state import State
-from paleogym.core.structs import Array, Named, flag
+from paleogym.core.structs import Array, Named, extended, flag
 
 REWARDS = ("win", "score")
 WAIT = "wait"
 
 
-@cache
-def _config_dtype(config: type[Config], name: str, version: int) -> np.dtype[Any]:
-    """The game's config with one more field, whose name makes the type select this game's kernels."""
-    return type("Config", (config,), {f"is_{name}_v{version}": flag()}).dtype  # type: ignore[attr-defined]
-
-
-_encoding = cache(Encoding)
+_encoding: Callable[[Any], Encoding] = cache(Encoding)
 
 
 class Game:
@@ -63,7 +57,8 @@ class Game:
         self.encoded_size = len(self._encoding.scale)
 
         self._slot_dtype = engine.slot_dtype(self._rules.position, self.num_actions)
-        config_dtype = _config_dtype(self._rules.config, self.name, self.version)
+        # The added field's name makes the config's type this game's alone, so that it selects the kernels.
+        config_dtype = extended(self._rules.config, **{f"is_{self.name}_v{self.version}": flag()})
         self._configs = np.zeros(1, config_dtype)
         config = self._rules.tables = Named(self._configs[0])
         config.players = self.num_players

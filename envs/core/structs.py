@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
@@ -66,6 +67,17 @@ class Struct:
         cls.dtype = np.dtype([(name, item.dtype, item.shape) for name, item in cls.fields.items()], align=True)
 
 
+@cache
+def _extended(base: Any, fields: tuple[tuple[str, Field], ...]) -> np.dtype[Any]:
+    subclass: Any = type(base.__name__, (base,), dict(fields))
+    return subclass.dtype
+
+
+def extended(base: Any, **fields: Field) -> np.dtype[Any]:
+    """The NumPy type of a `Struct` with more fields. Equal requests share one, which Numba matches quickly."""
+    return _extended(base, tuple(fields.items()))
+
+
 class Named:
     """A NumPy record, or an array of them, whose fields are attributes, as they are in kernels.
 
@@ -95,7 +107,8 @@ class Named:
             raise AttributeError(f"the record has no field {name!r}")
         return self[name]
 
-    __setattr__ = __setitem__
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
 
     def __len__(self) -> int:
         return len(self._records)
