@@ -52,13 +52,17 @@ def _shipped() -> dict[str, Any]:
 
 def resolve(components: Any) -> dict[str, Any]:
     """Every value, as plain data that resolves to itself, from None, a dictionary or a file's path."""
+    source = "components"
     if components is not None and not isinstance(components, str | os.PathLike | Mapping):
-        raise ValueError(f"components must be a TOML file's path or a dictionary, not {checks.show(components)}")
-    is_path = isinstance(components, str | os.PathLike)
+        raise ValueError(f"{source} must be a TOML file's path or a dictionary, not {checks.show(components)}")
     try:
-        return _overlay(read_toml(components) if is_path else components or {})
+        if isinstance(components, str | os.PathLike):
+            source = f"component file {os.fspath(components)!r}"
+            components = read_toml(components)
+            if not components:
+                raise ValueError("it is empty")
+        return _overlay(components or {})
     except ValueError as error:
-        source = f"component file {os.fspath(components)!r}" if is_path else "components"
         raise ValueError(f"{source}: {error}") from None
 
 
@@ -107,7 +111,7 @@ def _overlay(changes: Mapping[str, Any]) -> dict[str, Any]:
     faces = _table(given.get("goals", {}), "goals", known, "add a new goal to deck, or choose from")
     goals = {name: _goal(name, faces.get(name, {}), shipped["goals"].get(name, {})) for name in known}
     goals = {name: goals[name] for name in deck}
-    _check_together(goals, board)
+    _check_effects(goals)
     return header | {
         "village_costs": [_cost(cost, f"village_costs[{index}]") for index, cost in enumerate(costs)],
         "deck": deck,
@@ -165,14 +169,10 @@ def _goal(name: str, changes: Any, shipped: Mapping[str, Any]) -> dict[str, Any]
     }
 
 
-def _check_together(goals: Mapping[str, Mapping[str, Any]], board: Mapping[str, Any]) -> None:
+def _check_effects(goals: Mapping[str, Mapping[str, Any]]) -> None:
     totals = dict.fromkeys(KINDS, 0)
     for name, goal in goals.items():
         kind = goal["kind"]
         totals[kind] += goal["size"]
         if kind in EFFECTS and totals[kind] > MAX_EFFECT:
             raise ValueError(f"goals.{name}.size brings the deck's {kind} to {totals[kind]}, above {MAX_EFFECT}")
-    most = max(board["gather"].values()) * board["resources_per_hex"] + totals["gather_more"]
-    for name, goal in goals.items():
-        if goal["kind"] == "gather_resources" and goal["size"] > most:
-            raise ValueError(f"goals.{name}.size is {goal['size']}, but actions.gather yields at most {most}")

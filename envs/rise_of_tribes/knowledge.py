@@ -6,7 +6,7 @@ from paleogym.rise_of_tribes.board import MAX_HEXES
 from paleogym.rise_of_tribes.components import ACTIONS, QUEUE_LENGTH, TERRAINS, VILLAGES
 from paleogym.rise_of_tribes.events import next_recipient
 from paleogym.rise_of_tribes.hexes import all_villages
-from paleogym.rise_of_tribes.layout import GIVING, OBSERVATION, ROLLING, Position, Tables
+from paleogym.rise_of_tribes.layout import GIVING, OBSERVATION, ROLLING, Observation, Position, Tables
 from paleogym.rise_of_tribes.tribe import clockwise
 
 
@@ -15,11 +15,20 @@ def score(position: Position, tables: Tables, seat: int, public: bool) -> int:
     return position.tribes[seat].score
 
 
+@kernel
+def observe_auction(position: Position, tables: Tables, observer: int, out: Observation) -> None:
+    for steps in range(tables.players):
+        seat, seen = clockwise(tables, observer, steps), out.players[steps]
+        seen.may_bid = position.pending.bidders >> seat & 1
+        seen.leads_bidding = position.pending.leader >> seat & 1
+        seen.gets_next_gift = position.phase == GIVING and seat == next_recipient(position, tables)
+
+
 @kernel(inline=True)
 def observe(position: Position, tables: Tables, observer: int, row: Array) -> None:
     # Spreading 15 flags also zeroes the byte after them, so fields are written in their order.
     out, pending = overlay(row, OBSERVATION), position.pending
-    recipient = next_recipient(position, tables) if position.phase == GIVING else -1
+    current, decider = position.current, position.decider
     for steps in range(tables.players):
         seat = clockwise(tables, observer, steps)
         holdings, seen = position.holdings[seat], out.players[steps]
@@ -29,11 +38,10 @@ def observe(position: Position, tables: Tables, observer: int, row: Array) -> No
         spread_16_bits(seen.completed, 0, holdings.completed)
         seen.present = 1
         seen.starts_round = seat == 0
-        seen.has_turn = seat == position.current
-        seen.decides = seat == position.decider
-        seen.may_bid = pending.bidders >> seat & 1
-        seen.leads_bidding = pending.leader >> seat & 1
-        seen.gets_next_gift = seat == recipient
+        seen.has_turn = seat == current
+        seen.decides = seat == decider
+    if pending.bidders | pending.bid:
+        observe_auction(position, tables, observer, out)
 
     out.round = position.round
     out.rounds_left = tables.max_rounds - position.round

@@ -32,6 +32,7 @@ def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
     if len(raw) > MAX_BYTES:
         raise ValueError(f"it may have at most {MAX_BYTES:,} bytes")
     text = re.sub("\r+\n|\r", "\n", _decode(raw)).translate(_TYPOGRAPHY).rstrip("\x1a\0")
+    text = re.sub(r"(?m)^```\w*$", "", text)  # copied with the fence of a page
     _check_nesting(text)
     try:
         return tomllib.loads(text)

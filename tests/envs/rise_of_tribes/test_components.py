@@ -1,5 +1,6 @@
 import json
 import pickle
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -100,6 +101,7 @@ def test_changing_what_a_game_hands_out_changes_no_game():
         *(MINE.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252")),
         *(MINE.replace("\n", ending).encode() for ending in ("\r\n", "\r", "\r\r\n", " \n\n\t")),
         MINE.upper().encode(),
+        f"```toml\n{MINE}```\n".encode(),
         MINE.replace("occupy_hexes", "Occupy hexes").replace(" = ", "\u00a0=\u00a0").encode(),
         MINE.replace('"bow"', "\u201cbow\u201d").encode(),
     ],
@@ -125,7 +127,6 @@ def test_a_file_reads_the_same_however_it_was_saved(file, saved):
         ("goals.bow.cost.wood = -1", "goals.bow.cost.wood must be a whole number from 0 to 20, not -1"),
         ("goals.bow.kind = 'shoot'", "goals.bow.kind must be one of"),
         ("goals.fishers.size = 6", "goals.fishers.size must be a whole number from 1 to 5"),
-        ("goals.harvest.size = 8", "goals.harvest.size is 8, but actions.gather yields at most 7"),
         ("goals.bow = {kind = 'move_more', size = 5}", "goals.oxen.size brings the deck's move_more to 7"),
         ("goals.bow = {size = 1, Size = 2}", "goals.bow has the key 'size' twice"),
         ("deck = ['oxes']", r"goals.oxes is a new goal \(did you mean 'oxen'\?\), so it needs kind, size, points"),
@@ -135,6 +136,7 @@ def test_a_file_reads_the_same_however_it_was_saved(file, saved):
         ("village_costs = [{food = 1}]", "village_costs must be a list of 4 to 8"),
         ("actions.grow.suns = 13", "actions.grow.suns must be a whole number from 0 to 12"),
         ("actions.queue = ['sun', 'sun', 'star']", r"actions.queue\[2\] must be one of sun, moon, blank"),
+        ("", "it is empty"),
         ("format = 2", "format must be 1"),
         ("game = 'stone_age'", "game must be one of rise_of_tribes"),
         ("\ndeck = bow", "not valid TOML.*line 2"),
@@ -197,3 +199,11 @@ def test_any_dictionary_is_refused_or_resolves_to_itself(changes):
     except ValueError:
         return
     assert resolve(resolved) == resolved
+
+
+def test_the_manuals_example_file(file):
+    page = (Path(__file__).parents[3] / "docs" / "rise_of_tribes.md").read_text("utf-8")
+    file.write_text(page.split("```toml")[1].split("```")[0])
+    components = resolve(file)
+    assert components["goals"]["bow"]["cost"] == {"food": 0, "wood": 3, "stone": 0}
+    assert components["actions"]["move"] == {"moons": 2, "neither": 3, "suns": 6}
