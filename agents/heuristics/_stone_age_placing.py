@@ -11,18 +11,18 @@ from paleogym.agents.heuristics._stone_age_plan import (
     card_value,
     chance_of,
     cheapest_payment,
-    clamp,
+    deficit,
     field_value,
     is_open_ended,
     person_value,
     price_of,
-    standing,
     tool_value,
 )
 from paleogym.agents.heuristics._stone_age_weights import Weights
 from paleogym.authoring import Array, clear, count_bits, kernel, lowest_bit
 from paleogym.stone_age import actions
 from paleogym.stone_age.components import (
+    BUILDERS,
     FIELD,
     FIRST_BUILDING,
     FIRST_CARD,
@@ -30,8 +30,6 @@ from paleogym.stone_age.components import (
     GOLD,
     HUNT,
     HUT,
-    MAX_PEOPLE,
-    ROW_LENGTH,
     SPACES,
     STARVATION_PENALTY,
     WOOD,
@@ -51,9 +49,22 @@ def _room(legal: int, good: int) -> int:
     return count_bits(legal >> _first_action(good) & (1 << SPACES) - 1)
 
 
+@kernel(inline=True)
+def _chance_with(plan: Plan, people: int, pips: float) -> float:
+    """That so many people, with the tools, gather about so many pips."""
+    return chance_of(people, int(pips + 0.5) - plan.tool_pips) * (people > 0)
+
+
+@kernel(inline=True)
+def _pips_needed(plan: Plan, weights: Weights, legal: int, good: int) -> float:
+    """At a spot that is still open, for the buildings claimed."""
+    short = -plan.spare[good]
+    return short * worth(good) + weights.caution if short > 0 and _room(legal, good) else 0.0
+
+
 @kernel
 def _odds_of_paying(
-    plan: Plan, position: Position, weights: Weights, tribe: Tribe, legal: int, owed: int, people: int
+    plan: Plan, weights: Weights, tribe: Tribe, legal: int, owed: int, people: int
 ) -> tuple[float, float]:
     """The chance of paying `plan.cost`, `owed` of any kind and all earlier claims, once so many more people
     are placed; and how many of the rest must gather for that."""
@@ -74,21 +85,24 @@ def _odds_of_paying(
             if plan.cost[good]:
                 odds *= chance_of(tribe.placed[good], short * worth(good) - plan.tool_pips) * (tribe.placed[good] > 0)
         else:
-            odds *= chance_of(room, short * worth(good) - plan.tool_pips) if plan.cost[good] else 1.0
+            if plan.cost[good]:
+                odds *= chance_of(room, short * worth(good) - plan.tool_pips)
+                odds *= 1 - weights.lacking
             pips += short * worth(good)
-            margin += weights.caution + weights.contest * position.crowd[good]
+            margin += weights.caution
     if free < 0:
         if cheapest_open == 0:
             return odds * max(1 + free, 0.0), 0.0
         pips -= free * worth(cheapest_open)
-        margin += weights.caution * min(-free, 1.0) + weights.contest * position.crowd[cheapest_open]
+        margin += weights.caution * min(-free, 1.0)
+        odds *= 1 - weights.lacking_for_card * min(-free, 1.0) * (owed > 0)
     if pips == 0:
         return odds, 0.0
     hands = tribe.idle - people
-    slack = MEAN_ROLL * hands + plan.tool_pips * (hands > 0) - pips - margin
-    if tribe.placed[HUNT] == 0:
-        slack -= weights.hungry_hands * max(plan.missing_food, 0)
-    return odds * clamp(0.5 + 0.5 * slack / max(weights.doubt, 0.1), 0.0, 1.0), pips / MEAN_ROLL
+    if hands <= 0:
+        return 0.0, pips / MEAN_ROLL
+    odds *= _chance_with(plan, hands, pips + margin)
+    return odds * max(1 - weights.busy * pips / (MEAN_ROLL * hands), 0.0), pips / MEAN_ROLL
 
 
 @kernel(inline=True)
@@ -97,43 +111,58 @@ def _cost_of_hunger(plan: Plan, weights: Weights, missing: float) -> float:
 
 
 @kernel(inline=True)
-def _rate_hunting(plan: Plan, weights: Weights, tribe: Tribe, worker: float, ratings: Array) -> None:
+def _rate_hunting(plan: Plan, weights: Weights, tribe: Tribe, elsewhere: float, ratings: Array) -> None:
+    """Claims still need `elsewhere` pips from the people who are left."""
     missing = max(plan.missing_food, 0)
     hunger = _cost_of_hunger(plan, weights, missing)
     later = plan.time * plan.price[FOOD]
-    for people in range(1, min(tribe.idle, MAX_PEOPLE) + 1):
-        food = MEAN_YIELD[FOOD, people] + weights.tool_use * plan.tool_pips / worth(FOOD)
+    for people in range(1, tribe.idle + 1):
+        food = MEAN_YIELD[FOOD, people]
         value = max(food - missing, 0.0) * later
         if missing:
             fed = chance_of(people, missing * worth(FOOD) - plan.tool_pips)
             value += hunger - (1 - fed) * _cost_of_hunger(plan, weights, max(missing - food, 1.0))
         left = tribe.idle - people
-        value += weights.gathering - weights.hunt_later * (left > 0) - weights.leftover * left
-        ratings[actions.PLACE_HUNT + people - 1] = value - worker * people
+        if elsewhere:
+            value -= weights.neglect * (1 - _chance_with(plan, left, elsewhere))
+        value -= weights.leftover * left
+        ratings[actions.PLACE_HUNT + people - 1] = value - plan.worker * people
 
 
 @kernel(inline=True)
 def _rate_gathering(
-    plan: Plan, weights: Weights, tribe: Tribe, good: int, room: int, worker: float, ratings: Array
+    plan: Plan,
+    position: Position,
+    weights: Weights,
+    tribe: Tribe,
+    good: int,
+    room: int,
+    elsewhere: float,
+    ratings: Array,
 ) -> None:
+    """Claimed buildings still need `elsewhere` pips at other spots, from the people who are left."""
     for_buildings = max(-plan.spare[good], 0)
     for_cards = max(math.ceil(-plan.free - 0.2), 0)
     open_ended = max(plan.open_ended - max(plan.free, 0.0), 0.0)
-    variety = weights.variety * plan.time * (plan.spare[good] <= 0)
-    fixed = weights.gathering + weights.forest_first * (good == WOOD) + weights.roomy_contest * plan.empty_seats
-    by_tools = weights.tool_use * plan.tool_pips / worth(good)
+    fixed = weights.forest_first * (good == WOOD) + weights.filling * position.crowd[good]
+    stake = weights.stake + weights.builder_stake * plan.collection.trades[BUILDERS]
+    missing_food = max(plan.missing_food, 0) * (tribe.placed[HUNT] == 0)
+    hunger = weights.hunt_kept * _cost_of_hunger(plan, weights, missing_food) * (1 - plan.famine)
     for people in range(1, room + 1):
-        gathered = MEAN_YIELD[good, people] + by_tools
+        left = tribe.idle - people
+        gathered = MEAN_YIELD[good, people]
         price = price_of(plan, weights, good, gathered / 2)
         value = gathered * price + min(gathered, open_ended) * max(worth(good) - price, 0.0)
-        value += variety * chance_of(people, (for_buildings + 1) * worth(good) - plan.tool_pips)
+        rest = _chance_with(plan, left, elsewhere) if elsewhere else 1.0
+        value -= weights.neglect * (1 - rest)
+        if hunger:
+            value -= hunger * (1 - chance_of(left, missing_food * worth(FOOD) - plan.tool_pips) * (left > 0))
         if for_buildings:
-            stake = weights.stake + for_buildings * (worth(good) - price)
-            value += stake * chance_of(people, for_buildings * worth(good) - plan.tool_pips)
+            enough = chance_of(people, for_buildings * worth(good) - plan.tool_pips)
+            value += (stake + for_buildings * (worth(good) - price)) * enough * (1 + rest) / 2
         if for_cards:
             value += weights.card_stake * chance_of(people, (for_buildings + for_cards) * worth(good) - plan.tool_pips)
-        value += fixed - weights.leftover * (tribe.idle - people)
-        ratings[_first_action(good) + people - 1] = value - worker * people
+        ratings[_first_action(good) + people - 1] = value + fixed - weights.leftover * left - plan.worker * people
 
 
 @kernel(inline=True)
@@ -154,19 +183,23 @@ def rate_placements(
     plan: Plan, position: Position, tables: Tables, weights: Weights, seat: int, legal: int, ratings: Array
 ) -> None:
     tribe = position.tribes[seat]
-    worker = weights.worker * (1 + plan.time) / 2 + weights.worker_a_round * plan.rounds
-    if legal >> actions.PLACE_HUNT & 1:
-        _rate_hunting(plan, weights, tribe, worker, ratings)
+    worker = plan.worker
+    needed = 0.0
     for good in range(WOOD, GOLD + 1):
-        _rate_gathering(plan, weights, tribe, good, _room(legal, good), worker, ratings)
+        needed += _pips_needed(plan, weights, legal, good)
+    if legal >> actions.PLACE_HUNT & 1:
+        _rate_hunting(plan, weights, tribe, needed + max(-plan.free, 0.0) * worth(WOOD), ratings)
+    for good in range(WOOD, GOLD + 1):
+        elsewhere = max(needed - _pips_needed(plan, weights, legal, good), 0.0)
+        _rate_gathering(plan, position, weights, tribe, good, _room(legal, good), elsewhere, ratings)
 
     # People who go anywhere else are missed by the claims already made.
     clear(plan.cost)
-    before, errands = _odds_of_paying(plan, position, weights, tribe, legal, 0, 0)
+    before, errands = _odds_of_paying(plan, weights, tribe, legal, 0, 0)
     risk_of_one = risk_of_two = 0.0
     if errands:
-        risk_of_one = weights.stake * (before - _odds_of_paying(plan, position, weights, tribe, legal, 0, 1)[0])
-        risk_of_two = weights.stake * (before - _odds_of_paying(plan, position, weights, tribe, legal, 0, 2)[0])
+        risk_of_one = weights.neglect * (before - _odds_of_paying(plan, weights, tribe, legal, 0, 1)[0])
+        risk_of_two = weights.neglect * (before - _odds_of_paying(plan, weights, tribe, legal, 0, 2)[0])
 
     spots = legal >> actions.PLACE_FIELD << FIELD
     while spots:
@@ -186,12 +219,11 @@ def rate_placements(
                 building = tables.buildings[position.tops[stack]]
                 owed = int(is_open_ended(building))
                 value = building_profit(plan, building) + building_bonus(plan, position, tables, weights, seat, stack)
-            odds, more_errands = _odds_of_paying(plan, position, weights, tribe, legal, owed, 1)
+            odds, more_errands = _odds_of_paying(plan, weights, tribe, legal, owed, 1)
             value = odds * value - weights.errand * (more_errands - errands) if value > 0 else value
             if tribe.idle > 1:
                 urgency = weights.wanted_card if spot < FIRST_BUILDING else weights.wanted_building
                 value += urgency * _rivals_able(plan, position, tables, seat, owed)
             if spot >= FIRST_BUILDING and position.heights[spot - FIRST_BUILDING] == 1:
-                behind = -standing(position, tables, weights, seat) * (position.deck_size >= ROW_LENGTH)
-                value = max(value, weights.blocking * behind)
+                value = max(value, weights.blocking * deficit(position, tables, weights, seat))
         ratings[actions.PLACE_FIELD + spot - FIELD] = value - worker - risk_of_one

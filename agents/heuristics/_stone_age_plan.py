@@ -7,7 +7,6 @@ from paleogym.authoring import Array, Struct, clear, copy_into, kernel, lowest_b
 from paleogym.core.structs import typed
 from paleogym.stone_age.components import (
     BUILDERS,
-    CARDS,
     FARMERS,
     FIELD,
     FIRST_BUILDING,
@@ -24,7 +23,6 @@ from paleogym.stone_age.components import (
     SHAMANS,
     STACK_HEIGHT,
     TOOL_MAKERS,
-    TRADES,
     WOOD,
 )
 from paleogym.stone_age.knowledge import score
@@ -32,7 +30,6 @@ from paleogym.stone_age.layout import BuildingFace, Collection, Position, Tables
 from paleogym.stone_age.tribe import held, worth
 
 MEAN_ROLL = 3.5
-_FIGURES = tuple(sum(card.figures for card in CARDS if card.scores == trade) for trade in TRADES)
 _MOST_PIPS = 6 * MAX_PEOPLE + 1
 
 
@@ -52,6 +49,7 @@ class Plan(Struct):
     rounds: float = typed(np.float64)  # expected after this one
     time: float = typed(np.float64)  # 1 while there is time to spend what is gathered, 0 in the last round
     famine: float = typed(np.float64)  # 1 for a tribe that has given up feeding itself
+    worker: float = typed(np.float64)  # what a person earns on an ordinary spot
     empty_seats: int = typed(np.int64)
     tool_pips: int = typed(np.int64)  # unused, one-use tools included
     missing_food: int = typed(np.int64)  # at this round's feeding, before any hunt
@@ -64,7 +62,6 @@ class Plan(Struct):
     price: Array = typed(np.float64, GOODS)  # of one more
     cost: Array = typed(np.int64, GOODS)  # of the building last given to `choose_cost`
     collection: Collection = nested(Collection)  # the extra card included
-    unowned: Array = typed(np.int64, TRADES)  # figures that nobody is known to own
 
 
 PLAN = Plan.dtype
@@ -84,14 +81,6 @@ def clamp(value: float, low: float, high: float) -> float:
 @kernel(inline=True)
 def one_use_pips(tribe: Tribe) -> int:
     return 2 * tribe.one_use_tools[0] + 3 * tribe.one_use_tools[1] + 4 * tribe.one_use_tools[2]
-
-
-@kernel(inline=True)
-def lowest_stack(position: Position, tables: Tables) -> int:
-    lowest = STACK_HEIGHT
-    for stack in range(tables.players):
-        lowest = min(lowest, position.heights[stack])
-    return lowest
 
 
 @kernel(inline=True)
@@ -140,16 +129,13 @@ def price_of(plan: Plan, weights: Weights, good: int, more: float) -> float:
 
 
 @kernel(inline=True)
-def _set_prices(plan: Plan, position: Position, tables: Tables, weights: Weights, tribe: Tribe) -> None:
+def _set_prices(plan: Plan, weights: Weights, tribe: Tribe) -> None:
     will_be_eaten = (tribe.people - tribe.agriculture) * plan.rounds + plan.missing_food
     plan.price[FOOD] = weights.food * clamp(will_be_eaten / 4, 0.0, 1.0) * (1 - weights.famine_food * plan.famine)
     extra = weights.early_resource * plan.rounds + weights.for_builders * plan.collection.trades[BUILDERS]
-    bases = weights.wood + weights.early_wood * plan.rounds, weights.brick, weights.stone, weights.gold
+    bases = weights.wood, weights.brick, weights.stone, weights.gold
     for good in range(WOOD, GOLD + 1):
-        lacking = 0
-        for stack in range(MAX_PLAYERS):
-            lacking += tables.buildings[position.tops[stack]].cost[good - WOOD] > max(plan.spare[good], 0)
-        plan.base[good] = (bases[good - WOOD] + extra + weights.demand * lacking - 1) * plan.time
+        plan.base[good] = (bases[good - WOOD] + extra - 1) * plan.time
         plan.price[good] = price_of(plan, weights, good, 0.0)
 
 
@@ -161,6 +147,7 @@ def draw_up(plan: Plan, position: Position, tables: Tables, weights: Weights, se
     plan.rounds = rounds_left(position, tables, weights)
     plan.time = clamp(plan.rounds * weights.last_call, 0.0, 1.0)
     plan.famine = clamp((tribe.people - tribe.agriculture - weights.famine_from) / 2, 0.0, 1.0)
+    plan.worker = weights.last_worker + (weights.worker - weights.last_worker) * plan.time
     plan.empty_seats = MAX_PLAYERS - tables.players
     plan.tool_pips = one_use_pips(tribe)
     for tile in range(len(tribe.ready_tools)):
@@ -193,12 +180,7 @@ def draw_up(plan: Plan, position: Position, tables: Tables, weights: Weights, se
             plan.collection.symbols[symbol] += extra.symbols[symbol]
         for trade in range(len(extra.trades)):
             plan.collection.trades[trade] += extra.trades[trade]
-    for trade in range(len(plan.unowned)):
-        plan.unowned[trade] = _FIGURES[trade] - plan.collection.trades[trade]
-        for other in range(MAX_PLAYERS):
-            if tables.open_cards and other != seat:
-                plan.unowned[trade] -= position.tribes[other].collection.trades[trade]
-    _set_prices(plan, position, tables, weights, tribe)
+    _set_prices(plan, weights, tribe)
 
 
 @kernel(inline=True)
@@ -207,29 +189,25 @@ def is_open_ended(building: BuildingFace) -> bool:
 
 
 @kernel(inline=True)
-def _figures(plan: Plan, weights: Weights, trade: int) -> float:
-    """How many of a trade the seat can expect to own at the end."""
-    return plan.collection.trades[trade] + weights.figure_to_come * plan.unowned[trade] * plan.time
-
-
-@kernel(inline=True)
 def field_value(plan: Plan, weights: Weights, tribe: Tribe) -> float:
-    a_round = weights.field_a_round - weights.surplus_field * (tribe.agriculture >= tribe.people)
+    a_round = weights.field_a_round * clamp(
+        (tribe.people - tribe.agriculture) / max(weights.enough_fields, 0.1), 0.0, 1.0
+    )
     value = (weights.field + a_round * plan.rounds) * (1 - weights.famine_field * plan.famine)
-    return (value + _figures(plan, weights, FARMERS)) * (tribe.agriculture < MAX_AGRICULTURE)
+    return (value + plan.collection.trades[FARMERS]) * (tribe.agriculture < MAX_AGRICULTURE)
 
 
 @kernel(inline=True)
 def tool_value(plan: Plan, weights: Weights, tribe: Tribe) -> float:
-    a_round = weights.tool_a_round + weights.tool_synergy * tribe.tools
-    return (weights.tool + _figures(plan, weights, TOOL_MAKERS) + a_round * plan.rounds) * (tribe.tools < MAX_TOOLS)
+    value = weights.tool + plan.collection.trades[TOOL_MAKERS] + weights.tool_a_round * plan.rounds
+    return value * (tribe.tools < MAX_TOOLS)
 
 
 @kernel(inline=True)
 def person_value(plan: Plan, weights: Weights, tribe: Tribe) -> float:
-    a_round = weights.person_a_round - weights.crowding * (tribe.people - tribe.agriculture)
+    a_round = weights.person_a_round + weights.big_tribe * (tribe.people - tribe.agriculture)
     a_round += weights.famine_person * plan.famine + weights.roomy_person * plan.empty_seats
-    return (weights.person + _figures(plan, weights, SHAMANS) + a_round * plan.rounds) * (tribe.people < MAX_PEOPLE)
+    return (weights.person + plan.collection.trades[SHAMANS] + a_round * plan.rounds) * (tribe.people < MAX_PEOPLE)
 
 
 @kernel(inline=True)
@@ -242,9 +220,9 @@ def card_value(plan: Plan, position: Position, tables: Tables, weights: Weights,
     """Of the card at this place in the row, before its price."""
     tribe, card = position.tribes[seat], tables.cards[position.row[place]]
     gain, rounds = card.gain, plan.rounds
-    value = weights.card + weights.roomy_card * plan.empty_seats - weights.dear_card * (place + 1) * plan.time
+    value = weights.card - weights.dear_card * (place + 1) * plan.time
     value += gain.points + gain.two_resources * weights.two_resources * min(plan.time + 0.3, 1.0)
-    value += gain.item_dice * (weights.item_dice + weights.item_dice_a_round * rounds)
+    value += gain.item_dice * weights.item_dice_a_round * rounds
     value += gain.one_use_tool * weights.one_use_tool + gain.extra_card * weights.extra_card * (position.deck_size > 0)
     if held(gain.goods):
         good = lowest_bit(held(gain.goods))
@@ -264,13 +242,13 @@ def card_value(plan: Plan, position: Position, tables: Tables, weights: Weights,
         for symbol in range(len(symbols)):
             set_size += symbols[symbol] > (doubled != 0)
         growth = weights.double_a_round if doubled else weights.symbol_a_round - weights.full_set * set_size
-        growth += weights.roomy_growth * plan.empty_seats
+        growth -= weights.roomy_growth * plan.empty_seats
         return value + weights.card_points * (2 * set_size + 1) + growth * rounds
     trade = lowest_bit(held(card.scores.trades))
     growth = (weights.farmer_a_round, weights.tool_maker_a_round, weights.builder_a_round, weights.shaman_a_round)[
         trade
     ]
-    growth += weights.roomy_growth * plan.empty_seats
+    growth -= weights.roomy_growth * plan.empty_seats
     rival = 0
     for other in range(tables.players):
         rival = max(rival, _counted_by(position.tribes[other], trade) * (other != seat))
@@ -300,17 +278,22 @@ def standing(position: Position, tables: Tables, weights: Weights, seat: int) ->
         if other != seat:
             face_down = position.extra_owner == other if tables.open_cards else position.tribes[other].cards
             best = max(best, score(position, tables, other, True) + weights.rival_card * face_down)
-    return clamp((score(position, tables, seat, False) - best + 5) / 20, -1.0, 1.0)
+    return clamp((score(position, tables, seat, False) - best + weights.optimism) / 20, -1.0, 1.0)
+
+
+@kernel(inline=True)
+def deficit(position: Position, tables: Tables, weights: Weights, seat: int) -> float:
+    """From 0 to 1: how much the seat needs another round, if the deck can still provide one."""
+    return max(-standing(position, tables, weights, seat), 0.0) * (position.deck_size >= ROW_LENGTH)
 
 
 @kernel(inline=True)
 def building_bonus(plan: Plan, position: Position, tables: Tables, weights: Weights, seat: int, stack: int) -> float:
-    """What a building brings beyond its points, the nearer end of the game included."""
-    value = weights.building + weights.builders * _figures(plan, weights, BUILDERS)
-    value += weights.building_a_round * plan.rounds + weights.roomy_building * plan.empty_seats
-    height = position.heights[stack]
-    if height <= 3 and height == lowest_stack(position, tables) and position.deck_size >= ROW_LENGTH:
-        value += standing(position, tables, weights, seat) * (weights.ending if height == 1 else weights.haste)
+    """What a building brings beyond its points, the end of the game included."""
+    value = weights.building + weights.builders * plan.collection.trades[BUILDERS]
+    value -= weights.early_building * plan.rounds
+    if position.heights[stack] == 1 and position.deck_size >= ROW_LENGTH:
+        value += weights.ending * standing(position, tables, weights, seat)
     return value
 
 

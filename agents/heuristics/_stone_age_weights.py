@@ -7,136 +7,163 @@ from paleogym.core.structs import Struct
 class Weights(Struct):
     # How many rounds will follow this one. "A round" below means each of them.
     card_pace: float = weight(3.3)  # cards bought a round, among four players
-    card_pace_drop: float = weight(0.3)  # fewer for each empty seat
-    stack_pace: float = weight(0.75)  # buildings that leave the lowest stack a round
+    card_pace_drop: float = weight(0.72)  # fewer for each empty seat
+    stack_pace: float = weight(0.81)  # buildings that leave the lowest stack a round
 
     # What one more good is worth while there is time to spend it.
-    food: float = weight(1.28)
-    wood: float = weight(4.13)
-    brick: float = weight(4.92)
-    stone: float = weight(5.85)
-    gold: float = weight(6.9)
-    early_wood: float = weight(-0.002)  # more, a round: wood buys the cards
-    early_resource: float = weight(0.038)  # more, a round, for any resource
-    last_call: float = weight(0.48)  # the share of that worth which is left with one round to go
-    glut: float = weight(0.09)  # how fast it falls with each resource of the same kind in stock
-    hoard: float = weight(0.28)  # and with each of any kind, over the rounds left to spend them
-    variety: float = weight(0.14)  # for the first of a kind, since most buildings take several kinds
-    demand: float = weight(-0.037)  # for each showing building of fixed cost that lacks it
-    for_builders: float = weight(0.12)  # more for each builder owned
+    food: float = weight(1.11)
+    wood: float = weight(4.14)
+    brick: float = weight(5.29)
+    stone: float = weight(6.17)
+    gold: float = weight(7.47)
+    early_resource: float = weight(0.095)  # more, a round, for any resource
+    last_call: float = weight(0.51)  # the share of that worth which is left with one round to go
+    glut: float = weight(0.17)  # how fast it falls with each resource of the same kind in stock
+    hoard: float = weight(0.49)  # and with each of any kind, over the rounds left to spend them
+    for_builders: float = weight(0.32)  # more for each builder owned
 
-    # Growth: a step is worth its card points, these, and the cards for it that may still come.
-    field: float = weight(-0.16)
-    field_a_round: float = weight(2.05)
-    surplus_field: float = weight(1.92)  # less, a round, once the fields feed everyone
-    tool: float = weight(0.62)
-    tool_a_round: float = weight(1.11)
-    tool_synergy: float = weight(-0.012)  # more, a round, for each tool owned
-    person: float = weight(-1.81)
-    person_a_round: float = weight(1.6)
-    crowding: float = weight(-0.05)  # less, a round, for each person whom the fields do not feed
-    figure_to_come: float = weight(0.042)  # for each figure of the matching trade that nobody is known to own
+    # Growth: what a step is worth beyond the points that the seat's cards give for it.
+    field: float = weight(0.1)
+    field_a_round: float = weight(3.24)
+    enough_fields: float = weight(3.16)  # with fewer unfed people than this, that falls towards 0
+    tool: float = weight(0.53)
+    tool_a_round: float = weight(1.8)
+    person: float = weight(-5.87)
+    person_a_round: float = weight(2.42)
+    big_tribe: float = weight(0.088)  # more, a round, for each unfed person: the penalty does not grow
 
     # Famine: past some size, a tribe does better to take the penalty each round than to hunt.
-    famine_from: float = weight(5.04)  # unfed people at which it begins to think so; two more convince it
-    famine_food: float = weight(0.76)  # the share of food's worth that is then lost
-    famine_field: float = weight(0.77)  # and of a field's
-    famine_person: float = weight(0.89)  # more, a round, for a person
+    famine_from: float = weight(5.26)  # unfed people at which it begins to think so; two more convince it
+    famine_food: float = weight(0.96)  # the share of food's worth that is then lost
+    famine_field: float = weight(1.03)  # and of a field's
+    famine_person: float = weight(0.94)  # more, a round, for a person
 
     # Cards.
-    card: float = weight(0.83)  # for any card
-    dear_card: float = weight(0.68)  # less for each resource that it costs: it may be cheaper next round
-    card_points: float = weight(1.03)  # for each point that it would score now
-    farmer_a_round: float = weight(0.66)  # for each figure, as the tribe grows
-    tool_maker_a_round: float = weight(0.71)
-    builder_a_round: float = weight(0.9)
-    shaman_a_round: float = weight(0.04)
-    symbol_a_round: float = weight(0.84)  # for a new symbol, as the set grows
-    full_set: float = weight(0.059)  # less, a round, for each symbol already in the set
-    double_a_round: float = weight(0.15)  # for a second copy
-    denial: float = weight(0.29)  # for each point that its figures would give the rival who wants them most
-    item_dice: float = weight(0.64)
-    item_dice_a_round: float = weight(0.24)
-    extra_card: float = weight(8.81)
-    one_use_tool: float = weight(0.07)  # for each pip
-    two_resources: float = weight(10.9)
+    card: float = weight(1.33)  # for any card
+    dear_card: float = weight(2.59)  # less for each resource that it costs: it may be cheaper next round
+    card_points: float = weight(1.37)  # for each point that it would score now
+    farmer_a_round: float = weight(1.13)  # for each figure, as the tribe grows
+    tool_maker_a_round: float = weight(1.07)
+    builder_a_round: float = weight(1.5)
+    shaman_a_round: float = weight(0.29)
+    symbol_a_round: float = weight(1.42)  # for a new symbol, as the set grows
+    full_set: float = weight(0.11)  # less, a round, for each symbol already in the set
+    double_a_round: float = weight(0.63)  # for a second copy
+    denial: float = weight(0.38)  # for each point that its figures would give the rival who wants them most
+    item_dice_a_round: float = weight(0.36)
+    extra_card: float = weight(10.1)
+    one_use_tool: float = weight(-0.028)  # for each pip
+    two_resources: float = weight(11.7)
 
     # Buildings, beyond the points that they score and the resources that they take.
-    building: float = weight(3.17)
-    building_a_round: float = weight(-0.11)
-    builders: float = weight(0.86)  # for each builder owned
-    haste: float = weight(0.19)  # for shortening the lowest stack when well ahead; against it when behind
-    ending: float = weight(0.8)  # the same for the last tile of a stack
-    blocking: float = weight(1.54)  # for sitting on that tile when behind
-    rival_card: float = weight(5.52)  # the guess for each of a rival's cards that lies face down
+    building: float = weight(7.32)
+    early_building: float = weight(1.0)  # less, a round: growth and cards come first
+    builders: float = weight(1.57)  # for each builder owned
+    ending: float = weight(1.2)  # for taking the last tile of a stack when well ahead; against it when behind
+    blocking: float = weight(3.52)  # for sitting on that tile when behind
+    stalling: float = weight(9.04)  # for then declining it
+    optimism: float = weight(6.87)  # the gap to the best rival that counts as level
+    rival_card: float = weight(7.39)  # the guess for each of a rival's cards that lies face down
 
     # Placing people.
-    worker: float = weight(3.88)  # what a person would earn elsewhere
-    worker_a_round: float = weight(-0.006)
-    gathering: float = weight(-0.017)  # for any spot with dice: those stay open longer than the others
-    hunt_later: float = weight(0.083)  # less for the hunt, which never fills, while people remain after it
-    forest_first: float = weight(1.34)  # more for the forest, which fills first
-    leftover: float = weight(1.05)  # less for each person left to place afterwards
-    wanted_card: float = weight(0.32)  # more for each rival who could still claim and pay for it
-    wanted_building: float = weight(0.11)  # the same
-    tool_use: float = weight(0.071)  # the share of idle tools that one more roll puts to use
-    hunger: float = weight(1.15)  # the share that is felt of the cost of missing food
-    stake: float = weight(5.17)  # for gathering what a claimed building needs
-    card_stake: float = weight(11.9)  # and a claimed card
-    errand: float = weight(0.62)  # less for each person whom a claim ties to gathering
-    caution: float = weight(1.93)  # the pips to spare, for each kind still to gather, that make a claim an even bet
-    doubt: float = weight(18.2)  # the pips beyond that which make it a safe one
-    contest: float = weight(-0.008)  # pips lost for each rival person already at a spot that a claim needs
-    hungry_hands: float = weight(0.059)  # pips kept back from claims for each missing food
+    worker: float = weight(3.58)  # what a person would earn elsewhere
+    last_worker: float = weight(2.13)  # the same in the last round
+    forest_first: float = weight(3.01)  # more for the forest, which fills first
+    filling: float = weight(0.33)  # more for each person already at a spot
+    leftover: float = weight(1.36)  # less for each person left to place afterwards
+    wanted_card: float = weight(0.49)  # more for each rival who could still claim and pay for it
+    wanted_building: float = weight(0.14)  # the same
+    hunger: float = weight(1.19)  # the share that is felt of the cost of missing food
+    stake: float = weight(3.89)  # for gathering what a claimed building needs
+    builder_stake: float = weight(0.27)  # more for each builder owned
+    card_stake: float = weight(10.4)  # for gathering what a claimed card needs
+    neglect: float = weight(15.6)  # less for leaving too few people to gather for the claims
+    hunt_kept: float = weight(0.49)  # the share of hunger that is felt for leaving too few to hunt
+    errand: float = weight(0.69)  # less for each person whom a claim ties to gathering
+    caution: float = weight(0.36)  # the pips that go to waste at each spot that a claim needs
+    lacking: float = weight(0.087)  # the share of a building's worth lost for each kind still to gather
+    lacking_for_card: float = weight(0.15)  # and of a card's, if anything is
+    busy: float = weight(0.079)  # the share lost if the claims need everyone who is left
 
     # Resolving.
-    spare_pip: float = weight(0.49)  # a tool's pip, kept for a later roll this round
-    starving: float = weight(9.06)  # the most that is paid in resources to avoid the penalty
-    reluctance: float = weight(-3.32)  # the gain below which a claimed card or building is declined
+    spare_pip: float = weight(0.45)  # a tool's pip, kept for a later roll this round
+    starving: float = weight(9.56)  # the most that is paid in resources to avoid the penalty
+    sunk_cost: float = weight(16.5)  # for completing a claim, which has cost a person already
 
-    # More for each empty seat: with fewer rivals, each tribe gets more cards and more of the village.
-    roomy_growth: float = weight(0.0)  # a round, for a figure or a symbol
-    roomy_card: float = weight(0.0)
-    roomy_building: float = weight(0.0)
-    roomy_person: float = weight(0.0)  # a round
-    roomy_contest: float = weight(0.0)  # for a spot with resources, which then takes fewer colours
+    # For each empty seat: with fewer rivals, each tribe gets more cards and more of the village.
+    roomy_growth: float = weight(0.074)  # less, a round, for a figure or a symbol
+    roomy_person: float = weight(0.13)  # more, a round
 
     # Only `prospects` reads these: a seat's final score beyond what it has now, as a round begins.
-    ahead_field: float = weight(1.14)  # a round, for each step
-    ahead_tool: float = weight(0.74)
-    ahead_person: float = weight(1.26)
-    ahead_crowding: float = weight(-0.034)  # less, a round, for the square of the people whom fields do not feed
-    ahead_farmer: float = weight(0.31)  # a round, for each figure
-    ahead_tool_maker: float = weight(0.35)
-    ahead_builder: float = weight(0.65)
-    ahead_shaman: float = weight(-0.12)
-    ahead_symbol: float = weight(0.67)  # a round, for each different symbol
-    ahead_full_set: float = weight(0.056)  # less, a round, for the square of their number
-    ahead_food: float = weight(0.97)  # for each food that will be eaten
-    ahead_hunger: float = weight(0.36)  # less for each food that the coming round lacks
-    ahead_resource: float = weight(-0.37)  # for each resource
-    ahead_worth: float = weight(0.7)  # and for each point of their worth
-    ahead_kind: float = weight(0.63)  # for each kind in stock
-    ahead_hoard: float = weight(0.14)  # less for the square of their number, over the rounds left
-    ahead_one_use: float = weight(0.78)  # for each pip
-    ahead_two_resources: float = weight(5.54)
-    ahead_turn: float = weight(1.01)  # less for each seat that places earlier
-    ahead_affordable: float = weight(0.056)  # for each showing building of fixed cost that it can pay for
-    spread: float = weight(5.58)  # the lead that multiplies the odds of winning by e
-    spread_a_round: float = weight(0.48)  # and its growth with the rounds left
+    ahead_field: float = weight(0.91)  # a round, for each step
+    ahead_tool: float = weight(0.8)
+    ahead_person: float = weight(1.64)
+    ahead_farmer: float = weight(0.44)  # a round, for each figure
+    ahead_tool_maker: float = weight(0.43)
+    ahead_builder: float = weight(0.73)
+    ahead_shaman: float = weight(-0.046)
+    ahead_symbol: float = weight(0.77)  # a round, for each different symbol
+    ahead_full_set: float = weight(0.067)  # less, a round, for the square of their number
+    ahead_food: float = weight(0.91)  # for each food that will be eaten
+    ahead_hunger: float = weight(0.63)  # less for each food that the coming round lacks
+    ahead_worth: float = weight(0.6)  # for each point of its resources' worth
+    ahead_kind: float = weight(0.52)  # for each kind in stock
+    ahead_hoard: float = weight(0.15)  # less for the square of their number, over the rounds left
+    ahead_one_use: float = weight(0.66)  # for each pip
+    ahead_two_resources: float = weight(6.01)
+    ahead_turn: float = weight(1.07)  # less for each seat that places earlier
+    spread: float = weight(5.11)  # the lead that multiplies the odds of winning by e
+    spread_a_round: float = weight(0.6)  # and its growth with the rounds left
 
 
 STYLES: dict[str, dict[str, float]] = {
-    "farmer": {"field": 8.0, "farmer_a_round": 1.0},
-    "builder": {"building": 8.0, "builder_a_round": 1.0},
-    "cards": {"card": 7.0, "building": -2.0},
+    "farmer": {
+        "field": 7.5,
+        "enough_fields": 7.87,
+        "farmer_a_round": 1.29,
+        "person_a_round": 2.16,
+        "shaman_a_round": 0.2,
+        "tool_a_round": 1.89,
+        "food": 1.08,
+        "famine_from": 10.0,
+    },
+    "builder": {
+        "building": 13.0,
+        "builder_a_round": 2.1,
+        "builders": 0.56,
+        "person_a_round": 3.02,
+        "tool_a_round": 1.8,
+        "wood": 5.14,
+        "brick": 6.35,
+        "stone": 7.3,
+        "gold": 8.97,
+        "ending": 1.03,
+    },
+    "cards": {
+        "card": 6.0,
+        "wood": 4.44,
+        "forest_first": 3.72,
+        "symbol_a_round": 0.69,
+        "builder_a_round": 1.61,
+        "field_a_round": 3.18,
+        "tool_a_round": 1.89,
+        "person_a_round": 3.18,
+    },
     "starver": {
+        "famine_from": -20.0,
         "hunger": 0.0,
-        "food": 0.0,
         "starving": 0.0,
-        "field_a_round": 0.2,
-        "crowding": 0.0,
-        "person_a_round": 2.0,
-        "hungry_hands": 0.0,
+        "food": 0.0,
+        "person": 0.0,
+        "person_a_round": 2.16,
+        "tool_a_round": 1.88,
+        "farmer_a_round": 0.23,
+        "tool_maker_a_round": 0.67,
+        "shaman_a_round": 1.1,
+        "builder_a_round": 2.36,
+        "building": 10.6,
+        "early_building": 0.87,
+        "worker": 2.73,
+        "hoard": 0.6,
     },
 }

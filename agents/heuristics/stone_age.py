@@ -11,6 +11,7 @@ from paleogym.agents.heuristics._stone_age_plan import (
     building_profit,
     card_value,
     cheapest_payment,
+    deficit,
     draw_up,
     field_value,
     is_open_ended,
@@ -22,7 +23,7 @@ from paleogym.agents.heuristics._stone_age_weights import STYLES, Weights
 from paleogym.authoring import Array, clear, count_bits, kernel, lowest_bit, scratch
 from paleogym.core.bits import allows
 from paleogym.stone_age import actions
-from paleogym.stone_age.choices import can_afford, nothing_paid
+from paleogym.stone_age.choices import nothing_paid
 from paleogym.stone_age.components import (
     AGRICULTURE_ITEM,
     BUILDERS,
@@ -107,9 +108,7 @@ def _rate_tools(plan: Plan, position: Position, weights: Weights, seat: int, rat
 def _keeping_value(plan: Plan, weights: Weights, good: int) -> float:
     """Of one resource that is in stock."""
     value = max(plan.price[good], worth(good) * (plan.open_ended > 0)) + 0.01 * good
-    if plan.spare[good] <= 0:
-        return value + weights.stake
-    return value + weights.variety * plan.time * (plan.spare[good] == 1)
+    return value + weights.stake * (plan.spare[good] <= 0)
 
 
 @kernel(inline=True)
@@ -153,12 +152,14 @@ def _rate_payment(
     elif spot < FIRST_BUILDING:
         plan.owed = 0  # cards still to come are dearer, and wait their turn
         gain = card_value(plan, position, tables, weights, seat, owed - 1) - cheapest_payment(plan, owed)
-        gain -= weights.reluctance
+        gain += weights.sunk_cost * plan.time
     else:
         stack = spot - FIRST_BUILDING
         building = tables.buildings[position.tops[stack]]
         gain = building_profit(plan, building) + building_bonus(plan, position, tables, weights, seat, stack)
-        gain -= weights.reluctance
+        gain += weights.sunk_cost * plan.time
+        if position.heights[stack] == 1:
+            gain -= weights.stalling * deficit(position, tables, weights, seat)
         if is_open_ended(building):
             within_reach, can_pay = True, False  # two more resources are two more to pay
     ratings[actions.DECLINE] = ratings[actions.STARVE] = -min(gain, _CLEARLY)
@@ -195,12 +196,10 @@ def rate(position: Position, tables: Tables, weights: Weights, seat: int, legal:
 def _growth(tribe: Tribe, weights: Weights) -> float:
     """The points a round that set a tribe apart."""
     trades, symbols = tribe.collection.trades, count_bits(held(tribe.collection.symbols))
-    unfed = max(tribe.people - tribe.agriculture, 0)
     return (
         weights.ahead_field * tribe.agriculture
         + weights.ahead_tool * tribe.tools
         + weights.ahead_person * tribe.people
-        - weights.ahead_crowding * unfed * unfed
         + weights.ahead_farmer * trades[FARMERS]
         + weights.ahead_tool_maker * trades[TOOL_MAKERS]
         + weights.ahead_builder * trades[BUILDERS]
@@ -217,7 +216,7 @@ def _savings(tribe: Tribe, weights: Weights, rounds: float) -> float:
     spendable = min(count, 10 * rounds)
     for good in range(WOOD, GOLD + 1):
         value += weights.ahead_worth * worth(good) * tribe.goods[good] * spendable / max(count, 1)
-    value += (weights.ahead_resource - weights.ahead_hoard * spendable / rounds) * spendable
+    value -= weights.ahead_hoard * spendable * spendable / rounds
     value += weights.ahead_kind * count_bits(held(tribe.goods) >> WOOD)
     return value + weights.ahead_one_use * one_use_pips(tribe) + weights.ahead_two_resources * tribe.two_resources
 
@@ -231,9 +230,6 @@ def prospects(position: Position, tables: Tables, weights: Weights, logits: Arra
         tribe = position.tribes[seat]
         points = score(position, tables, seat, False) + _growth(tribe, weights) * rounds
         points += _savings(tribe, weights, rounds) - weights.ahead_turn * turn
-        for stack in range(tables.players):
-            building = tables.buildings[position.tops[stack]]
-            points += weights.ahead_affordable * (building.points > 0 and can_afford(tribe, building))
         logits[seat] = points / spread
 
 
