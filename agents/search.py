@@ -26,24 +26,18 @@ from paleogym.core.structs import Array
 
 DEFAULT_SIMULATIONS = 1000
 MAX_SIMULATIONS = 1_000_000
-
-
-class Knobs(NamedTuple):
-    least_share: float = 2.0
-    trust: float = 10.0
-    trust_floor: float = 0.002
-    sure: float = 2.5
-    widest: float = 0.06
+LEAST_ODDS = 2.0  # an action is tried if its odds against the guide's favourite reach this over the simulations
+TRUST_IN_NOISE = 6.0  # the return that one logit of the guide is worth, for each unit of a mean's variance
+CONFIDENCE = 2.0  # standard errors behind the best at which an action is hopeless
 
 
 class Search(NamedTuple):
     guide: Any
     habits: Habits
     simulations: int
-    knobs: Knobs
     tree: Tree
     root: Array  # an edge for each legal action
-    rivals: Array  # indices of `root`: the actions still in the running, best first
+    rivals: Array  # indices of `root`: first those still in the running, best first
     merits: Array  # by index of `root`
     seat_totals: Array  # by index of `root`: every seat's returns, added up
 
@@ -58,12 +52,9 @@ def _sort_by_merit(rivals: Array, merits: Array) -> None:
         rivals[place] = moved
 
 
-@kernel(inline=True)
-def _shortlist(search: Search, slot: Slot, config: Config, stream: Stream) -> int:
-    """Order the legal actions by the guide, at random where it ties; return how many are worth trying."""
-    count, imagined = count_legal(slot.legal), search.tree.slots[0]
-    imagine(imagined, slot, config, random_word(stream))
-    write_edges(search.guide, imagined, config, search.tree.logits, search.root[:count])
+@kernel
+def _shortlist(search: Search, count: int, stream: Stream) -> int:
+    """Order the root's actions by the guide, at random where it ties; return how many are worth trying."""
     for index in range(count):
         other = below(stream, index + 1)
         search.rivals[index] = search.rivals[other]
@@ -71,90 +62,68 @@ def _shortlist(search: Search, slot: Slot, config: Config, stream: Stream) -> in
         search.merits[index] = search.root[index].prior
         clear(search.seat_totals[index])
     _sort_by_merit(search.rivals[:count], search.merits)
-    least = search.merits[search.rivals[0]] * search.knobs.least_share / search.simulations
-    while count > 1 and search.merits[search.rivals[count - 1]] < least:
+    least = search.merits[search.rivals[0]] * LEAST_ODDS / search.simulations
+    while count > 1 and (count >= search.simulations or search.merits[search.rivals[count - 1]] < least):
         count -= 1
     return count
 
 
 @kernel
-def _try(search: Search, slot: Slot, config: Config, world: np.uint64, index: int) -> float:
-    """One simulation of a root action; returns what it gave the player."""
-    edge, values = search.root[index], search.tree.values
-    simulate(search.guide, search.habits, search.tree, slot, config, world, edge.action)
-    edge.visits += 1
-    edge.total += values[slot.player]
-    for seat in range(config.players):
-        search.seat_totals[index, seat] += values[seat]
-    return values[slot.player]
-
-
-@kernel(inline=True)
 def _try_each(search: Search, slot: Slot, config: Config, world: np.uint64, count: int) -> float:
-    """Try the rivals in one world. Returns the sum of squares of what neither the world nor their means explain."""
+    """Simulate each rival in one world. Returns the sum of squares that neither it nor their means explain."""
     total = squares = 0.0
+    values = search.tree.values
     for index in search.rivals[:count]:
         edge = search.root[index]
-        mean = edge.total / max(edge.visits, 1)
-        surprise = _try(search, slot, config, world, index) - mean
+        simulate(search.guide, search.habits, search.tree, slot, config, world, edge.action)
+        surprise = values[slot.player] - edge.total / max(edge.visits, 1)
         total += surprise
         squares += surprise * surprise
+        edge.visits += 1
+        edge.total += values[slot.player]
+        for seat in range(config.players):
+            search.seat_totals[index, seat] += values[seat]
     return max(squares - total * total / count, 0.0)
 
 
-@kernel(inline=True)
+@kernel
 def _rank(search: Search, count: int, noise: float) -> int:
     """Order the rivals by their mean return, leaning on the guide while that is noisy; return how many
-    could still be the best. `noise` is the variance of each mean."""
+    are not hopeless. `noise` is the variance of each mean."""
+    trust = search.habits.trust + TRUST_IN_NOISE * noise
     for index in search.rivals[:count]:
         edge = search.root[index]
-        search.merits[index] = edge.total / edge.visits + (
-            search.knobs.trust * noise + search.knobs.trust_floor
-        ) * math.log(edge.prior)
+        search.merits[index] = edge.total / edge.visits + trust * math.log(edge.prior)
     _sort_by_merit(search.rivals[:count], search.merits)
-    hopeless = search.merits[search.rivals[0]] - search.knobs.sure * math.sqrt(2 * noise)
+    hopeless = search.merits[search.rivals[0]] - CONFIDENCE * math.sqrt(2 * noise)
     while search.merits[search.rivals[count - 1]] < hopeless:
         count -= 1
     return count
 
 
 @kernel
-def _search(search: Search, slot: Slot, config: Config, stream: Stream) -> int:
-    """Sequential halving: try every rival in the same worlds, drop the worse half, and repeat.
-
-    Returns the index of the chosen action in `search.root`.
-    """
-    count = _shortlist(search, slot, config, stream)
-    key = random_word(stream)
+def _choose_by_search(search: Search, slot: Slot, config: Config, stream: Stream) -> int:
+    """Sequential halving: try every rival in the same worlds, drop the worse half, and repeat."""
+    count, imagined, key = count_legal(slot.legal), search.tree.slots[0], random_word(stream)
+    imagine(imagined, slot, config, branch(key, -1))
+    write_edges(search.guide, imagined, config, search.tree.logits, search.root[:count])
+    count = _shortlist(search, count, stream)
     forget(search.tree)
+
     left = search.simulations - 1  # `policy` gives the last to the chosen action
-    count = min(count, max(left, 1))
-    worlds, scatter, freedom = 0, 0.0, 0
-    while count > 1 and left >= count:
-        halve_at = left - left // math.ceil(math.log2(count))
-        half = (count + 1) // 2
+    fewest_worlds = math.sqrt(search.simulations) / 4  # before any rival is called hopeless
+    worlds, squares, freedom = 0, 0.0, 0
+    while 1 < count <= left:
+        half, halve_at = (count + 1) // 2, left - left // math.ceil(math.log2(count))
         while count > half:
-            scatter += _try_each(search, slot, config, branch(key, worlds), count)
+            squares += _try_each(search, slot, config, branch(key, worlds), count)
             worlds, freedom, left = worlds + 1, freedom + count - 1, left - count
-            possible = _rank(search, count, scatter / max(freedom, 1) / worlds)
-            if worlds * worlds >= search.simulations * search.knobs.widest:
-                count = possible
+            hopeful = _rank(search, count, squares / freedom / worlds)
+            if search.habits.stops_early and worlds >= fewest_worlds:
+                count = hopeful
             if left - count < halve_at:
                 count = min(count, half)
-    return search.rivals[0]
-
-
-@kernel
-def _choose_by_search(search: Search, slot: Slot, config: Config, stream: Stream) -> int:
-    return search.root[_search(search, slot, config, stream)].action
-
-
-@kernel
-def _analyse(search: Search, slots: Array, configs: Array, streams: Array) -> int:
-    """Search, then visit the chosen action once more: so it has a value, and the most visits."""
-    chosen = _search(search, slots[0], configs[0], streams[0])
-    _try(search, slots[0], configs[0], random_word(streams[0]), chosen)
-    return chosen
+    return search.root[search.rivals[0]].action
 
 
 class SearchAgent(CompiledAgent):
@@ -179,7 +148,6 @@ class SearchAgent(CompiledAgent):
             guide=self._guide._brain,
             habits=search_guides.connect(self._guide),
             simulations=self._simulations,
-            knobs=Knobs(),
             tree=new_tree(self.game, self._simulations),
             root=np.zeros(actions, Edge.dtype),
             rivals=np.zeros(actions, np.int64),
@@ -192,8 +160,13 @@ class SearchAgent(CompiledAgent):
         return vars(self) | {"_brain": None}  # working memory, which `_connect` makes again
 
     def _policy(self, state: State) -> Policy:
-        # On a copy of the stream, so that `act` then plays the action with the most visits.
-        chosen = _analyse(self._brain, state._slots, self.game._configs, self._streams_for(1)[:1].copy())
+        streams = self._streams_for(1)
+        key = streams["state"][0]
+        self._act(state)
+        streams["state"][0] = key  # so that `act` then makes this same search
+        # One more visit gives the chosen action a value even if it had no rival, and the most visits.
+        _try_each(self._brain, state._slots[0], self.game._configs[0], key, 1)
+        chosen = self._brain.rivals[0]
         root = self._brain.root[: len(state.legal_actions())]
         probabilities = np.zeros(self.game.num_actions)
         probabilities[root["action"]] = root["visits"] / root["visits"].sum()

@@ -25,6 +25,8 @@ class Habits(NamedTuple):
     rolls_out: bool  # whether the guide plays on from a leaf of the tree before it is valued
     lookahead: int  # a simulation ends once the stage has changed so often
     patience: int  # the visits that a leaf gets before it is expanded
+    stops_early: bool  # whether hopeless actions are dropped at once: unsound while the tree is changing their values
+    trust: float  # the return that one logit of the guide is worth, however many simulations disagree
 
 
 @kernel
@@ -86,13 +88,13 @@ def connect(guide: CompiledAgent) -> Habits:
         assert heuristic is not None
         answers = _heuristic_priors, _heuristic_values, _heuristic_stage
         # A good guide's own moves are a steadier estimate than the first few tries of other moves.
-        habits = Habits(rolls_out=True, lookahead=heuristic.lookahead, patience=64)
+        habits = Habits(rolls_out=True, lookahead=heuristic.lookahead, patience=128, stops_early=True, trust=0.001)
     elif isinstance(guide, NetworkAgent):
         answers = _network_priors, _network_values, _one_stage
-        habits = Habits(rolls_out=False, lookahead=1, patience=1)
+        habits = Habits(rolls_out=False, lookahead=1, patience=1, stops_early=False, trust=0.02)
     elif isinstance(guide, RandomAgent):
         answers = _no_opinion, _no_opinion, _one_stage
-        habits = Habits(rolls_out=True, lookahead=1, patience=1)
+        habits = Habits(rolls_out=True, lookahead=1, patience=1, stops_early=False, trust=0.0)
     else:
         raise TypeError(f"{guide!r} cannot guide a search")
     for hook, answer in zip((priors, leaf_values, stage), answers, strict=True):

@@ -175,15 +175,6 @@ def write_edges(guide: Any, slot: Slot, config: Config, logits: Array, edges: Ar
 
 
 @kernel(inline=True)
-def _expand(guide: Any, tree: Tree, node: Node, slot: Slot, config: Config) -> None:
-    first, count = tree.progress[0].edges_used, count_legal(slot.legal)
-    if first + count <= len(tree.edges):
-        write_edges(guide, slot, config, tree.logits, tree.edges[first : first + count])
-        node.first_edge, node.edges = first, count
-        tree.progress[0].edges_used += count
-
-
-@kernel(inline=True)
 def _select(edges: Array, node: Node) -> int:
     """PUCT. Each edge starts from one visit's worth of the node's own mean."""
     mean, curiosity = node.total / node.visits, EXPLORATION * math.sqrt(node.visits)
@@ -234,10 +225,12 @@ def simulate(guide: Any, habits: Habits, tree: Tree, root: Slot, config: Config,
         visit.node, visit.edge, visit.seat = _find_node(tree, slot, config, depth), -1, slot.player
         depth += 1
         node = tree.nodes[visit.node]
-        if node.edges == 0 and node.visits >= habits.patience:
-            _expand(guide, tree, node, slot, config)
         if node.edges == 0:
-            break
+            first, count = progress.edges_used, count_legal(slot.legal)
+            if node.visits < habits.patience or first + count > len(tree.edges):
+                break
+            write_edges(guide, slot, config, tree.logits, tree.edges[first : first + count])
+            node.first_edge, node.edges, progress.edges_used = first, count, first + count
         visit.edge = _select(tree.edges, node)
         going = _goes_on(guide, slot, config, progress, tree.edges[visit.edge].action)
 

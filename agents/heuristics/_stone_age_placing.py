@@ -37,6 +37,8 @@ from paleogym.stone_age.components import (
 from paleogym.stone_age.layout import Position, Tables, Tribe
 from paleogym.stone_age.tribe import resources, worth
 
+SHARPNESS = 0.4  # ratings for each point: placements are judged roughly, so a search should look widely
+
 
 @kernel(inline=True)
 def _first_action(good: int) -> int:
@@ -126,7 +128,7 @@ def _rate_hunting(plan: Plan, weights: Weights, tribe: Tribe, elsewhere: float, 
         if elsewhere:
             value -= weights.neglect * (1 - _chance_with(plan, left, elsewhere))
         value -= weights.leftover * left
-        ratings[actions.PLACE_HUNT + people - 1] = value - plan.worker * people
+        ratings[actions.PLACE_HUNT + people - 1] = SHARPNESS * (value - plan.worker * people)
 
 
 @kernel(inline=True)
@@ -162,7 +164,9 @@ def _rate_gathering(
             value += (stake + for_buildings * (worth(good) - price)) * enough * (1 + rest) / 2
         if for_cards:
             value += weights.card_stake * chance_of(people, (for_buildings + for_cards) * worth(good) - plan.tool_pips)
-        ratings[_first_action(good) + people - 1] = value + fixed - weights.leftover * left - plan.worker * people
+        ratings[_first_action(good) + people - 1] = SHARPNESS * (
+            value + fixed - weights.leftover * left - plan.worker * people
+        )
 
 
 @kernel(inline=True)
@@ -226,4 +230,4 @@ def rate_placements(
                 value += urgency * _rivals_able(plan, position, tables, seat, owed)
             if spot >= FIRST_BUILDING and position.heights[spot - FIRST_BUILDING] == 1:
                 value = max(value, weights.blocking * deficit(position, tables, weights, seat))
-        ratings[actions.PLACE_FIELD + spot - FIELD] = value - worker - risk_of_one
+        ratings[actions.PLACE_FIELD + spot - FIELD] = SHARPNESS * (value - worker - risk_of_one)

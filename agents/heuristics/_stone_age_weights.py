@@ -116,16 +116,17 @@ class Weights(Struct):
     spread_a_round: float = weight(0.6)  # and its growth with the rounds left
 
 
+# The weights that make each style what it is come first, and are held while the others are tuned.
 STYLES: dict[str, dict[str, float]] = {
     "farmer": {
         "field": 7.5,
+        "famine_from": 10.0,
         "enough_fields": 7.87,
         "farmer_a_round": 1.29,
         "person_a_round": 2.16,
         "shaman_a_round": 0.2,
         "tool_a_round": 1.89,
         "food": 1.08,
-        "famine_from": 10.0,
     },
     "builder": {
         "building": 13.0,
@@ -141,13 +142,13 @@ STYLES: dict[str, dict[str, float]] = {
     },
     "cards": {
         "card": 6.0,
-        "wood": 4.44,
-        "forest_first": 3.72,
-        "symbol_a_round": 0.69,
-        "builder_a_round": 1.61,
-        "field_a_round": 3.18,
-        "tool_a_round": 1.89,
-        "person_a_round": 3.18,
+        "wood": 4.48,
+        "forest_first": 2.78,
+        "builder_a_round": 1.34,
+        "tool_a_round": 1.99,
+        "field_a_round": 3.39,
+        "farmer_a_round": 0.86,
+        "tool_maker_a_round": 0.93,
     },
     "starver": {
         "famine_from": -20.0,
