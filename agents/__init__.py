@@ -28,8 +28,10 @@ def load(agent: Any, game: Game, seed: int | None = None) -> BatchAgent:
     if isinstance(agent, BatchAgent):
         game._check_same(agent.game, f"the agent {agent.name}")
         return agent
-    if isinstance(agent, str | os.PathLike):
-        return _load_named(os.fspath(agent), game, seed)
+    if isinstance(agent, os.PathLike):
+        return _load_file(os.fspath(agent), game, seed)
+    if isinstance(agent, str):
+        return _load_named(agent, game, seed)
     if isinstance(agent, type):
         return ScriptedAgent(agent.__name__, game, seed, agent)
     name = getattr(agent, "name", None)
@@ -46,6 +48,10 @@ def _load_named(name: str, game: Game, seed: int | None) -> BatchAgent:
         from paleogym.agents.search import load_search
 
         return load_search(name, game, seed)
+    return _load_file(name, game, seed)
+
+
+def _load_file(name: str, game: Game, seed: int | None) -> BatchAgent:
     file, _, class_name = name.strip().rpartition(":")
     if file.lower().endswith(".py"):
         return ScriptedAgent(name, game, seed, FromFile(Path(file).expanduser(), class_name))
@@ -60,6 +66,6 @@ def _load_named(name: str, game: Game, seed: int | None) -> BatchAgent:
 
         return NetworkAgent(name, game, seed, Path(path))
     raise ValueError(
-        f"unknown agent {checks.show(name)}{checks.suggestion(kind, _BUILT_IN)}: "
+        f"unknown agent {checks.show(name)}{checks.suggestion(name.lower().partition(':')[0], _BUILT_IN)}: "
         f"give {', '.join(_BUILT_IN)}, the path of a checkpoint or of an SB3 .zip, or file.py:Class"
     )

@@ -32,6 +32,7 @@ class ScriptedAgent(BatchAgent):
         super().__init__(name, game, seed)
         self._make = make
         self._playing: dict[tuple[int, int], Agent] = {}  # by row and seat
+        self._games: dict[int, tuple[int, int]] = {}  # by row: the game that `act_batch` last saw there
         self._spare = [make()]  # made now, so that a broken class fails before any game
         if not callable(getattr(self._spare[0], "act", None)):
             raise TypeError(f"{name} is not an agent: it has no method act(state)")
@@ -39,9 +40,7 @@ class ScriptedAgent(BatchAgent):
     def _begin(self, rows: Array, seats: Array, keys: Array) -> None:
         super()._begin(rows, seats, keys)
         for row, held in zip(rows.tolist(), seats.tolist(), strict=True):
-            for seat in range(self.game.num_players):
-                if (row, seat) in self._playing:
-                    self._spare.append(self._playing.pop((row, seat)))
+            self._retire(row)
             for seat in range(self.game.num_players):
                 if held >> seat & 1:
                     self._instance(row, seat)
@@ -79,6 +78,20 @@ class ScriptedAgent(BatchAgent):
             raise state._refusal(action, f" by {self.name}")
         return action
 
+    def act_batch(self, batch: Batch, where: Any = None) -> Array:
+        self._check_batch(batch)
+        # Nobody says when a batch restarts a row, but it shows in which game the row holds.
+        for row, game in enumerate(batch._lanes[["key", "dealt"]].tolist()):
+            if self._games.setdefault(row, game) != game:
+                self._games[row] = game
+                self._retire(row)
+        return super().act_batch(batch, where)
+
+    def _retire(self, row: int) -> None:
+        for seat in range(self.game.num_players):
+            if (row, seat) in self._playing:
+                self._spare.append(self._playing.pop((row, seat)))
+
     def _act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
         for row in where.nonzero()[0].tolist():
             actions[row] = self._act(batch.get(row), row)
@@ -111,6 +124,12 @@ class FromFile:
         if not path.is_file():
             raise ValueError(f"there is no agent file {checks.show(str(path))}")
         self._path, self._class_name = path.resolve(), class_name
+        # Each content of the file is a module of its own, so that an edit takes effect in a notebook too.
+        self._name = f"paleogym_agent_{hashlib.sha256(bytes(self._path) + self._path.read_bytes()).hexdigest()[:16]}"
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._module()  # the class's instances, which are unpickled next, look for it
 
     def __call__(self) -> Agent:
         module = self._module()
@@ -121,8 +140,8 @@ class FromFile:
         return getattr(module, self._class_name)()
 
     def _module(self) -> Any:
-        """Run the file, once for each content that it has."""
-        name = f"paleogym_agent_{hashlib.sha256(bytes(self._path) + self._path.read_bytes()).hexdigest()[:16]}"
+        """Run the file, once."""
+        name = self._name
         if name not in sys.modules:
             spec = importlib.util.spec_from_file_location(name, self._path)
             assert spec is not None

@@ -1,5 +1,6 @@
 """`paleogym train`."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,7 +44,9 @@ def train(
                 err.print(f"{stage} at {progress.elapsed:.0f} of {progress.budget:.0f} s: {figures}", soft_wrap=True)
 
         done = run.train(game, folder, minutes, seed=seed, resume=resume, report=report)
-    out.print(f"Trained on {done.samples:,} decisions. The agent's name is {printable(str(folder))}", soft_wrap=True)
+    # A bare name could be that of a built-in agent.
+    agent = str(folder) if len(folder.parts) > 1 else os.path.join(os.curdir, folder)
+    out.print(f"Trained on {done.samples:,} decisions. The agent's name is {printable(agent)}", soft_wrap=True)
 
 
 def _figures(progress: "Progress") -> str:

@@ -19,13 +19,15 @@ _KEYS = ("format", "game", "version", "num_players", "options", "reward", "agent
 
 
 def record_line(record: Record) -> bytes:
+    if not isinstance(record, Record):
+        raise ValueError(f"only records can be written, such as state.record(), not {checks.show(record)}")
     return json.dumps(record.to_dict(), separators=(",", ":")).encode() + b"\n"
 
 
-def write_records(path: str | os.PathLike[str], records: Iterable[Record]) -> None:
+def write_records(path: str | os.PathLike[str], records: Record | Iterable[Record]) -> None:
     """Write the file whole, or leave an earlier one as it was."""
     with atomic_write(path) as file:
-        file.writelines(map(record_line, records))
+        file.writelines(map(record_line, records if isinstance(records, Iterable) else [records]))
 
 
 def read_records(path: str | os.PathLike[str]) -> list[Record]:

@@ -43,7 +43,7 @@ def register(rules: "type[Rules]") -> None:
     if not (isinstance(rules, type) and issubclass(rules, Rules)):
         raise TypeError(f"register takes a subclass of paleogym.authoring.Rules, not {checks.show(rules)}")
     for attribute in ("name", "player_counts", "kernels"):
-        if not hasattr(rules, attribute):
+        if not getattr(rules, attribute, None):
             raise TypeError(f"{rules.__name__} must define {attribute}")
     if not re.fullmatch("[a-z][a-z0-9_]*", rules.name):
         raise ValueError(f"a game's name has small letters, digits and underscores, unlike {rules.name!r}")

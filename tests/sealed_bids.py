@@ -141,6 +141,10 @@ class SealedBids(Rules):
     class Options:
         max_rounds: int = 50
 
+        def __post_init__(self):
+            if type(self.max_rounds) is not int or not 1 <= self.max_rounds <= 100:
+                raise ValueError(f"max_rounds must be a whole number from 1 to 100, not {self.max_rounds!r}")
+
     def configure(self, config):
         config.max_rounds = self.options.max_rounds
 

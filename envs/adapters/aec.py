@@ -24,6 +24,14 @@ class TurnEnv(Table, AECEnv):
         self.agent_selection = self.agents[self._player]
         self._skip_agent_selection = None
 
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self._check_dealt()
+        return super().agent_iter(max_iter)
+
+    def last(self, observe: bool = True) -> Any:
+        self._check_dealt()
+        return super().last(observe)
+
     def observe(self, agent: str) -> dict[str, Array]:
         state, seat = self._state, self._seat(agent)
         mask = state._mask() if seat == self._player else np.zeros(self.game.num_actions, np.int8)
@@ -46,7 +54,7 @@ class TurnEnv(Table, AECEnv):
         self._player = state.player
         if self._player < 0:
             self._reward(state.returns())
-            self._end(state.terminated, {agent: {"scores": state.scores()} for agent in self.agents})
+            self._end(state.terminated)
             return
         if self.game.reward == "score":  # otherwise every reward is 0 until the end
             self._reward(state.returns())
@@ -63,13 +71,14 @@ class TurnEnv(Table, AECEnv):
             raise refusal
         offender = self.agent_selection
         self._reward(common.forfeit(self._state, [self._player], refusal))
-        self._end(True, {agent: {"illegal_action": action} if agent == offender else {} for agent in self.agents})
+        self._end(True)
+        self.infos[offender]["illegal_action"] = action
 
-    def _end(self, terminated: bool, infos: dict[str, dict[str, Any]]) -> None:
+    def _end(self, terminated: bool) -> None:
         self._player = -1
         self.terminations = dict.fromkeys(self.agents, terminated)
         self.truncations = dict.fromkeys(self.agents, not terminated)
-        self.infos = infos
+        self.infos = {agent: {"scores": self._state.scores()} for agent in self.agents}
         self.agent_selection = self.agents[0]
 
 

@@ -29,8 +29,15 @@ def forfeits(illegal: str) -> bool:
     return checks.choice(illegal, "value of illegal", ("forfeit", "raise")) == "forfeit"
 
 
+class UnknownRenderMode(ValueError, TypeError):
+    """Also a TypeError, because SB3 asks for `rgb_array` first and takes only that for a no."""
+
+
 def checked_render_mode(mode: str | None) -> str | None:
-    return None if mode is None else checks.choice(mode, "render_mode", RENDER_MODES)
+    try:
+        return None if mode is None else checks.choice(mode, "render_mode", RENDER_MODES)
+    except ValueError as error:
+        raise UnknownRenderMode(*error.args) from None
 
 
 def warn_no_render_mode() -> None:
@@ -54,7 +61,7 @@ def forfeit(state: State, offenders: Iterable[int], refusal: IllegalAction) -> l
     losers = {seat for offender in offenders for seat in game._rules.side(offender)}
     others = game.num_players - len(losers)
     if game.reward == "win":
-        return [-1 / len(losers) if seat in losers else 1 / others for seat in range(game.num_players)]
+        return [-1.0 if seat in losers else 1 / others for seat in range(game.num_players)]
     # Below any score that playing on could bring, so that leaving a bad game never pays.
     worst = game._rules.lowest_score - 1.0
     return [worst if seat in losers else earned for seat, earned in enumerate(state.returns())]

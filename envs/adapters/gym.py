@@ -93,8 +93,10 @@ class SeatVectorEnv(VectorEnv):
         reward, terminated, truncated, endings = games.step(actions)
         extras: Info = {}
         if mode == AutoresetMode.SAME_STEP and endings:
-            last = games.observations()
-            endings = {row: {"final_obs": last[row], "final_info": info} for row, info in endings.items()}
+            last, masks = games.observations(), games.masks()
+            for row, info in endings.items():
+                final_info = info | {"action_mask": masks[row], "seat": int(games.seats[row])}
+                endings[row] = {"final_obs": last[row], "final_info": final_info}
             games.reset(where=games.over.copy())
         elif was_over.any():
             games.reset(where=was_over)

@@ -82,13 +82,14 @@ class OneSeatGames:
 
         status = batch._slots["status"]
         terminated, truncated = played & (status == TERMINATED), played & (status == TRUNCATED)
+        terminated[illegal] = True
         ended = (terminated | truncated).nonzero()[0].tolist()
         endings: dict[int, dict[str, Any]] = {row: {"scores": np.array(batch.get(row).scores())} for row in ended}
         earned = self._paid.copy()
         if ended or self.game.reward == "score":
             earned[played] = batch._returns()[self._rows, self.seats][played]
         for row, lost in forfeited.items():
-            earned[row], terminated[row], endings[row] = lost, True, {"illegal_action": int(ids[row])}
+            earned[row], endings[row]["illegal_action"] = lost, int(ids[row])
         reward, self._paid = earned - self._paid, earned
         self.over |= terminated | truncated
         return Outcome(reward, terminated, truncated, endings)

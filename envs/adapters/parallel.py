@@ -26,22 +26,20 @@ class SimultaneousEnv(Table, ParallelEnv):
     ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         state, agents = self._state, self.possible_agents
         chosen = self._chosen(actions)
-        infos: Infos = {agent: {} for agent in agents}
         offenders = [seat for seat, action in chosen.items() if not self._masks[seat][action]]
         if offenders:
             refusal = state._refusal(chosen[offenders[0]], seat=offenders[0])
             if not self._forfeits:
                 raise refusal
             returns = common.forfeit(state, offenders, refusal)
-            for seat in offenders:
-                infos[agents[seat]]["illegal_action"] = chosen[seat]
         else:
             for action in chosen.values():
                 state.step(action)
             returns = state.returns()
-            if state.player < 0:
-                infos = {agent: {"scores": state.scores()} for agent in agents}
         terminated, truncated = bool(offenders) or state.terminated, state.truncated
+        infos: Infos = {agent: {"scores": state.scores()} if terminated or truncated else {} for agent in agents}
+        for seat in offenders:
+            infos[agents[seat]]["illegal_action"] = chosen[seat]
         if terminated or truncated:
             self.agents = []
         return (

@@ -67,11 +67,12 @@ class Table:
     def close(self) -> None:
         """There is nothing to release."""
 
-    @property
-    def _state(self) -> State:
+    def _check_dealt(self) -> State:
         if self._dealt is None:
             raise ResetNeeded("call reset() first")
         return self._dealt
+
+    _state = property(_check_dealt)
 
     def _deal(self, seed: int | None) -> None:
         self._next_seed = checks.seed(self._next_seed if seed is None else seed)

@@ -59,12 +59,19 @@ class BatchAgent(ABC):
 
     def act_batch(self, batch: Batch, where: Any = None) -> Array:
         """An action for each row, or for those in `where`. Other rows and finished games get `wait`."""
-        self.game._check_same(batch.game, "the batch")
+        self._check_batch(batch)
         actions = np.full(batch.size, self.game._wait, np.int64)
         self._act_rows(batch, batch._where(where) & (batch._slots["player"] >= 0), actions)
         return actions
 
+    def _check_batch(self, batch: Batch) -> None:
+        if not isinstance(batch, Batch):
+            raise ValueError(f"act_batch takes a Batch, not {checks.show(batch)}")
+        self.game._check_same(batch.game, "the batch")
+
     def _check(self, state: State) -> None:
+        if not isinstance(state, State):
+            raise ValueError(f"an agent takes a State, such as an environment's game_state, not {checks.show(state)}")
         self.game._check_same(state.game, "the state")
         if state.player < 0:
             raise ValueError(f"{self.name} cannot act: {'chance is next' if state.is_chance else 'the game is over'}")

@@ -1,5 +1,6 @@
 """`Batch`: many games stepped at once. The fast path."""
 
+import copy
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -64,6 +65,12 @@ class Batch:
 
     def __len__(self) -> int:
         return self.size
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Batch":
+        memo |= {id(records): copy_records(records) for records in (self._slots, self._finals)}
+        twin = copy.copy(self)
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
 
     def reset(self, seed: int | None = None) -> Step:
         """Start each row's next game or, with a seed, the first games of a new batch with that seed."""

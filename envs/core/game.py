@@ -43,6 +43,9 @@ class Game:
         self.num_players = int(players)
         self.reward = checks.choice(reward, "reward", REWARDS)
         self._rules = rules(self.num_players, rules.Options(**options))
+        for declaration in ("position", "observation", "action_names"):
+            if not hasattr(self._rules, declaration):
+                raise ValueError(f"{rules.__name__} must define {declaration}")
 
         actions = tuple(self._rules.action_names)
         self._action_names = actions if WAIT in actions else (*actions, WAIT)
@@ -148,13 +151,22 @@ class Game:
                     continue
                 # An option that a later release added is absent, and has its default.
                 theirs = Game._from_stored(type(self._rules), self.num_players, self.reward, theirs).options
-                for option, value in ours.items():
-                    if theirs[option] != value:
-                        raise ValueError(
-                            f"{what} has {option}={checks.show(theirs[option])}, "
-                            f"but this game has {option}={checks.show(value)}"
-                        )
-            elif theirs != ours or type(theirs) is not type(ours):
+                if theirs == ours:
+                    continue
+                # Go down to the first entry that differs: whole tables are shown cut short, and so look alike.
+                path, absent = "", object()
+                while type(theirs) is type(ours) and isinstance(ours, dict | list):
+                    step = ".{}" if isinstance(ours, dict) else "[{}]"
+                    there: dict[Any, Any] = theirs if isinstance(theirs, dict) else dict(enumerate(theirs))
+                    here: dict[Any, Any] = ours if isinstance(ours, dict) else dict(enumerate(ours))
+                    entry = next(name for name in here | there if there.get(name, absent) != here.get(name, absent))
+                    path = (path + step.format(entry)).removeprefix(".")
+                    theirs, ours = there.get(entry, absent), here.get(entry, absent)
+                stored, own = (
+                    f"no {path}" if side is absent else f"{path}={checks.show(side)}" for side in (theirs, ours)
+                )
+                raise ValueError(f"{what} has {stored}, but this game has {own}")
+            if theirs != ours or type(theirs) is not type(ours):
                 raise ValueError(f"{what} has {key}={checks.show(theirs)}, but this game has {key}={ours!r}")
 
     def _check_same(self, other: "Game", what: str) -> None:
@@ -163,6 +175,12 @@ class Game:
 
     def _seat(self, seat: Any) -> int:
         return checks.integer(seat, "seat", 0, self.num_players - 1)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Game) and (self._header(), self.reward) == (other._header(), other.reward)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.version, self.num_players, self.reward))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Game, (type(self._rules), self.num_players, self.reward, self.options)

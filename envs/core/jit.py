@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import os
 from collections.abc import Callable, Iterator
+from enum import Enum
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, TypeVar, cast, overload
@@ -154,15 +155,17 @@ def _fingerprint(root: Kernel, signature: str) -> str:
 
     def visit(value: Any, names: tuple[str, ...] = ()) -> None:
         if isinstance(value, tuple):
-            digest.update(b"(%d" % len(value))
+            digest.update(f"({len(value)} {getattr(value, '_fields', '')}".encode())
             for item in value:
                 visit(item)
         elif isinstance(value, np.ndarray):
             digest.update(f"{value.dtype} {value.shape}".encode() + value.tobytes())
         elif isinstance(value, frozenset):
             visit(tuple(sorted(value, key=repr)))
-        elif isinstance(value, int | float | complex | str | bytes | np.generic | np.dtype):
+        elif isinstance(value, int | float | complex | str | bytes | np.generic | np.dtype | Enum):
             digest.update(f"{value!r},".encode())
+        elif isinstance(value, type):  # of classes, kernels can use enumerations and named tuples
+            visit(tuple(value) if issubclass(value, Enum) else getattr(value, "_fields", ()))
         elif isinstance(value, CodeType):
             visit((value.co_code, value.co_names, value.co_consts))
         elif isinstance(value, ModuleType):

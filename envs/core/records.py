@@ -1,5 +1,6 @@
 """Game records: every decision and chance outcome by name, so that they replay without the generator."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -24,6 +25,11 @@ class Event(NamedTuple):
 
 # Games repeat a few hundred events, so sharing them makes a record a list of pointers.
 event = lru_cache(maxsize=1 << 14)(Event)
+
+
+def _hidden(happened: Event) -> Event:
+    # That a move was forced would tell something of the mover's secrets.
+    return Event("chance" if happened.kind == "chance" else "decision", happened.seat, None)
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,7 @@ class Record:
             **self.game._header(),
             "reward": self.game.reward,
             "agents": None if self.agents is None else list(self.agents),
-            "start": self.start,
+            "start": copy.deepcopy(self.start),
             "events": [list(happened) for happened in self.events],
         }
 
@@ -99,12 +105,12 @@ class Record:
         for index, happened in enumerate(self.events):
             rival = happened.seat != seat
             hidden = rival and self.game._rules.conceals(state._position, seat)
-            seen.append(happened._replace(name=None) if hidden else happened)
+            seen.append(_hidden(happened) if hidden else happened)
             if len(state._acting()) < 2:
                 sealed.clear()
             elif rival:
                 sealed.append(index)
             self._play(state, index)
         for index in sealed:
-            seen[index] = seen[index]._replace(name=None)
+            seen[index] = _hidden(seen[index])
         return seen

@@ -1,5 +1,6 @@
 """`State`: one game in progress, for search, scripts and tests."""
 
+import copy
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
@@ -104,7 +105,7 @@ class State:
             if found is not None:
                 return found
         else:
-            if isinstance(action, np.ndarray) and action.ndim == 0:
+            if type(action) is not int and getattr(action, "ndim", None) == 0:  # from NumPy, torch or JAX
                 action = action.item()
             if checks.is_integer(action) and 0 <= action < self.game.num_actions:
                 return int(action)
@@ -260,7 +261,7 @@ class State:
         """All that has happened since recording began, secrets included."""
         if self._events is None:
             raise ValueError("this state keeps no record: pass record=True to new() or copy()")
-        return Record(self.game, self._origin, tuple(self._events))
+        return Record(self.game, copy.deepcopy(self._origin), tuple(self._events))
 
     def history(self, seat: int) -> list[Event]:
         """The recorded events as the seat saw them: one that it did not see has None for a name."""
@@ -292,6 +293,7 @@ class State:
         game._rules.from_dict(own, Named(slots[0]["position"]))
         state = cls._start(game, slots, data["manual_chance"], data["auto_forced"], False)
         checks.possible(state.player == NOBODY or state.legal_actions(), f"seat {state.player} cannot move")
+        checks.possible(not state.is_chance or state.chance_outcomes(), "nobody is to move, but the game is not over")
         return state
 
     def __copy__(self) -> "State":
@@ -301,7 +303,9 @@ class State:
         return self.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.game.from_dict, (self.to_dict(),), {"_origin": self._origin, "_events": self._events}
+        # Loaded without playing on, since resampling can leave a rival with a forced move.
+        rest = {"_auto_forced": self._auto_forced, "_origin": self._origin, "_events": self._events}
+        return self.game.from_dict, (self.to_dict() | {"auto_forced": False},), rest
 
     def __repr__(self) -> str:
         turn = "over" if self._over else "chance next" if self.is_chance else f"seat {self.player} to move"

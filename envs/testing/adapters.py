@@ -111,7 +111,7 @@ def check_forfeits(game: Game) -> None:
             warnings.simplefilter("always")
             table.step(masked)
         assert any("forfeited" in str(warning.message) for warning in caught)
-        assert table.infos[offender] == {"illegal_action": masked}
+        assert table.infos[offender] == {"illegal_action": masked, "scores": state.scores()}
         earned, terminated, truncated = _finish_aec(table, 0)[offender]
         assert (terminated, truncated) == (True, False)
         batch = table.game.batch(64, seed=0, autoreset=False)

@@ -91,7 +91,8 @@ def check_records(game: Game) -> None:
     assert [before.key() for before, _, _ in steps] == keys[:-1]
     assert np.allclose(np.sum([rewards for _, _, rewards in steps], axis=0), state.scores())
     for seen, happened in zip(state.history(0), record.events, strict=True):
-        assert seen == happened or (seen.name is None and happened.seat != 0)
+        hidden = seen.name is None and happened.seat != 0
+        assert seen.kind != "forced" if hidden else seen == happened
 
 
 def _knowledge(state: State, seat: int) -> tuple[Any, ...]:

@@ -1,4 +1,7 @@
 import pickle
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -50,7 +53,43 @@ def test_an_agent_refuses_what_it_cannot_play():
         agent.act(finish(game.new(0), 0))
     with pytest.raises(ValueError, match="chance is next"):
         agent.act(game.new(0, manual_chance=True))
+    with pytest.raises(ValueError, match="takes a State"):
+        agent.act(game.new(0).observation(0))
+    with pytest.raises(ValueError, match="takes a Batch"):
+        agent.act_batch(game.new(0))
     with pytest.raises(ValueError, match="num_players=2"):
         agent.act_batch(paleogym.load("stone_age", 2).batch(1))
     with pytest.raises(ValueError, match=r"unknown agent 'heuristik' \(did you mean 'heuristic'"):
         paleogym.agents.load("heuristik", game)
+
+
+def test_a_path_is_never_taken_for_a_built_in_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("heuristic").mkdir()
+    with pytest.raises(ValueError, match="no checkpoint at heuristic"):
+        paleogym.agents.load(Path("heuristic"), paleogym.load("stone_age"))
+
+
+def test_a_users_agent_is_reset_whenever_a_batch_restarts_a_game():
+    started = []
+
+    class Bot:
+        def reset(self, game, seat, seed):
+            started.append(seat)
+
+        def act(self, state):
+            return state.legal_actions()[0]
+
+    game = paleogym.load("stone_age", 2, max_rounds=1)
+    agent, batch, ended = paleogym.agents.load(Bot, game), game.batch(1, seed=0), 0
+    while ended < 3:
+        ended += batch.step(agent.act_batch(batch)).truncated[0]
+    assert started == [0, 1] * 3
+
+
+def test_an_agent_from_a_file_unpickles_in_a_new_process(tmp_path):
+    (tmp_path / "bot.py").write_text("class Bot:\n    def act(self, state): return 'place hut'")
+    agent = paleogym.agents.load(f"{tmp_path / 'bot.py'}:Bot", paleogym.load("stone_age"))
+    script = "import pickle, sys; a = pickle.load(sys.stdin.buffer); print(a.game.action_name(a.act(a.game.new(0))))"
+    done = subprocess.run([sys.executable, "-c", script], input=pickle.dumps(agent), capture_output=True)
+    assert done.stdout.strip() == b"place hut", done.stderr

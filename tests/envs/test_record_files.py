@@ -37,7 +37,8 @@ def test_a_record_may_start_mid_game(path):
     state = GAME.new(3)
     state.step("place 2 forest")
     state = finish(state.copy(record=True), 0)
-    paleogym.write_records(path, [state.record()])
+    state.record().start["round"] = 50
+    paleogym.write_records(path, state.record())
     (record,) = paleogym.read_records(path)
     assert record.final_state().key() == state.key()
     assert next(record.replay())[0].player == 1
@@ -74,9 +75,9 @@ def test_an_edited_move_is_named_on_replay(records, path):
 
 def test_a_failed_write_leaves_the_earlier_file(records, path):
     paleogym.write_records(path, records)
-    with pytest.raises(AttributeError):
-        paleogym.write_records(path, [records[1], "no record"])
-    assert lines(paleogym.read_records(path)) == lines(records)
+    with pytest.raises(ValueError, match="only records can be written"):
+        paleogym.write_records(path, [records[1], GAME.new(0)])
+    assert paleogym.read_records(path) == records
     assert list(path.parent.iterdir()) == [path]
 
 

@@ -3,10 +3,12 @@ import functools
 import gymnasium
 import numpy as np
 import pytest
+import torch
 from every_game import BUILT_IN, each_game, each_table
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor
 
 import paleogym
@@ -57,3 +59,14 @@ def test_our_vec_env_matches_sb3s_wrapping_of_a_single_one(game):
             assert np.array_equal(info["terminal_observation"], their_info["terminal_observation"])
             assert info["episode"]["r"] == total
             total, endings = 0, endings + 1
+
+
+def test_sb3_makes_environments_from_an_id():
+    assert make_vec_env("paleogym/StoneAge-v0", 2).reset().shape[0] == 2
+    assert MaskablePPO("MlpPolicy", "paleogym/StoneAge-v0", n_steps=64, n_epochs=1).learn(64).num_timesteps == 64
+
+
+def test_an_action_may_be_a_tensor():
+    state = paleogym.load("stone_age").new(0)
+    state.step(torch.tensor(0))
+    assert state.to_dict()["players"][0]["placed"] == {"hunt": 1}

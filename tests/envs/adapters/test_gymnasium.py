@@ -68,6 +68,7 @@ def test_illegal_actions(game):
     with pytest.warns(UserWarning, match="forfeited"):
         _, reward, terminated, truncated, info = lenient.step(masked)
     assert (reward, terminated, truncated, info["illegal_action"]) == (-1, True, False, masked)
+    assert info["scores"].tolist() == lenient.game_state.scores()
 
 
 def test_a_forfeit_is_worse_than_starving_in_every_round():
@@ -138,6 +139,7 @@ def test_the_native_vector_env_matches_gymnasiums_wrapping_of_single_ones(game, 
         np.testing.assert_equal(ours, theirs)
         assert np.array_equal(our_info["action_mask"], their_info["action_mask"])
         np.testing.assert_equal(list(our_info.get("final_obs", ())), list(their_info.get("final_obs", ())))
+        np.testing.assert_equal(our_info.get("final_info"), their_info.get("final_info"))
         endings += (ours[2] | ours[3]).sum()
 
 

@@ -11,6 +11,9 @@ def test_made_by_id_with_options_and_rendered(kind, base):
     assert isinstance(env, base)
     with pytest.raises(ResetNeeded):
         env.render()
+    for attempt in (env.agent_iter, env.last) if kind == "aec" else ():
+        with pytest.raises(ResetNeeded):
+            attempt()
     env.reset(seed=0)
     assert env.agents == ["player_0", "player_1"]
     assert env.render() == paleogym.load("stone_age", 2).new(0).describe(0)

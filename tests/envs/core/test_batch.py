@@ -1,3 +1,4 @@
+import copy
 import tracemalloc
 
 import numpy as np
@@ -58,6 +59,17 @@ def test_set_copies_position_and_dice_and_pays_only_what_follows():
     assert batch.step(actions).reward[2].tolist() == np.subtract(state.returns(), earned).tolist()
     with pytest.raises(ValueError, match="finished game"):
         batch.set(0, finish(state, 0))
+
+
+def test_a_deep_copy_has_the_same_keys_and_its_own_buffers():
+    batch = GAME.batch(8, seed=0)
+    for _ in range(20):
+        np.full(8 * batch._slots.itemsize, 255, np.uint8)  # leaves memory that a careless copy would keep as padding
+        twin = copy.deepcopy(batch)
+        assert keys(twin) == keys(batch)
+        theirs, ours = twin.step(twin.random_actions()), batch.step(batch.random_actions())
+        assert np.array_equal(theirs.observation, ours.observation)
+        assert not np.shares_memory(theirs.observation, ours.observation)
 
 
 def test_observe_takes_a_seat_for_each_row():

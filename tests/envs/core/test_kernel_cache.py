@@ -39,6 +39,18 @@ def test_edits_in_other_files_take_effect_and_a_second_process_compiles_nothing(
     assert run(script, cache=tmp_path / "sizes.py" / "not a folder") == ("20", True)
 
 
+def test_enumerations_and_named_tuples_count_as_constants(tmp_path, run):
+    constants = (
+        "import enum, collections\nclass Points(enum.IntEnum): WIN = 1\nP = collections.namedtuple('P', 'a b')(10, 20)"
+    )
+    (tmp_path / "top.py").write_text(
+        "import paleogym\nfrom constants import *\n@paleogym.kernel\ndef top(): return Points.WIN.value + P.a"
+    )
+    for old, new, result in [("", "", "11"), ("WIN = 1", "WIN = 2", "12"), ("a b", "b a", "21")]:
+        (tmp_path / "constants.py").write_text(constants.replace(old, new))
+        assert run("from top import top; print(top())") == (result, True)
+
+
 def test_an_edit_to_an_outside_game_reaches_the_generic_kernels(tmp_path, run):
     script = (
         "import paleogym, toy; paleogym.register(toy.SealedBids)\n"

@@ -1,5 +1,7 @@
 """Simultaneous moves and secret hands, on the outside game that has them."""
 
+import pickle
+
 import numpy as np
 import pytest
 from sealed_bids import SealedBids
@@ -31,8 +33,8 @@ def test_seats_are_asked_in_turn_unseen_by_the_next():
     assert high.scores() == [1, 2, 0]
 
 
-def parallel_table(illegal):
-    table = paleogym.parallel_env(GAME, illegal=illegal)
+def parallel_table(illegal, game=GAME):
+    table = paleogym.parallel_env(game, illegal=illegal)
     for seed in range(1000):
         observations, _ = table.reset(seed=seed)
         if table.game_state.to_dict()["worth"] == [3, 1, 5]:
@@ -56,7 +58,8 @@ def test_every_offender_of_a_step_forfeits():
     with pytest.warns(UserWarning, match="forfeited"):
         _, rewards, terminated, _, infos = table.step({"player_0": 4, "player_1": 5, "player_2": 5})
     assert rewards == {"player_0": -1, "player_1": 0, "player_2": -1}
-    assert infos == {"player_0": {"illegal_action": 4}, "player_1": {}, "player_2": {"illegal_action": 5}}
+    assert [info.get("illegal_action") for info in infos.values()] == [4, None, 5]
+    assert infos["player_1"] == {"scores": [0, 0, 0]}
     assert all(terminated.values())
 
 
@@ -64,3 +67,26 @@ def test_winners_share_one_and_losers_minus_one():
     game = Game(SealedBids, 3, "win", {})
     for points, returns in [([8, 8, 8], [0, 0, 0]), ([9, 2, 9], [0.5, -1, 0.5]), ([1, 8, 0], [-0.5, 1, -0.5])]:
         assert game.from_dict(game.new(0).to_dict() | {"points": points}).returns() == returns
+
+
+def test_offenders_do_not_share_their_loss():
+    table, _ = parallel_table("forfeit", Game(SealedBids, 3, "win", {}))
+    with pytest.warns(UserWarning, match="forfeited"):
+        assert table.step({"player_0": 4, "player_2": 5})[1] == {"player_0": -1, "player_1": 1, "player_2": -1}
+
+
+def test_history_does_not_tell_that_a_hidden_move_was_forced():
+    forced, free = dealt(1, 4, 4), dealt(3, 4, 4)
+    free.step("bid 2")
+    assert forced.history(1) == free.history(1)
+
+
+def test_a_resampled_rival_with_one_action_is_still_to_move_after_pickling():
+    redrawn = (dealt(4, 4, 4).resample(1, seed) for seed in range(99))
+    state = next(state for state in redrawn if len(state.legal_actions()) == 1)
+    assert pickle.loads(pickle.dumps(state)).to_dict() == state.to_dict()
+
+
+def test_a_position_in_which_nothing_can_happen_is_refused():
+    with pytest.raises(ValueError, match="nobody is to move"):
+        GAME.from_dict(dealt(4, 4, 4).to_dict() | {"bids": [1, 1, 1]})
