@@ -134,10 +134,8 @@ def choosable_hexes(position: Position, tables: Tables, seat: int) -> int:
 def allow_rare_choices(position: Position, tables: Tables, seat: int, legal: Array) -> None:
     tribe, pending, phase = position.tribes[seat], position.pending, position.phase
     if phase == SHOOTING:
-        defenders = targets(position, tables, lowest_bit(pending.marked))
-        allow_each(legal, actions.SHOOT_INVADER, defenders)
-        # Holding fire can help only by keeping two defenders level.
-        allow_each(legal, actions.DECLINE, int(count_bits(defenders) > 1))
+        allow_each(legal, actions.SHOOT_INVADER, targets(position, tables, lowest_bit(pending.marked)))
+        allow(legal, actions.DECLINE)
     elif phase == DISCOVERING:
         allow_each(legal, actions.TAKE, at_least(position.counters.discovery, 1))
     elif phase == PROVISIONING:

@@ -155,8 +155,10 @@ def use_bow(position: Position, tables: Tables, action: int) -> bool:
     hex = lowest_bit(pending.marked)
     if action != actions.DECLINE:
         shoot(position, tables, hex, action - actions.SHOOT_INVADER)
+        if winners(position, tables):
+            return True
         pending.left -= 1
-        if pending.left and not winners(position, tables):
+        if pending.left:
             return False
     fight(position, hex, pending.contested != 0)
     return True

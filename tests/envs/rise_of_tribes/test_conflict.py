@@ -71,9 +71,24 @@ def test_the_bow_chooses_among_defenders_or_leaves_them_level():
     assert on_hex(play(state, "decline"), 3) == [0, 0, 0, 0]
 
 
+def test_the_bow_may_hold_fire_against_one_defender():
+    state = fought({3: 3, 0: 1} | BOW, {3: 4, "villages": [3]})
+    assert player(play(state.copy(), "shoot rival 1"), 1)["villages"] == []
+    assert (on_hex(play(state, "decline"), 3), player(state, 1)["villages"]) == ([0, 1, 0, 0], [3])
+    # A shot would leave a single invader, and so 2 cheap points, for the next player.
+    state = fought({3: 2, 0: 1} | BOW, active={"invaders": {"hex": 3, "count": 4}})
+    assert events(play(state.copy(), "shoot invader"))["invaders"]["count"] == 1
+    assert events(play(state, "decline"))["invaders"]["count"] == 2
+
+
+def test_a_winning_shot_ends_the_game_before_the_fight():
+    state = fought({3: 2, "score": 13} | BOW, {3: 3}, active={"invaders": {"hex": 3, "count": 1}})
+    assert (play(state, "shoot invader").winners(), on_hex(state, 3)) == ([0], [2, 3, 0, 0])
+
+
 def test_the_bow_serves_in_every_conflict_which_goes_on_at_the_limit():
     state = fought({0: 5, 3: 2} | BOW, {0: 1, 3: 4})
-    assert legal(state) == {"shoot rival 1"}
+    assert legal(state) == {"shoot rival 1", "decline"}
     play(state, "shoot rival 1", "shoot rival 1")
     assert (members(state), members(state, 1), phase(state)) == ({0: 5}, {3: 1}, "develop")
 
