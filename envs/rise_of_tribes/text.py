@@ -6,21 +6,35 @@ from paleogym.rise_of_tribes.board import hexes_for
 from paleogym.rise_of_tribes.components import RESOURCES, VILLAGES
 
 _KINDS = {
-    "grow_more": "GROW {} more",
-    "move_more": "MOVE {} more",
-    "gather_more": "the first hex of each GATHER yields {} more",
-    "lead_more": "LEAD draws {} more",
-    "shoot_first": "first remove {} of the defenders in each conflict on your turn",
-    "food_from_suns": "gain {} food when a rival gathers at sun strength",
-    "occupy_lakes": "occupy {} of the lakes",
-    "occupy_forests": "occupy {} of the forests",
-    "occupy_mountains": "occupy {} of the mountains",
-    "occupy_hexes": "occupy {} of the hexes",
-    "connected_majority": "have the majority in a connected group of {}",
-    "control_each_terrain": "control {} of each terrain",
-    "gather_resources": "gather {} in one turn",
-    "survive_conflicts": "survive {} of your turn's conflicts with rivals",
-    "destroy_villages": "destroy {} of the rivals' villages in your turn's conflicts",
+    "grow_more": "GROW {size} more",
+    "move_more": "MOVE {size} more",
+    "gather_more": "the first hex of each GATHER yields {size} more",
+    "lead_more": "LEAD draws {size} more",
+    "shoot_first": "may shoot {size} defender{s} before each conflict on your turn",
+    "food_from_suns": "gain {size} food when a rival gathers at sun strength",
+    "occupy_lakes": "occupy {size} lake{s}",
+    "occupy_forests": "occupy {size} forest{s}",
+    "occupy_mountains": "occupy {size} mountain{s}",
+    "occupy_hexes": "occupy {size} hex{es}",
+    "connected_majority": "have the majority in {size} connected hex{es}",
+    "control_each_terrain": "control {size} hex{es} of each terrain",
+    "gather_resources": "gather {size} resource{s} in one turn",
+    "survive_conflicts": "survive {size} conflict{s} with rivals in one turn of yours",
+    "destroy_villages": "destroy {size} rival village{s} by conflict in one turn of yours",
+}
+
+_EVENTS = {
+    "discovery": "moving in among rivals takes one of {food} food, {wood} wood, {stone} stone",
+    "drought": "conflicts start above 4 members, until doubles",
+    "invaders": "{count} on hex {hex} block gathering and building; 2 points for seeing the last fall on your turn",
+    "mild winter": "GROW adds 2 more ({left} left)",
+    **{f"plentiful {name}": f"each hex gathered for {name} yields 2 more ({{left}} left)" for name in RESOURCES},
+    "shared knowledge": "once a turn, a tribe that shares a hex may pay a resource to draw a goal ({left} left)",
+    "mammoth": "4 members on hex {hex} and a die hunt it (3 food, 1 point) or tame it (pay 3 food, 3 points)",
+    "sabertooth": "a die and a member on hex {hex} kill it for 1 point; doubles move it",
+    "altar": "for {price} food; once a turn, a member and 4 like or 3 different resources give 1 point",
+    "canoe": "for {price} wood; a run of lakes is crossed as one move",
+    "walls": "for {price} stone; an attacker of your village is removed first",
 }
 
 _SITUATIONS = {
@@ -30,7 +44,7 @@ _SITUATIONS = {
     "gather": "gathers ({left} left)",
     "recycle": "may recycle goals, then draws",
     "develop": "may complete goals, build and buy",
-    "shoot": "uses the bow in the conflict on hex {hex}",
+    "shoot": "may use the bow in the conflict on hex {hex}",
     "discover": "takes a resource from the discovery",
     "take resources": "takes two starting resources",
     "resettle": "may build the abandoned village for 1 of each resource",
@@ -61,7 +75,9 @@ def _points(points: int) -> str:
 
 def _goal_text(name: str, goal: dict[str, Any]) -> str:
     cost = f" for {cost_text(goal['cost'])}" if any(goal["cost"].values()) else ""
-    return f"{name.replace('_', ' ')} ({_points(goal['points'])}{cost}): {_KINDS[goal['kind']].format(goal['size'])}"
+    several = goal["size"] > 1
+    rule = _KINDS[goal["kind"]].format(size=goal["size"], s="s" * several, es="es" * several)
+    return f"{name.replace('_', ' ')} ({_points(goal['points'])}{cost}): {rule}"
 
 
 def _map_lines(view: dict[str, Any]) -> list[str]:
@@ -90,10 +106,6 @@ def _hex_line(view: dict[str, Any], hex: int) -> str:
     return f"  {hex:>2} {view['terrain'][hex] or 'not laid'}: {'; '.join(contents) or 'empty'}"
 
 
-def _event_text(name: str, counters: dict[str, int]) -> str:
-    return name + f" ({', '.join(f'{key} {value}' for key, value in counters.items())})" * bool(counters)
-
-
 def _player_lines(view: dict[str, Any], player: dict[str, Any], title: str) -> list[str]:
     cost = cost_text(player["village_cost"]) if player["village_cost"] else "what is yet to be dealt"
     lines = [
@@ -107,13 +119,29 @@ def _player_lines(view: dict[str, Any], player: dict[str, Any], title: str) -> l
     return lines
 
 
+def _details(view: dict[str, Any]) -> list[str]:
+    """What the choice in hand depends on, beside the board."""
+    turn, pending, players = view["turn"], view["pending"], len(view["players"])
+    deeds = {"gathered": "resources gathered", "survived": "conflicts survived", "destroyed": "villages destroyed"}
+    rivals = range(1, players) if view["phase"] == "shoot" else ()
+    lists = {
+        "Unused dice": turn["dice"],
+        "This turn": [f"{words} {turn[key]}" for key, words in deeds.items() if turn[key]],
+        "Recycled": [name.replace("_", " ") for name in pending["recycled"]],
+        "Still bidding": [f"seat {seat}" + " (leads)" * (seat == pending["leader"]) for seat in pending["bidders"]],
+        "Chosen": [f"hex {pending['hex']}"] * (view["phase"] == "place volcano" and pending["hex"] is not None),
+        "Rivals": [f"{steps} is seat {(view['current'] + steps) % players}" for steps in rivals],
+    }
+    return [f"{title}: {', '.join(entries)}." for title, entries in lists.items() if entries]
+
+
 def _situation(view: dict[str, Any]) -> str:
     if view["phase"] in ("ended", "cut short"):
         return "The game is over."
     if view["phase"] not in _SITUATIONS:
         return f"Next: {view['phase']}."
-    dice = f" Unused dice: {', '.join(view['turn']['dice'])}." if view["turn"]["dice"] else ""
-    return f"Seat {view['decider']} {_SITUATIONS[view['phase']].format(**view['pending'])}.{dice}"
+    choice = _SITUATIONS[view["phase"]].format(**view["pending"])
+    return " ".join([f"Seat {view['decider']} {choice}.", *_details(view)])
 
 
 def describe(view: dict[str, Any], seat: int) -> str:
@@ -125,8 +153,8 @@ def describe(view: dict[str, Any], seat: int) -> str:
     for action, queue in view["queues"].items():
         power = "/".join(map(str, view["actions"][action].values()))
         lines.append(f"  {action} ({power}): {', '.join(queue)}" + " (taken)" * (action in view["turn"]["taken"]))
-    active = [_event_text(*event) for event in view["events"]["active"].items()]
-    lines += [f"Events: {'; '.join(active) or 'none'}.", ""]
+    active = [f"  {name}: {_EVENTS[name].format(**counters)}" for name, counters in view["events"]["active"].items()]
+    lines += ["Events:" if active else "Events: none.", *active, ""]
     for other, player in enumerate(view["players"]):
         lines += _player_lines(view, player, f"Seat {other}" + " (you)" * (other == seat))
     return "\n".join([*lines, "", _situation(view)])

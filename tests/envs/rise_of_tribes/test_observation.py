@@ -90,7 +90,7 @@ def test_the_auction_is_shown():
         "   7 forest: seat 0 has 1 and a village; 3 invaders",
         "   8 forest: seat 0 has 1 (1 moved)",
         "  move (2/4/6): sun, sun, moon (taken)",
-        "Events: invaders (hex 7, count 3).",
+        "  invaders: 3 on hex 7 block gathering and building; 2 points for seeing the last fall on your turn",
         "Seat 0 (you): 1 point; 2 food, 0 wood, 0 stone",
         "  in progress: oxen (1 point for 3 food): MOVE 2 more",
         "Seat 0 moves (1 left). Unused dice: blank.",
