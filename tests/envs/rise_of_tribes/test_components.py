@@ -207,3 +207,27 @@ def test_the_manuals_example_file(file):
     components = resolve(file)
     assert components["goals"]["bow"]["cost"] == {"food": 0, "wood": 3, "stone": 0}
     assert components["actions"]["move"] == {"moons": 2, "neither": 3, "suns": 6}
+
+
+@pytest.mark.parametrize(
+    ("components", "stored", "own"),
+    [
+        (
+            {"goals": {"raiders": {"points": 3}}},
+            "components.goals.raiders.points=3",
+            "components.goals.raiders.points=4",
+        ),
+        (
+            {"actions": {"queue": ["sun"] * 3}},
+            "components.actions.queue[1]='sun'",
+            "components.actions.queue[1]='moon'",
+        ),
+        ({"deck": ["bow", "pottery"]}, "no components.deck[2]", "components.deck[2]='basketry'"),
+    ],
+)
+def test_a_position_with_other_components_is_refused_by_the_first_key_that_differs(components, stored, own):
+    game, other = load("rise_of_tribes"), paleogym.load("rise_of_tribes", components=components)
+    for reader, writer, first, second in ((game, other, stored, own), (other, game, own, stored)):
+        with pytest.raises(ValueError, match="but this game has") as refusal:
+            reader.from_dict(writer.new(0).to_dict())
+        assert str(refusal.value).endswith(f" has {first}, but this game has {second}")
