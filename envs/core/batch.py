@@ -183,7 +183,7 @@ class Batch:
         if not hides_booleans and (given.dtype.kind == "i" or (given.dtype.kind == "u" and given.max() < 2**63)):
             return given.astype(np.int64)
         listed = np.asarray(actions, object)
-        for row in chosen.nonzero()[0]:
+        for row in chosen.nonzero()[0].tolist():
             if not checks.is_integer(listed[row]) or not 0 <= listed[row] < self.game.num_actions:
                 raise self.get(row)._refusal(listed[row], f" in row {row}, where ids must be integers in range")
         return np.where(chosen, listed, 0).astype(np.int64)

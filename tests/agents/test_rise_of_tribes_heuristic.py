@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from envs.rise_of_tribes.crafting import LARGEST, SMALLEST, craft, drawn, load, members, on_hex, player
 
 import paleogym
 from paleogym.agents.heuristics import HeuristicAgent, heuristic_of
+
+from ..envs.rise_of_tribes.crafting import LARGEST, SMALLEST, craft, drawn, load, members, on_hex, player
 
 EVERY_SEAT = 0b1111
 

@@ -103,5 +103,6 @@ def test_a_checkpoint_for_another_game_is_refused_and_one_for_another_table_is_n
 def test_a_checkpoint_of_format_1_still_plays_and_resumes(tmp_path):
     game = paleogym.load("stone_age")
     shutil.copy(Path(__file__).parents[1] / "golden" / "stone_age_v0.safetensors", tmp_path / FILE_NAME)
-    assert game.action_name(paleogym.agents.load(tmp_path, game).act(game.new(0))) == "GOLDEN_MOVE"
-    assert run.train(game, tmp_path, MOMENT, resume=True).samples > 256
+    values = paleogym.agents.load(tmp_path, game).policy(game.new(0)).values
+    assert values == pytest.approx([-0.005623, -0.005390, -0.005065, -0.007713], abs=2e-6)
+    assert run.train(game, tmp_path, MOMENT, resume=True).samples > 1280
