@@ -1,7 +1,7 @@
 """One simulation of a search: select, expand, roll out, back up.
 
-A node stands for what the seat to move can see, so no seat in the tree acts on another's secret, a move
-made at the same time, or dice still to come.
+A node stands for what the seat to move can see, so a seat in the tree chooses alike in all the worlds
+that it cannot tell apart, and does not see a move made at the same time.
 """
 
 import math

@@ -11,6 +11,7 @@ from paleogym.agents.heuristics._stone_age_plan import (
     building_profit,
     card_value,
     cheapest_payment,
+    clamp,
     deficit,
     draw_up,
     field_value,
@@ -45,6 +46,7 @@ from paleogym.stone_age.rounds import clockwise
 from paleogym.stone_age.tribe import held, resources, worth
 
 _CLEARLY = 12.0  # a gap in ratings that no search need look across
+_ARGUABLY = 2.0  # and one that it should, such as whether to end the game
 
 
 @kernel
@@ -159,7 +161,7 @@ def _rate_payment(
         gain = building_profit(plan, building) + building_bonus(plan, position, tables, weights, seat, stack)
         gain += weights.sunk_cost * plan.time
         if position.heights[stack] == 1:
-            gain -= weights.stalling * deficit(position, tables, weights, seat)
+            gain = clamp(gain - weights.stalling * deficit(position, tables, weights, seat), -_ARGUABLY, _ARGUABLY)
         if is_open_ended(building):
             within_reach, can_pay = True, False  # two more resources are two more to pay
     ratings[actions.DECLINE] = ratings[actions.STARVE] = -min(gain, _CLEARLY)
