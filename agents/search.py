@@ -16,7 +16,7 @@ from paleogym.core import checks
 from paleogym.core.agent import Policy
 from paleogym.core.bits import count_legal
 from paleogym.core.chance import Stream, below, branch, random_word
-from paleogym.core.contract import Config
+from paleogym.core.contract import PLAYING, Config
 from paleogym.core.engine import Slot
 from paleogym.core.game import Game
 from paleogym.core.intrinsics import clear
@@ -28,6 +28,7 @@ DEFAULT_SIMULATIONS = 1000
 MAX_SIMULATIONS = 1_000_000
 LEAST_ODDS = 2.0  # an action is tried if its odds against the guide's favourite reach this over the simulations
 TRUST_IN_NOISE = 6.0  # the return that one logit of the guide is worth, for each unit of a mean's variance
+MOST_TRUST = 0.05  # so that the guide alone cannot make an action hopeless
 CONFIDENCE = 2.0  # standard errors behind the best at which an action is hopeless
 
 
@@ -87,15 +88,15 @@ def _try_each(search: Search, slot: Slot, config: Config, world: np.uint64, coun
 
 
 @kernel
-def _rank(search: Search, count: int, noise: float) -> int:
+def _rank(search: Search, count: int, noise: float, doubt: float) -> int:
     """Order the rivals by their mean return, leaning on the guide while that is noisy; return how many
-    are not hopeless. `noise` is the variance of each mean."""
-    trust = search.habits.trust + TRUST_IN_NOISE * noise
+    are not hopeless. `noise` is the variance of each mean; `doubt` widens the margin."""
+    trust = search.habits.trust + min(TRUST_IN_NOISE * noise, MOST_TRUST)
     for index in search.rivals[:count]:
         edge = search.root[index]
         search.merits[index] = edge.total / edge.visits + trust * math.log(edge.prior)
     _sort_by_merit(search.rivals[:count], search.merits)
-    hopeless = search.merits[search.rivals[0]] - CONFIDENCE * math.sqrt(2 * noise)
+    hopeless = search.merits[search.rivals[0]] - CONFIDENCE * math.sqrt(2 * noise) - doubt
     while search.merits[search.rivals[count - 1]] < hopeless:
         count -= 1
     return count
@@ -112,13 +113,15 @@ def _choose_by_search(search: Search, slot: Slot, config: Config, stream: Stream
 
     left = search.simulations - 1  # `policy` gives the last to the chosen action
     fewest_worlds = math.sqrt(search.simulations) / 4  # before any rival is called hopeless
-    worlds, squares, freedom = 0, 0.0, 0
+    worlds, squares, freedom, endings = 0, 0.0, 0, False
     while 1 < count <= left:
         half, halve_at = (count + 1) // 2, left - left // math.ceil(math.log2(count))
         while count > half:
             squares += _try_each(search, slot, config, branch(key, worlds), count)
             worlds, freedom, left = worlds + 1, freedom + count - 1, left - count
-            hopeful = _rank(search, count, squares / freedom / worlds)
+            # Where games end, results that have all been equal prove little: the next could be the opposite.
+            endings |= imagined.status != PLAYING
+            hopeful = _rank(search, count, squares / freedom / worlds, endings / worlds)
             if search.habits.stops_early and worlds >= fewest_worlds:
                 count = hopeful
             if left - count < halve_at:

@@ -141,7 +141,7 @@ def _set_prices(plan: Plan, weights: Weights, tribe: Tribe) -> None:
 
 @kernel
 def draw_up(plan: Plan, position: Position, tables: Tables, weights: Weights, seat: int) -> None:
-    """The spot that is being resolved no longer counts as claimed."""
+    """Fill the plan. The spot that is being resolved no longer counts as claimed."""
     tribe = position.tribes[seat]
     clear(plan)
     plan.rounds = rounds_left(position, tables, weights)
@@ -190,9 +190,8 @@ def is_open_ended(building: BuildingFace) -> bool:
 
 @kernel(inline=True)
 def field_value(plan: Plan, weights: Weights, tribe: Tribe) -> float:
-    a_round = weights.field_a_round * clamp(
-        (tribe.people - tribe.agriculture) / max(weights.enough_fields, 0.1), 0.0, 1.0
-    )
+    need = clamp((tribe.people - tribe.agriculture) / max(weights.enough_fields, 0.1), 0.0, 1.0)
+    a_round = weights.field_a_round * need
     value = (weights.field + a_round * plan.rounds) * (1 - weights.famine_field * plan.famine)
     return (value + plan.collection.trades[FARMERS]) * (tribe.agriculture < MAX_AGRICULTURE)
 
@@ -245,10 +244,8 @@ def card_value(plan: Plan, position: Position, tables: Tables, weights: Weights,
         growth -= weights.roomy_growth * plan.empty_seats
         return value + weights.card_points * (2 * set_size + 1) + growth * rounds
     trade = lowest_bit(held(card.scores.trades))
-    growth = (weights.farmer_a_round, weights.tool_maker_a_round, weights.builder_a_round, weights.shaman_a_round)[
-        trade
-    ]
-    growth -= weights.roomy_growth * plan.empty_seats
+    growths = weights.farmer_a_round, weights.tool_maker_a_round, weights.builder_a_round, weights.shaman_a_round
+    growth = growths[trade] - weights.roomy_growth * plan.empty_seats
     rival = 0
     for other in range(tables.players):
         rival = max(rival, _counted_by(position.tribes[other], trade) * (other != seat))

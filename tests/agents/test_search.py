@@ -207,7 +207,7 @@ def test_it_ends_a_game_that_it_wins_by_a_point_but_not_one_that_it_would_lose()
     state.step("place building 1")
     while state.game.action_id("decline") not in state.legal_actions():
         state.step(state.legal_actions()[0])
-    assert set(choices("mcts:200", state, 5)) == {"decline"}
+    assert set(choices("mcts:200", state)) == {"decline"}
 
 
 @each_table(BUILT_IN)
