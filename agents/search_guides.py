@@ -82,18 +82,18 @@ def _one_stage(guide: Any, slot: Slot, config: Config) -> int:
 
 def connect(guide: CompiledAgent) -> Habits:
     """Make the hooks answer for this agent's brain."""
-    answers: tuple[Any, ...]
+    answers: list[Any]
     if isinstance(guide, HeuristicAgent):
         heuristic = heuristic_of(guide.game)
         assert heuristic is not None
-        answers = _heuristic_priors, _heuristic_values, _heuristic_stage
+        answers = [_heuristic_priors, _heuristic_values, _heuristic_stage]
         # A good guide's own moves are a steadier estimate than the first few tries of other moves.
         habits = Habits(rolls_out=True, lookahead=heuristic.lookahead, patience=128, stops_early=True, trust=0.001)
     elif isinstance(guide, NetworkAgent):
-        answers = _network_priors, _network_values, _one_stage
+        answers = [_network_priors, _network_values, _one_stage]
         habits = Habits(rolls_out=False, lookahead=1, patience=1, stops_early=False, trust=0.02)
     elif isinstance(guide, RandomAgent):
-        answers = _no_opinion, _no_opinion, _one_stage
+        answers = [_no_opinion, _no_opinion, _one_stage]
         habits = Habits(rolls_out=True, lookahead=1, patience=1, stops_early=False, trust=0.0)
     else:
         raise TypeError(f"{guide!r} cannot guide a search")

@@ -101,7 +101,7 @@ class HeuristicAgent(CompiledAgent):
                 raise ValueError(f"the heuristic of {game.name} has no styles, so no {checks.show(style)}")
             style = checks.choice(style, "style", heuristic.styles)
             values |= heuristic.styles[style]
-        brain = np.zeros(1, _brain_dtype(heuristic.weights, game.num_actions))
+        brain = np.zeros(1, _brain_dtype(heuristic.weights, game.num_actions))  # type: ignore[arg-type]
         for name, value in (values | dict(changes or {})).items():
             brain["weights"][checks.choice(name, "weight", heuristic.weights.fields)] = value
         super().__init__("heuristic" if style is None else f"heuristic:{style}", game, seed, brain)

@@ -38,7 +38,8 @@ def _dice_tables() -> tuple[Array, Array]:
     odds[0, 0] = 1
     for dice in range(MAX_PEOPLE):
         odds[dice + 1] = np.convolve(odds[dice], [0] + [1 / 6] * 6)[: _MOST_PIPS + 1]
-    yields = [np.arange(_MOST_PIPS + 1) // worth.py_func(good) for good in range(len(GOODS))]
+    divisors = [worth.py_func(good) for good in range(len(GOODS))]  # type: ignore[attr-defined]
+    yields = [np.arange(_MOST_PIPS + 1) // divisor for divisor in divisors]
     return odds[:, ::-1].cumsum(axis=1)[:, ::-1].copy(), np.array(yields) @ odds.T
 
 
