@@ -3,6 +3,7 @@
 import copy
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -32,6 +33,16 @@ class State:
         self._origin: dict[str, Any] | None = None  # where recording began, if not at the opening
         self._events: list[Event] | None = None
 
+    # Views of the slot. NumPy takes longer to make one than the engine takes to play a move.
+
+    @cached_property
+    def _player_field(self) -> Array:
+        return self._slots["player"]
+
+    @cached_property
+    def _legal_field(self) -> Array:
+        return self._slots["legal"]
+
     @classmethod
     def _start(
         cls,
@@ -54,7 +65,7 @@ class State:
     @property
     def player(self) -> int:
         """The seat to move; -1 at a chance node and once the game is over."""
-        return self._slots["player"].item()
+        return self._player_field.item()
 
     @property
     def terminated(self) -> bool:
@@ -96,16 +107,18 @@ class State:
         self._advance(action)
 
     def _allows(self, action: int) -> bool:
-        return bool(self._slots["legal"].item(action >> 6) >> (action & 63) & 1)
+        return bool(self._legal_field.item(action >> 6) >> (action & 63) & 1)
 
     def _action(self, action: Any, seat: int | None = None) -> int:
         """The id of any action of the game, legal now or not."""
+        if type(action) in (int, np.int64) and 0 <= action < self.game.num_actions:  # the usual case, kept quick
+            return int(action)
         if isinstance(action, str):
             found = self.game._action_ids.get(checks.plain(action))
             if found is not None:
                 return found
         else:
-            if type(action) is not int and getattr(action, "ndim", None) == 0:  # from NumPy, torch or JAX
+            if getattr(action, "ndim", None) == 0:  # from NumPy, torch or JAX
                 action = action.item()
             if checks.is_integer(action) and 0 <= action < self.game.num_actions:
                 return int(action)
