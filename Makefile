@@ -21,7 +21,7 @@ lint: .venv/has-train,peers,dev
 	tree=$$(mktemp -d) && trap 'rm -rf "$$tree"' EXIT && \
 	cp -Rp envs "$$tree/paleogym" && cp -Rp agents app benchmarks training "$$tree/paleogym" && cd "$$tree" && \
 	"$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" -p paleogym && \
-	"$(CURDIR)/$(BIN)/lint-imports" --config "$(CURDIR)/pyproject.toml" --no-cache --no-logo
+	"$(CURDIR)/$(BIN)/lint-imports" "$(CURDIR)/pyproject.toml" --no-cache --no-logo
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -16,9 +16,9 @@ from paleogym.core import contract
 from paleogym.core.bits import count_legal, nth_legal
 from paleogym.core.chance import Stream, below, branch
 from paleogym.core.contract import PLAYING, Config
-from paleogym.core.engine import NOBODY, Slot, advance, winners_of
+from paleogym.core.engine import NOBODY, Slot, advance, win_return
 from paleogym.core.game import Game
-from paleogym.core.intrinsics import clear, copy_into, count_bits
+from paleogym.core.intrinsics import clear, copy_into
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, nested, typed
 
@@ -188,17 +188,6 @@ def _select(edges: Array, node: Node) -> int:
 
 
 @kernel(inline=True)
-def _final_values(slot: Slot, config: Config, values: Array) -> None:
-    """The returns of reward="win", whatever the game's own reward is."""
-    winners = winners_of(slot, config)
-    count = count_bits(winners)
-    clear(values)
-    if 0 < count < config.players:
-        for seat in range(config.players):
-            values[seat] = 1 / count if winners >> seat & 1 else -1 / (config.players - count)
-
-
-@kernel(inline=True)
 def _back_up(tree: Tree, depth: int) -> None:
     for step in range(depth):
         visit = tree.path[step]
@@ -239,5 +228,6 @@ def simulate(guide: Any, habits: Habits, tree: Tree, root: Slot, config: Config,
     if slot.status == PLAYING:
         guides.leaf_values(guide, slot, config, tree.values)
     else:
-        _final_values(slot, config, tree.values)
+        for seat in range(config.players):  # whatever the game's own reward is
+            tree.values[seat] = win_return(slot, config, seat)
     _back_up(tree, depth)

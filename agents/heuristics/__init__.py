@@ -1,4 +1,4 @@
-"""Hand-written players. A game's is the `HEURISTIC` of the module here that has the game's name."""
+"""Players that follow rules of thumb. A game's is the `HEURISTIC` of the module here that has the game's name."""
 
 from collections.abc import Callable, Mapping
 from functools import cache

@@ -1,4 +1,4 @@
-"""A hand-written player of Rise of Tribes. It prices every choice in points; nothing in the game is secret."""
+"""The Rise of Tribes heuristic. It prices every choice in points; nothing in the game is secret."""
 
 from paleogym.agents.heuristics import Heuristic
 from paleogym.agents.heuristics._rise_of_tribes_actions import SKETCH, in_reach, rate_dice

@@ -91,6 +91,19 @@ def integers(value: Any, name: str, fewest: int, most: int, low: int, high: int)
     return [integer(item, f"{name}[{index}]", low, high) for index, item in enumerate(listed)]
 
 
+def first_difference(theirs: Any, ours: Any) -> tuple[str, str]:
+    """Each side's first entry that differs, as `path=value`. Whole tables would be cut short and look alike."""
+    path, absent = "", object()
+    while type(theirs) is type(ours) and isinstance(ours, dict | list):
+        step = ".{}" if isinstance(ours, dict) else "[{}]"
+        there, here = (side if isinstance(side, dict) else dict(enumerate(side)) for side in (theirs, ours))
+        entry = next(name for name in here | there if there.get(name, absent) != here.get(name, absent))
+        path = (path + step.format(entry)).removeprefix(".")
+        theirs, ours = there.get(entry, absent), here.get(entry, absent)
+    first, second = (f"no {path}" if side is absent else f"{path}={show(side)}" for side in (theirs, ours))
+    return first, second
+
+
 def possible(holds: object, reason: str) -> None:
     """Refuse a position that the rules cannot reach."""
     if not holds:

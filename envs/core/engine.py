@@ -92,16 +92,22 @@ def winners_of(slot: Slot, config: Config) -> int:
     return contract.winners(slot.position, config) if slot.status == TERMINATED else 0
 
 
-@kernel
-def return_of(slot: Slot, config: Config, seat: int) -> float:
-    """The sum of a seat's rewards so far."""
-    if config.rewards_score:
-        return float(contract.score(slot.position, config, seat, slot.status == PLAYING))
+@kernel(inline=True)
+def win_return(slot: Slot, config: Config, seat: int) -> float:
+    """The winners share +1 and the others -1, unless all tie or the game has not terminated."""
     winners = winners_of(slot, config)
     count = count_bits(winners)
     if count == 0 or count == config.players:
         return 0.0
     return 1 / count if winners >> seat & 1 else -1 / (config.players - count)
+
+
+@kernel
+def return_of(slot: Slot, config: Config, seat: int) -> float:
+    """The sum of a seat's rewards so far."""
+    if config.rewards_score:
+        return float(contract.score(slot.position, config, seat, slot.status == PLAYING))
+    return win_return(slot, config, seat)
 
 
 @kernel

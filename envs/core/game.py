@@ -144,30 +144,19 @@ class Game:
 
     def _check_header(self, header: Mapping[str, Any], what: str) -> None:
         """Refuse a stored thing or a state that belongs to another game, naming the difference."""
-        for key, ours in self._header().items():
-            theirs = header.get(key)
-            if key == "options" and isinstance(theirs, Mapping):
-                if theirs == ours:
-                    continue
-                # An option that a later release added is absent, and has its default.
-                theirs = Game._from_stored(type(self._rules), self.num_players, self.reward, theirs).options
-                if theirs == ours:
-                    continue
-                # Go down to the first entry that differs: whole tables are shown cut short, and so look alike.
-                path, absent = "", object()
-                while type(theirs) is type(ours) and isinstance(ours, dict | list):
-                    step = ".{}" if isinstance(ours, dict) else "[{}]"
-                    there: dict[Any, Any] = theirs if isinstance(theirs, dict) else dict(enumerate(theirs))
-                    here: dict[Any, Any] = ours if isinstance(ours, dict) else dict(enumerate(ours))
-                    entry = next(name for name in here | there if there.get(name, absent) != here.get(name, absent))
-                    path = (path + step.format(entry)).removeprefix(".")
-                    theirs, ours = there.get(entry, absent), here.get(entry, absent)
-                stored, own = (
-                    f"no {path}" if side is absent else f"{path}={checks.show(side)}" for side in (theirs, ours)
-                )
-                raise ValueError(f"{what} has {stored}, but this game has {own}")
-            if theirs != ours or type(theirs) is not type(ours):
-                raise ValueError(f"{what} has {key}={checks.show(theirs)}, but this game has {key}={ours!r}")
+        ours = self._header()
+        theirs = {key: header.get(key) for key in ours}
+        for key in ("game", "version", "num_players"):
+            if theirs[key] != ours[key] or type(theirs[key]) is not type(ours[key]):
+                raise ValueError(f"{what} has {key}={checks.show(theirs[key])}, but this game has {key}={ours[key]!r}")
+        if not isinstance(theirs["options"], Mapping):
+            raise ValueError(f"{what} has options={checks.show(theirs['options'])}, which is not a dictionary")
+        if theirs["options"] != ours["options"]:
+            # An option that a later release added is absent, and has its default.
+            stored = Game._from_stored(type(self._rules), self.num_players, self.reward, theirs["options"]).options
+            if stored != ours["options"]:
+                there, here = checks.first_difference(stored, ours["options"])
+                raise ValueError(f"{what} has {there}, but this game has {here}")
 
     def _check_same(self, other: "Game", what: str) -> None:
         if other is not self and other._header() != self._header():
