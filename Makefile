@@ -15,7 +15,7 @@ test: lint
 	$(BIN)/pytest -q -n 2 --dist loadgroup
 
 # mypy and import-linter cannot follow setuptools' package-dir, so they read a copy laid out as installed.
-lint: .venv/has-train,peers,dev
+lint: .venv/has-train,web,peers,dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	tree=$$(mktemp -d) && trap 'rm -rf "$$tree"' EXIT && \
