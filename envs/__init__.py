@@ -37,7 +37,7 @@ __all__ = [
 ]
 
 # Imported on first use, because they bring in Numba or more.
-_SUBPACKAGES = ("agents", "authoring", "benchmarks", "testing", "training")
+_SUBPACKAGES = ("agents", "authoring", "benchmarks", "pictures", "testing", "training")
 _HOMES = {
     "Agent": "core.agent",
     "Batch": "core.batch",

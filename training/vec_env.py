@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnv
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, tile_images
 
-from paleogym.adapters import common
+from paleogym.adapters import common, rendering
 from paleogym.adapters.one_seat import OneSeatGames
 from paleogym.core import checks
 from paleogym.core.structs import Array
@@ -18,7 +18,7 @@ from paleogym.core.structs import Array
 class SeatVecEnv(VecEnv):
     def __init__(self, games: OneSeatGames, seed: int | None, render_mode: str | None) -> None:
         self.game = games.game
-        self.render_mode = common.checked_render_mode(render_mode)
+        self.render_mode = rendering.checked_mode(render_mode)
         self._games = games
         self._seed = None if seed is None else checks.seed(seed)
         self._actions: Any = None
@@ -26,6 +26,7 @@ class SeatVecEnv(VecEnv):
         self._returns, self._lengths = np.zeros(size), np.zeros(size, np.int64)
         self._started = time.monotonic()
         super().__init__(size, common.encoded_space(self.game), spaces.Discrete(self.game.num_actions))
+        self.metadata = dict(rendering.METADATA)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Seed the next reset. One seed serves all rows, so that runs with neighbouring seeds share no games."""
@@ -36,6 +37,7 @@ class SeatVecEnv(VecEnv):
         self._games.reset(self._seed)
         self._seed = None
         self._returns[:] = self._lengths[:] = 0
+        self._games.show(self.render_mode)
         return self._games.observations()
 
     def step_async(self, actions: Array) -> None:
@@ -58,17 +60,19 @@ class SeatVecEnv(VecEnv):
         if endings:
             self._returns[done] = self._lengths[done] = 0
             games.reset(where=done)
+        games.show(self.render_mode)
         return games.observations(), reward.astype(np.float32), done, infos
 
     def action_masks(self) -> Array:
         return self._games.masks()
 
     def render(self, mode: str | None = None) -> Any:
-        """The first game in words."""
-        if common.checked_render_mode(mode or self.render_mode) is None:
-            common.warn_no_render_mode()
-            return None
-        return self._games.describe(0)
+        """For `rgb_array`, all the games in one picture, as is SB3's way. Otherwise the first game."""
+        mode = rendering.checked_mode(mode or self.render_mode)
+        return tile_images(self.get_images()) if mode == "rgb_array" else self._games.render(mode)
+
+    def get_images(self) -> list[Array]:
+        return [self._games.render("rgb_array", row) for row in range(self.num_envs)]
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
         if method_name != "action_masks":
@@ -87,4 +91,4 @@ class SeatVecEnv(VecEnv):
         return [False for _ in self._get_indices(indices)]
 
     def close(self) -> None:
-        """There is nothing to release."""
+        self._games.screen.close()

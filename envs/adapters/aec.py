@@ -23,6 +23,7 @@ class TurnEnv(Table, AECEnv):
         self._player = self._state.player  # -1 once the game is over or forfeited
         self.agent_selection = self.agents[self._player]
         self._skip_agent_selection = None
+        self._show()
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         self._check_dealt()
@@ -55,10 +56,11 @@ class TurnEnv(Table, AECEnv):
         if self._player < 0:
             self._reward(state.returns())
             self._end(state.terminated)
-            return
-        if self.game.reward == "score":  # otherwise every reward is 0 until the end
-            self._reward(state.returns())
-        self.agent_selection = self.agents[self._player]
+        else:
+            if self.game.reward == "score":  # otherwise every reward is 0 until the end
+                self._reward(state.returns())
+            self.agent_selection = self.agents[self._player]
+        self._show()
 
     def _reward(self, returns: list[float]) -> None:
         self._cumulative_rewards[self.agent_selection] = 0.0

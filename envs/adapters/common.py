@@ -14,8 +14,6 @@ from paleogym.core.state import State
 from paleogym.core.structs import Array
 from paleogym.registry import load
 
-RENDER_MODES = ["ansi"]
-
 
 def game_from(game: str | Game, options: Mapping[str, Any]) -> Game:
     if not isinstance(game, Game):
@@ -27,21 +25,6 @@ def game_from(game: str | Game, options: Mapping[str, Any]) -> Game:
 
 def forfeits(illegal: str) -> bool:
     return checks.choice(illegal, "value of illegal", ("forfeit", "raise")) == "forfeit"
-
-
-class UnknownRenderMode(ValueError, TypeError):
-    """Also a TypeError, because SB3 asks for `rgb_array` first and takes only that for a no."""
-
-
-def checked_render_mode(mode: str | None) -> str | None:
-    try:
-        return None if mode is None else checks.choice(mode, "render_mode", RENDER_MODES)
-    except ValueError as error:
-        raise UnknownRenderMode(*error.args) from None
-
-
-def warn_no_render_mode() -> None:
-    warnings.warn("render() gives nothing unless the environment is made with render_mode='ansi'", stacklevel=3)
 
 
 def encoded_space(game: Game, views: int = 1) -> spaces.Box:

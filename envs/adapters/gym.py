@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from paleogym.adapters import common
+from paleogym.adapters import common, rendering
 from paleogym.adapters.one_seat import OneSeatGames
 from paleogym.core import checks
 from paleogym.core.errors import IllegalAction
@@ -20,10 +20,10 @@ Info = dict[str, Any]
 
 
 class SeatEnv(gymnasium.Env[Array, Any]):
-    metadata = {"render_modes": common.RENDER_MODES, "render_fps": 1}  # noqa: RUF012
+    metadata = dict(rendering.METADATA)  # noqa: RUF012
 
     def __init__(self, games: OneSeatGames, render_mode: str | None) -> None:
-        self.render_mode = common.checked_render_mode(render_mode)
+        self.render_mode = rendering.checked_mode(render_mode)
         self.game = games.game
         self.observation_space = common.encoded_space(self.game)
         self.action_space = spaces.Discrete(self.game.num_actions)
@@ -38,6 +38,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         super().reset(seed=None if seed is None else checks.seed(seed))
         self._games.reset(seed)
+        self._games.show(self.render_mode)
         return self._games.observations()[0], self._info()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
@@ -45,6 +46,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         if self._games.over[0]:
             raise IllegalAction(f"illegal action {checks.show(action)}: the game is over, so call reset()")
         reward, terminated, truncated, endings = self._games.step([state._action(action)])
+        self._games.show(self.render_mode)
         info = self._info() | endings.get(0, {})
         return self._games.observations()[0], reward.item(), terminated.item(), truncated.item(), info
 
@@ -52,10 +54,10 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         return self._games.masks()[0]
 
     def render(self) -> Any:
-        if self.render_mode is None:
-            common.warn_no_render_mode()
-            return None
-        return self._games.describe(0)
+        return self._games.render(self.render_mode)
+
+    def close(self) -> None:
+        self._games.screen.close()
 
     def _info(self) -> Info:
         return {"action_mask": self.action_masks(), "seat": self._games.seats.item()}
@@ -69,7 +71,7 @@ class SeatVectorEnv(VectorEnv):
         if not isinstance(autoreset_mode, AutoresetMode):
             autoreset_mode = modes[checks.choice(autoreset_mode, "autoreset_mode", modes)]
         self.metadata = self.metadata | {"autoreset_mode": autoreset_mode}
-        self.render_mode = common.checked_render_mode(render_mode)
+        self.render_mode = rendering.checked_mode(render_mode)
         self.game = games.game
         self.num_envs = games.batch.size
         self.single_observation_space = common.encoded_space(self.game)
@@ -83,6 +85,7 @@ class SeatVectorEnv(VectorEnv):
         self._games.reset(seed, None if where is None else self._games.batch._where(where))
         if checks.is_integer(seed):
             super().reset(seed=int(seed))
+        self._games.show(self.render_mode)
         return self._games.observations(), self._info()
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
@@ -102,16 +105,19 @@ class SeatVectorEnv(VectorEnv):
             games.reset(where=was_over)
         for row, info in endings.items():
             self._add_info(extras, info, row)
+        games.show(self.render_mode)
         return games.observations(), reward, terminated, truncated, self._info() | extras
 
     def action_masks(self) -> Array:
         return self._games.masks()
 
     def render(self) -> Any:
-        if self.render_mode is None:
-            common.warn_no_render_mode()
-            return None
-        return tuple(map(self._games.describe, range(self.num_envs)))
+        if self.render_mode in (None, "human"):
+            return self._games.render(self.render_mode)
+        return tuple(self._games.render(self.render_mode, row) for row in range(self.num_envs))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._games.screen.close()
 
     def _info(self) -> Info:
         # Gymnasium pairs each key with one that says which rows have it.

@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from paleogym.adapters import common
+from paleogym.adapters import common, rendering
 from paleogym.core import checks, rows
 from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.core.contract import TERMINATED, TRUNCATED
 from paleogym.core.game import Game
+from paleogym.core.state import State
 from paleogym.core.structs import Array
+from paleogym.pictures.screen import Screen
 
 _SEAT_BRANCH, _OPPONENT_BRANCH = 2, 3  # under a game's key; 0 and 1 are its dice and its random actions
 
@@ -33,6 +35,7 @@ class OneSeatGames:
         self.batch = game.batch(size, autoreset=False)
         self.seats = np.zeros(size, np.int64)
         self.over = np.ones(size, np.bool_)
+        self.screen = Screen()
         self._ready = False
         self._paid = np.zeros(size)
         self._rows = np.arange(size)
@@ -111,9 +114,18 @@ class OneSeatGames:
             masks[self.over] = common.wait_mask(self.game)
         return masks
 
-    def describe(self, row: int) -> str:
+    def render(self, mode: str | None, row: int = 0) -> Any:
+        """One game, as the learner knows it."""
+        return rendering.render(mode, self.screen, lambda: self._sight(row))
+
+    def show(self, mode: str | None) -> None:
+        """In the human mode every reset and step is shown unasked; of many games, the first."""
+        if mode == "human":
+            self.render(mode)
+
+    def _sight(self, row: int) -> tuple[State, int]:
         self._check_ready()
-        return self.batch.get(row).describe(self.seats[row])
+        return self.batch.get(row), self.seats[row]
 
     def _check_ready(self) -> None:
         if not self._ready:

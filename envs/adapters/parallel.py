@@ -19,6 +19,7 @@ Infos = dict[str, dict[str, Any]]
 class SimultaneousEnv(Table, ParallelEnv):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Observations, Infos]:
         self._deal(seed)
+        self._show()
         return self._look(), {agent: {} for agent in self.agents}
 
     def step(
@@ -42,6 +43,7 @@ class SimultaneousEnv(Table, ParallelEnv):
             infos[agents[seat]]["illegal_action"] = chosen[seat]
         if terminated or truncated:
             self.agents = []
+        self._show()
         return (
             self._look(),
             self._pay(returns),

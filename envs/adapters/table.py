@@ -7,23 +7,25 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from paleogym.adapters import common
+from paleogym.adapters import common, rendering
 from paleogym.core import checks
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.core.rows import MOST_DEALS
 from paleogym.core.state import State
 from paleogym.core.structs import Array
+from paleogym.pictures.screen import Screen
 
 
 class Table:
     def __init__(self, game: str | Game, illegal: str, render_mode: str | None, options: Mapping[str, Any]) -> None:
         self.game = common.game_from(game, options)
         self._forfeits = common.forfeits(illegal)
-        self.render_mode = common.checked_render_mode(render_mode)
+        self.render_mode = rendering.checked_mode(render_mode)
+        self._screen = Screen()
         self.metadata = {
             "name": f"{self.game.name}_v{self.game.version}",
-            "render_modes": common.RENDER_MODES,
+            **rendering.METADATA,
             "is_parallelizable": False,  # turns are irregular; parallel_env is the parallel form
         }
         self.possible_agents = [f"player_{seat}" for seat in range(self.game.num_players)]
@@ -57,15 +59,16 @@ class Table:
         """Every seat's encoded observation, end to end, for a central critic."""
         return np.concatenate([self._state._encoded(seat) for seat in range(self.game.num_players)])
 
-    def render(self) -> str | None:
-        """The game in words, as the seat to move knows it."""
-        if self.render_mode is None:
-            common.warn_no_render_mode()
-            return None
-        return self._state.describe(max(self._state.player, 0))
+    def render(self) -> Any:
+        """The game as the seat to move knows it."""
+        return rendering.render(self.render_mode, self._screen, lambda: (self._state, max(self._state.player, 0)))
 
     def close(self) -> None:
-        """There is nothing to release."""
+        self._screen.close()
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            self.render()
 
     def _check_dealt(self) -> State:
         if self._dealt is None:

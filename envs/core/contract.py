@@ -1,10 +1,10 @@
-"""What a game supplies: its kernels, and a `Rules` class for names, validation and text."""
+"""What a game supplies: its kernels, and a `Rules` class for names, validation, text and drawing."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, NamedTuple
 
-from paleogym.core import structs
+from paleogym.core import structs, svg
 from paleogym.core.jit import Hook
 from paleogym.core.structs import Struct, flag, number
 
@@ -81,6 +81,7 @@ class Rules:
     observation: type[Struct]
     config: type[Config] = Config
     action_names: Sequence[str]
+    summary: str = ""  # the rules in a few paragraphs, for a player who has only `describe` beside them
     lowest_score: int = 0  # no seat can end with less, so that a forfeit can be made worse
 
     tables: Any  # the filled-in config, once the game is loaded
@@ -126,3 +127,18 @@ class Rules:
     def describe(self, view: dict[str, Any], seat: int) -> str:
         """A view in words. It is given nothing else, so it cannot tell a secret."""
         return "\n".join(f"{key}: {value}" for key, value in view.items())
+
+    def draw(self, view: dict[str, Any], seat: int) -> str:
+        """A view as SVG, 960 by 720. Like `describe`, it is given nothing secret.
+
+        The view has two more keys: `seat_names`, which are the user's and must be escaped, and `result`, which is
+        None until the game is over and then has `scores`, `winners` and `truncated`.
+        """
+        own = {key: value for key, value in view.items() if key not in ("seat_names", "result")}
+        lines = [self.describe(own, seat), ""]
+        for other, name in enumerate(view["seat_names"]):
+            line = f"{other}: {name}" + " (you)" * (other == seat)
+            if result := view["result"]:
+                line += f" scores {result['scores'][other]}" + " and wins" * (other in result["winners"])
+            lines.append(line)
+        return svg.text_page("\n".join(lines), self.name)

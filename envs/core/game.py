@@ -86,6 +86,11 @@ class Game:
     def components(self) -> dict[str, Any]:
         return self._rules.components()
 
+    @property
+    def summary(self) -> str:
+        """The rules in brief, as plain text."""
+        return self._rules.summary
+
     def action_name(self, action: int) -> str:
         return self._action_names[checks.integer(action, "action", 0, self.num_actions - 1)]
 

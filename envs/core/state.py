@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from paleogym.core.game import Game
 
 POSITION_FORMAT = 1
+_LONGEST_NAME = 100  # more than any drawing has room for
 _ENGINE_KEYS = ("format", "game", "version", "num_players", "options", "dice", "manual_chance", "auto_forced")
 
 
@@ -216,6 +217,21 @@ class State:
         elif seat == self.player:
             lines.append(f"Your actions: {'; '.join(map(self.game.action_name, self.legal_actions()))}.")
         return "\n".join(lines)
+
+    def draw(self, seat: int, names: Sequence[str] | None = None) -> str:
+        """What the seat knows, as an SVG picture of 960 by 720. `names` has one for each seat."""
+        view, players = self.view(seat), self.game.num_players
+        if names is None:
+            names = [f"Seat {other}" for other in range(players)]
+        if not all(isinstance(name, str) for name in checks.items(names, "names", players, players)):
+            raise ValueError(f"names must be strings, not {checks.show(names)}")
+        result = {"scores": self.scores(), "winners": self.winners(), "truncated": self.truncated}
+        shown = {"seat_names": [name[:_LONGEST_NAME] for name in names], "result": result if self._over else None}
+        return self.game._rules.draw(view | shown, int(seat))
+
+    def _repr_svg_(self) -> str:
+        """A notebook shows the game as the seat to move knows it, or else as seat 0 does."""
+        return self.draw(max(self.player, 0))
 
     def _results(self) -> tuple[Array, Array]:
         scores = np.empty((1, self.game.num_players), np.int32)

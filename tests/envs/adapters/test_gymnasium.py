@@ -32,7 +32,7 @@ def play_out(env):
     return observation, total, terminated, truncated, info
 
 
-@pytest.mark.filterwarnings("ignore:the game is forfeited")
+@pytest.mark.filterwarnings("ignore:the game is forfeited", "ignore:render_mode=.human. shows nothing")
 @each_table()
 def test_gymnasiums_own_check(game):
     check_env(make(game))
