@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, NamedTuple
 
 from paleogym.core import structs, svg
+from paleogym.core.commentary import Commentary
 from paleogym.core.jit import Hook
 from paleogym.core.structs import Struct, flag, number
 
@@ -75,6 +76,7 @@ class Rules:
     Options: ClassVar[type[Any]] = NoOptions  # a dataclass with defaults, which checks its own values
     short_game: ClassVar[Mapping[str, Any]] = {}  # options that truncate early, for the conformance suite
     file_options: ClassVar[Sequence[str]] = ()  # options that may be paths, except in what was stored
+    commentary: ClassVar[type[Commentary]] = Commentary  # the words of the table in the browser
 
     # These may also be set in __init__, where they depend on the options.
     position: type[Struct]

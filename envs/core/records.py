@@ -99,18 +99,31 @@ class Record:
             raise RecordError(f"{self._source}, event {index + 1}: {error}") from None
 
     def _seen_by(self, seat: int) -> list[Event]:
-        state = self._first_state()
-        seen: list[Event] = []
-        sealed: list[int] = []  # rivals' moves of a simultaneous step that is not complete yet
-        for index, happened in enumerate(self.events):
-            rival = happened.seat != seat
-            hidden = rival and self.game._rules.conceals(state._position, seat)
-            seen.append(_hidden(happened) if hidden else happened)
-            if len(state._acting()) < 2:
-                sealed.clear()
-            elif rival:
-                sealed.append(index)
-            self._play(state, index)
-        for index in sealed:
+        witness = Witness(self._first_state(), seat)
+        seen = [witness.see_next(self) for _ in self.events]
+        for index in witness.sealed:
             seen[index] = _hidden(seen[index])
         return seen
+
+
+@dataclass
+class Witness:
+    """Follows a record from its first state, as one seat saw it."""
+
+    state: "State"
+    seat: int
+    followed: int = 0  # events
+    steps: int = 0  # the same, but simultaneous moves count once, when all are in
+    sealed: tuple[int, ...] = ()  # rivals' moves of a simultaneous step that is not complete yet, by index
+
+    def see_next(self, record: Record) -> Event:
+        """Play the next event. The seat sees what this returns only once nothing is `sealed`."""
+        happened = record.events[self.followed]
+        rival = happened.seat != self.seat
+        hidden = rival and record.game._rules.conceals(self.state._position, self.seat)
+        completes = len(self.state._acting()) < 2
+        record._play(self.state, self.followed)
+        self.sealed = () if completes else self.sealed + (self.followed,) * rival
+        self.followed += 1
+        self.steps += completes
+        return _hidden(happened) if hidden else happened

@@ -9,6 +9,7 @@ from paleogym.authoring import Kernels, Rules
 from paleogym.core import checks
 from paleogym.rise_of_tribes import actions, choices, knowledge, layout, moves, soundness, storage, text, tribe, turns
 from paleogym.rise_of_tribes.board import DIRECTIONS, MAX_HEXES, hexes_for
+from paleogym.rise_of_tribes.commentary import RiseOfTribesCommentary
 from paleogym.rise_of_tribes.component_file import resolve
 from paleogym.rise_of_tribes.components import ACTIONS, EFFECTS, EVENTS, FACES, KINDS, TERRAINS
 from paleogym.rise_of_tribes.hexes import chart_crossings
@@ -26,6 +27,7 @@ class RiseOfTribes(Rules):
     short_game = {"max_rounds": 2}  # noqa: RUF012
     file_options = ("components",)
     lowest_score = 0
+    commentary = RiseOfTribesCommentary
     position = layout.Position
     observation = layout.Observation
     config = layout.Tables

@@ -7,7 +7,8 @@ from typing import Any
 
 from paleogym.authoring import Kernels, Rules
 from paleogym.core import checks
-from paleogym.stone_age import actions, choices, knowledge, layout, moves, rounds, storage, text
+from paleogym.stone_age import actions, choices, drawing, knowledge, layout, moves, rounds, storage, text
+from paleogym.stone_age.commentary import StoneAgeCommentary
 from paleogym.stone_age.components import (
     BUILDING_NAMES,
     BUILDINGS,
@@ -19,6 +20,7 @@ from paleogym.stone_age.components import (
     TRADES,
     WOOD,
 )
+from paleogym.stone_age.summary import SUMMARY
 from paleogym.stone_age.tribe import goods_points, worth
 
 
@@ -27,10 +29,12 @@ class StoneAge(Rules):
     version = 0
     player_counts = (2, 3, 4)
     short_game = {"max_rounds": 2}  # noqa: RUF012
+    commentary = StoneAgeCommentary
     position = layout.Position
     observation = layout.Observation
     config = layout.Tables
     action_names = actions.NAMES
+    summary = SUMMARY
     kernels = Kernels(
         setup=rounds.setup,
         acting=rounds.acting,
@@ -119,3 +123,6 @@ class StoneAge(Rules):
 
     def describe(self, view: dict[str, Any], seat: int) -> str:
         return text.describe(view, seat)
+
+    def draw(self, view: dict[str, Any], seat: int) -> str:
+        return drawing.draw(view, seat)

@@ -1,0 +1,62 @@
+"""How a game is put to a person: what to do now, what a button says, and what has just happened."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from paleogym.core.records import Event
+
+if TYPE_CHECKING:
+    from paleogym.core.state import State
+
+View = dict[str, Any]
+
+
+class Remark(NamedTuple):
+    """A deed of one seat, in the past tense so that it follows "You" as well as a name; or news for the table."""
+
+    seat: int | None
+    words: str
+    item: str = ""  # follows the words; remarks in a row with the same words become one list of items
+    heading: bool = False
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (abs(number) != 1)}"
+
+
+def sentence(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+class Commentary:
+    """Words for one seat. Until the game is over it is given only that seat's views, so it cannot tell a secret.
+
+    A game may subclass it; this one goes by the names of actions and outcomes.
+    """
+
+    title = ""
+
+    def __init__(self, seat: int, names: Sequence[str]) -> None:
+        self.seat = seat
+        self.names = names
+
+    def prompt(self, view: View) -> str:
+        """What the seat is asked to decide."""
+        return "Your move."
+
+    def label(self, view: View, action: str) -> str:
+        """A legal action on a button."""
+        return sentence(action)
+
+    def tick(self, view: View) -> float | None:
+        """Where play goes on in real time: the seconds until the next step, which a seat that does nothing waits."""
+        return None
+
+    def tell(self, before: View, event: Event, after: View) -> Iterator[Remark]:
+        """What an event did. Its name is None if the seat did not see it."""
+        if event.name is not None:
+            yield Remark(event.seat, sentence(event.name) if event.seat is None else f"played {event.name}")
+
+    def sheet(self, state: "State", seat: int) -> dict[str, int]:
+        """The parts that add up to a seat's score, in a game that is over."""
+        return {}
