@@ -7,16 +7,18 @@ import typer
 from paleogym.app.arena import arena
 from paleogym.app.bench import bench
 from paleogym.app.common import err, printable
+from paleogym.app.play import play
+from paleogym.app.replay import replay
 from paleogym.app.train import train
 from paleogym.core.errors import MissingExtra
 
 app = typer.Typer(
-    help="Train, compare and time agents for prehistoric tabletop games.",
+    help="Play prehistoric tabletop games, and train, compare and time agents for them.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (train, arena, bench):
+for command in (play, replay, train, arena, bench):
     app.command()(command)
 
 
