@@ -30,7 +30,7 @@ def _image(svg: str, width: int) -> Any:
         width=checks.integer(width, "width", _NARROWEST, _WIDEST),
         background="white",
         skip_system_fonts=True,
-        font_files=[fonts.path(font) for font in (fonts.REGULAR, fonts.BOLD, fonts.MONOSPACED)],
+        font_files=[fonts.path(font) for font in fonts.ALL],
         font_family="DejaVu Sans",
         serif_family="DejaVu Sans",
         sans_serif_family="DejaVu Sans",

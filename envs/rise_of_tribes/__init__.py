@@ -7,13 +7,26 @@ from typing import Any
 
 from paleogym.authoring import Kernels, Rules
 from paleogym.core import checks
-from paleogym.rise_of_tribes import actions, choices, knowledge, layout, moves, soundness, storage, text, tribe, turns
+from paleogym.rise_of_tribes import (
+    actions,
+    choices,
+    drawing,
+    knowledge,
+    layout,
+    moves,
+    soundness,
+    storage,
+    text,
+    tribe,
+    turns,
+)
 from paleogym.rise_of_tribes.board import DIRECTIONS, MAX_HEXES, hexes_for
 from paleogym.rise_of_tribes.commentary import RiseOfTribesCommentary
 from paleogym.rise_of_tribes.component_file import resolve
 from paleogym.rise_of_tribes.components import ACTIONS, EFFECTS, EVENTS, FACES, KINDS, TERRAINS
 from paleogym.rise_of_tribes.hexes import chart_crossings
 from paleogym.rise_of_tribes.storage import listed
+from paleogym.rise_of_tribes.summary import SUMMARY
 
 
 def _mask(numbers: Iterable[int]) -> int:
@@ -27,6 +40,7 @@ class RiseOfTribes(Rules):
     short_game = {"max_rounds": 2}  # noqa: RUF012
     file_options = ("components",)
     lowest_score = 0
+    summary = SUMMARY
     commentary = RiseOfTribesCommentary
     position = layout.Position
     observation = layout.Observation
@@ -145,3 +159,6 @@ class RiseOfTribes(Rules):
 
     def describe(self, view: dict[str, Any], seat: int) -> str:
         return text.describe(view, seat)
+
+    def draw(self, view: dict[str, Any], seat: int) -> str:
+        return drawing.draw(view, seat)

@@ -73,11 +73,18 @@ def _points(points: int) -> str:
     return f"{points} point{'s' * (points != 1)}"
 
 
+def goal_rule(goal: dict[str, Any]) -> str:
+    several = goal["size"] > 1
+    return _KINDS[goal["kind"]].format(size=goal["size"], s="s" * several, es="es" * several)
+
+
+def event_rule(name: str, counters: dict[str, int]) -> str:
+    return _EVENTS[name].format(**counters)
+
+
 def _goal_text(name: str, goal: dict[str, Any]) -> str:
     cost = f" for {cost_text(goal['cost'])}" if any(goal["cost"].values()) else ""
-    several = goal["size"] > 1
-    rule = _KINDS[goal["kind"]].format(size=goal["size"], s="s" * several, es="es" * several)
-    return f"{name.replace('_', ' ')} ({_points(goal['points'])}{cost}): {rule}"
+    return f"{name.replace('_', ' ')} ({_points(goal['points'])}{cost}): {goal_rule(goal)}"
 
 
 def _map_lines(view: dict[str, Any]) -> list[str]:
@@ -153,7 +160,7 @@ def describe(view: dict[str, Any], seat: int) -> str:
     for action, queue in view["queues"].items():
         power = "/".join(map(str, view["actions"][action].values()))
         lines.append(f"  {action} ({power}): {', '.join(queue)}" + " (taken)" * (action in view["turn"]["taken"]))
-    active = [f"  {name}: {_EVENTS[name].format(**counters)}" for name, counters in view["events"]["active"].items()]
+    active = [f"  {name}: {event_rule(name, counters)}" for name, counters in view["events"]["active"].items()]
     lines += ["Events:" if active else "Events: none.", *active, ""]
     for other, player in enumerate(view["players"]):
         lines += _player_lines(view, player, f"Seat {other}" + " (you)" * (other == seat))

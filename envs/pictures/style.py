@@ -1,0 +1,17 @@
+"""The pigments that all drawings share."""
+
+from paleogym.core.svg import CHARCOAL, PAPER
+
+__all__ = ["CHARCOAL", "PAPER", "SEAT_COLOURS"]
+
+WALL = "#30261f"  # behind everything
+SHADOW = "#43362c"  # an empty place on the wall
+SAND = "#eadbbd"
+FADED = "#75665a"  # lesser text on paper
+CHALK = "#cdbba0"  # lesser text on the wall
+OCHRE = "#eab549"
+RUST = "#a8431f"
+WHITE = "#fffdf7"
+
+# Each is dark enough for text on paper, and goes with a shape, so that nothing rests on colour alone.
+SEAT_COLOURS = ("#bd3c1b", "#1b63ad", "#0a7560", "#6f3a8c", "#8a6100", "#b0336f")
