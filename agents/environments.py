@@ -1,7 +1,7 @@
 """The entry points of `gymnasium.make` and `make_vec`, which turn opponents' names into agents."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gymnasium.vector import AutoresetMode
@@ -16,11 +16,39 @@ from paleogym.core.batch import MAX_SIZE
 from paleogym.core.game import Game
 
 
+def _task(game: str | Game, role: str | None, options: Mapping[str, Any]) -> tuple[Game, Sequence[int]]:
+    """The game to play, and the seats that the learner may have in it."""
+    whole = game_from(game, options)
+    if role is None:
+        return whole, range(whole.num_players)
+    roles = whole._rules.roles
+    if not roles:
+        raise ValueError(f"{whole.name} has no roles, so no {checks.show(role)}")
+    chosen = roles[checks.choice(role, "role", roles)]
+    for key, value in chosen.options.items():
+        if options.get(key, value) != value:
+            raise ValueError(f"a role needs {key}={value!r}, not {checks.show(options[key])}")
+    reward = whole.reward if isinstance(game, Game) or "reward" in options else "score"
+    return Game(type(whole._rules), whole.num_players, reward, whole.options | dict(chosen.options)), chosen.seats
+
+
 def one_seat_games(
-    game: str | Game, num_envs: int, opponents: Any, seat: int | None, illegal: str, options: Mapping[str, Any]
+    game: str | Game,
+    num_envs: int,
+    opponents: Any,
+    seat: int | None,
+    role: str | None,
+    illegal: str,
+    options: Mapping[str, Any],
 ) -> OneSeatGames:
     """`opponents` is one agent for all the other seats, or a list of them clockwise from the learner."""
-    game = game_from(game, options)
+    game, seats = _task(game, role, options)
+    if seat is not None:
+        if game._seat(seat) not in seats:
+            raise ValueError(f"seat must be one of {', '.join(map(str, seats))} for role={role!r}, not {seat}")
+        seats = [seat]
+    if opponents is None:
+        opponents = "random" if role is None else "heuristic"  # a role needs partners who play theirs
     others = game.num_players - 1
     given = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
     if len(given) not in (1, others):
@@ -36,7 +64,7 @@ def one_seat_games(
             # fixed because the environment's own seed reaches the agent with each game.
             loaded[key] = load(copy.deepcopy(opponent) if isinstance(opponent, BatchAgent) else opponent, game, 0)
         agents.append(loaded[key])
-    return OneSeatGames(game, checks.integer(num_envs, "num_envs", 1, MAX_SIZE), agents, seat, illegal)
+    return OneSeatGames(game, checks.integer(num_envs, "num_envs", 1, MAX_SIZE), agents, seats, illegal)
 
 
 class OneSeatEnv(SeatEnv):
@@ -44,13 +72,14 @@ class OneSeatEnv(SeatEnv):
         self,
         game: str | Game,
         *,
-        opponents: Any = "random",
+        opponents: Any = None,
         seat: int | None = None,
+        role: str | None = None,
         illegal: str = "forfeit",
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        super().__init__(one_seat_games(game, 1, opponents, seat, illegal, options), render_mode)
+        super().__init__(one_seat_games(game, 1, opponents, seat, role, illegal, options), render_mode)
 
 
 class OneSeatVectorEnv(SeatVectorEnv):
@@ -59,11 +88,13 @@ class OneSeatVectorEnv(SeatVectorEnv):
         game: str | Game,
         num_envs: int,
         *,
-        opponents: Any = "random",
+        opponents: Any = None,
         seat: int | None = None,
+        role: str | None = None,
         illegal: str = "forfeit",
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **options: Any,
     ) -> None:
-        super().__init__(one_seat_games(game, num_envs, opponents, seat, illegal, options), render_mode, autoreset_mode)
+        games = one_seat_games(game, num_envs, opponents, seat, role, illegal, options)
+        super().__init__(games, render_mode, autoreset_mode)

@@ -135,6 +135,8 @@ class SearchAgent(CompiledAgent):
     def __init__(
         self, name: str, game: Game, seed: int | None, simulations: int, checkpoint: Path | None = None
     ) -> None:
+        if reason := game._rules.why_no_search:
+            raise ValueError(f"{checks.show(name)} searches, so it cannot play {game.name}: {reason}")
         self._simulations = checks.integer(simulations, f"the simulations of {checks.show(name)}", 1, MAX_SIMULATIONS)
         self._guide: CompiledAgent
         if checkpoint is not None:

@@ -2,7 +2,7 @@
 
 from paleogym.core.bits import allow, allow_each
 from paleogym.core.chance import Stream, below
-from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config, Kernels, Rules
+from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config, Kernels, Role, Rules
 from paleogym.core.intrinsics import clear, copy_into, count_bits, lowest_bit, nonzero_bits, nth_bit, overlay, scratch
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, flag, nested, number
@@ -14,6 +14,7 @@ __all__ = [
     "Array",
     "Config",
     "Kernels",
+    "Role",
     "Rules",
     "Stream",
     "Struct",

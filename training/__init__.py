@@ -11,8 +11,9 @@ def sb3_vec_env(
     game: Any,
     num_envs: int = 64,
     *,
-    opponents: Any = "random",
+    opponents: Any = None,
     seat: int | None = None,
+    role: str | None = None,
     seed: int | None = None,
     illegal: str = "forfeit",
     render_mode: str | None = None,
@@ -23,4 +24,4 @@ def sb3_vec_env(
     from paleogym.agents.environments import one_seat_games
     from paleogym.training.vec_env import SeatVecEnv
 
-    return SeatVecEnv(one_seat_games(game, num_envs, opponents, seat, illegal, options), seed, render_mode)
+    return SeatVecEnv(one_seat_games(game, num_envs, opponents, seat, role, illegal, options), seed, render_mode)

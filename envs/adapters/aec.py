@@ -57,7 +57,7 @@ class TurnEnv(Table, AECEnv):
             self._reward(state.returns())
             self._end(state.terminated)
         else:
-            if self.game.reward == "score":  # otherwise every reward is 0 until the end
+            if self.game.reward != "win":  # otherwise every reward is 0 until the end
                 self._reward(state.returns())
             self.agent_selection = self.agents[self._player]
         self._show()

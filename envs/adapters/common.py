@@ -28,7 +28,8 @@ def forfeits(illegal: str) -> bool:
 
 
 def encoded_space(game: Game, views: int = 1) -> spaces.Box:
-    return spaces.Box(np.tile(game._encoding.low, views), np.tile(game._encoding.high, views), dtype=np.float32)
+    low, high = game._encoded_range
+    return spaces.Box(np.tile(low, views), np.tile(high, views), dtype=np.float32)
 
 
 def wait_mask(game: Game) -> Array:

@@ -27,10 +27,12 @@ class Outcome(NamedTuple):
 
 
 class OneSeatGames:
-    def __init__(self, game: Game, size: int, opponents: Sequence[BatchAgent], seat: int | None, illegal: str) -> None:
-        """`opponents` has an agent for each other seat, clockwise from the learner."""
+    def __init__(
+        self, game: Game, size: int, opponents: Sequence[BatchAgent], seats: Sequence[int], illegal: str
+    ) -> None:
+        """The learner draws one of `seats` for each game. `opponents` has an agent for each other, clockwise."""
         self.game = game
-        self._fixed_seat = None if seat is None else game._seat(seat)
+        self._choices = np.array(seats, np.int64)
         self._forfeits = common.forfeits(illegal)
         self.batch = game.batch(size, autoreset=False)
         self.seats = np.zeros(size, np.int64)
@@ -89,7 +91,7 @@ class OneSeatGames:
         ended = (terminated | truncated).nonzero()[0].tolist()
         endings: dict[int, dict[str, Any]] = {row: {"scores": np.array(batch.get(row).scores())} for row in ended}
         earned = self._paid.copy()
-        if ended or self.game.reward == "score":
+        if ended or self.game.reward != "win":
             earned[played] = batch._returns()[self._rows, self.seats][played]
         for row, lost in forfeited.items():
             earned[row], endings[row]["illegal_action"] = lost, int(ids[row])
@@ -146,8 +148,7 @@ class OneSeatGames:
         players, chosen = self.game.num_players, where.nonzero()[0]
         keys = self.batch._next_keys(chosen)
         self.batch._deal(where)
-        drawn = branches(keys, _SEAT_BRANCH) % np.uint64(players)
-        self.seats[chosen] = drawn if self._fixed_seat is None else self._fixed_seat
+        self.seats[chosen] = self._choices[branches(keys, _SEAT_BRANCH) % np.uint64(len(self._choices))]
         for index, (agent, held) in enumerate(self._seats_held.items()):
             places = [place for place, opponent in enumerate(self._opponents, 1) if opponent is agent]
             held[chosen] = sum(1 << (self.seats[chosen] + place) % players for place in places)

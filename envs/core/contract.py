@@ -6,8 +6,9 @@ from typing import Any, ClassVar, NamedTuple
 
 from paleogym.core import structs, svg
 from paleogym.core.commentary import Commentary
+from paleogym.core.encoding import scale_only
 from paleogym.core.jit import Hook
-from paleogym.core.structs import Struct, flag, number
+from paleogym.core.structs import Array, Struct, flag, number
 
 # What `status` returns.
 PLAYING, TERMINATED, TRUNCATED = range(3)
@@ -19,7 +20,7 @@ class Config(Struct):
     """The read-only data of a game. Subclass it to add options and component tables."""
 
     players: int = number(MAX_SEATS)
-    rewards_score: int = flag()  # reward="score"; the engine's business, not the rules'
+    rewards_score: int = flag()  # any reward but "win"; the engine's business, not the rules'
 
 
 class Kernels(NamedTuple):
@@ -36,6 +37,9 @@ class Kernels(NamedTuple):
     score: Callable[..., int]  # (seat, public) -> its score if the game ended now; if public, less secrets
     winners: Callable[..., int]  # () -> the winning seats of a terminated game
     resample: Callable[..., None]  # (seat, stream) draws afresh whatever the seat cannot know
+    tally: Callable[..., int] | None = None  # as `score`: what any reward but "win" pays for, if not the score
+    # (config, runs, scale, row, out), with no position -> whether the bytes were an observation
+    encode: Callable[..., bool] = scale_only
 
 
 # Generic kernels call the rules through these. Each game's config has a type of its own, which selects.
@@ -50,17 +54,26 @@ status = Hook("status", 1)
 score = Hook("score", 1)
 winners = Hook("winners", 1)
 resample = Hook("resample", 1)
+tally = Hook("tally", 1)
+encode = Hook("encode", 0)
 
 
 def connect(config: Any, kernels: Kernels) -> None:
     """Make the hooks answer with these kernels for configs of this type."""
-    for name, implementation in kernels._asdict().items():
+    for name, implementation in kernels._replace(tally=kernels.tally or kernels.score)._asdict().items():
         globals()[name].implement(config, implementation)
 
 
 @dataclass(frozen=True)
 class NoOptions:
     pass
+
+
+class Role(NamedTuple):
+    """A short task for the one-seat environments."""
+
+    options: Mapping[str, Any]  # that turn the game into the task
+    seats: Sequence[int]  # that have the role in it
 
 
 class Rules:
@@ -72,10 +85,13 @@ class Rules:
     name: ClassVar[str]
     version: ClassVar[int] = 0
     player_counts: ClassVar[Sequence[int]]
+    other_counts: ClassVar[str] = ""  # ends the refusal of a player count, where options allow others
     kernels: ClassVar[Kernels]
     Options: ClassVar[type[Any]] = NoOptions  # a dataclass with defaults, which checks its own values
     short_game: ClassVar[Mapping[str, Any]] = {}  # options that truncate early, for the conformance suite
     file_options: ClassVar[Sequence[str]] = ()  # options that may be paths, except in what was stored
+    rewards: ClassVar[Sequence[str]] = ("win", "score")  # any other is paid by the `tally` kernel
+    why_no_search: ClassVar[str] = ""  # if given, the search agents refuse the game with it
     commentary: ClassVar[type[Commentary]] = Commentary  # the words of the table in the browser
 
     # These may also be set in __init__, where they depend on the options.
@@ -86,7 +102,17 @@ class Rules:
     summary: str = ""  # the rules in a few paragraphs, for a player who has only `describe` beside them
     lowest_score: int = 0  # no seat can end with less, so that a forfeit can be made worse
 
+    roles: Mapping[str, Role] = {}
+    features: Array | None = None  # a table whose rows the observation names, and `encode` looks up
+    encoded_range: tuple[Array, Array] | None = None  # with an `encode` kernel: each float's least and most
+
+    reward: str  # one of `rewards`, from `configure` on
     tables: Any  # the filled-in config, once the game is loaded
+
+    @classmethod
+    def seat_counts(cls, options: Any) -> Sequence[int]:
+        """The player counts that these options allow. Those of the defaults are `player_counts`."""
+        return cls.player_counts
 
     def __init__(self, players: int, options: Any) -> None:
         self.players = players

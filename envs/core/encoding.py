@@ -1,6 +1,7 @@
 """From an observation's bytes to a network's floats."""
 
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -50,7 +51,8 @@ def encode_row(runs: Array, scale: Array, row: Array, out: Array) -> None:
         written += count
 
 
-@kernel
-def encode_rows(runs: Array, scale: Array, rows: Array, out: Array) -> None:
-    for row in range(len(rows)):
-        encode_row(runs, scale, rows[row], out[row])
+@kernel(inline=True)
+def scale_only(config: Any, runs: Array, scale: Array, row: Array, out: Array) -> bool:
+    """The `encode` of a game that has none of its own."""
+    encode_row(runs, scale, row, out)
+    return True

@@ -8,7 +8,6 @@ from paleogym.core import contract
 from paleogym.core.bits import count_legal, nth_legal, write_mask
 from paleogym.core.chance import Stream, below, branch
 from paleogym.core.contract import MAX_SEATS, PLAYING, TERMINATED, TRUNCATED, Config
-from paleogym.core.encoding import encode_row
 from paleogym.core.intrinsics import clear, count_bits, lowest_bit
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, extended, nested, number, typed
@@ -106,7 +105,7 @@ def win_return(slot: Slot, config: Config, seat: int) -> float:
 def return_of(slot: Slot, config: Config, seat: int) -> float:
     """The sum of a seat's rewards so far."""
     if config.rewards_score:
-        return float(contract.score(slot.position, config, seat, slot.status == PLAYING))
+        return float(contract.tally(slot.position, config, seat, slot.status == PLAYING))
     return win_return(slot, config, seat)
 
 
@@ -117,7 +116,16 @@ def observe_encoded(
     """A seat's observation as a network's input. `scratch` has room for its bytes."""
     clear(scratch)
     contract.observe(slot.position, config, seat, scratch)
-    encode_row(runs, scale, scratch, out)
+    contract.encode(config, runs, scale, scratch, out)
+
+
+@kernel
+def encode_rows(configs: Array, runs: Array, scale: Array, rows: Array, out: Array) -> int:
+    """Returns the first row that is no observation, or -1."""
+    for row in range(len(rows)):
+        if not contract.encode(configs[0], runs, scale, rows[row], out[row]):
+            return row
+    return -1
 
 
 # Entry points for one game. Each takes arrays of one record, which Python passes faster than a record.

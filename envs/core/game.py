@@ -10,11 +10,10 @@ import numpy as np
 from paleogym.core import checks, contract, engine
 from paleogym.core.batch import Batch
 from paleogym.core.contract import Rules
-from paleogym.core.encoding import Encoding, encode_rows
+from paleogym.core.encoding import Encoding
 from paleogym.core.state import State
 from paleogym.core.structs import Array, Named, extended, flag
 
-REWARDS = ("win", "score")
 WAIT = "wait"
 
 
@@ -25,12 +24,6 @@ class Game:
     """Made by `paleogym.load`. It never changes, so states, batches and threads share it."""
 
     def __init__(self, rules: type[Rules], players: int | None, reward: str, options: Mapping[str, Any]) -> None:
-        counts = rules.player_counts
-        if players is None:
-            players = 4 if 4 in counts else counts[0]
-        if not checks.is_integer(players) or players not in counts:
-            known = ", ".join(map(str, counts))
-            raise ValueError(f"players must be one of {known} for {rules.name}, not {checks.show(players)}")
         names = [field.name for field in dataclasses.fields(rules.Options)]
         for key in options:
             if key not in names:
@@ -38,11 +31,21 @@ class Game:
                     f"{rules.name} has no option {checks.show(key)}{checks.suggestion(key, names)}; "
                     f"its options are {', '.join([*names, 'reward'])}"
                 )
+        chosen = rules.Options(**options)
+        counts = rules.seat_counts(chosen)
+        if players is None:
+            players = 4 if 4 in counts else counts[0]
+        if not checks.is_integer(players) or players not in counts:
+            known = ", ".join(map(str, counts))
+            raise ValueError(
+                f"players must be one of {known} for {rules.name}, not {checks.show(players)}{rules.other_counts}"
+            )
         self.name = rules.name
         self.version = rules.version
         self.num_players = int(players)
-        self.reward = checks.choice(reward, "reward", REWARDS)
-        self._rules = rules(self.num_players, rules.Options(**options))
+        self.reward = checks.choice(reward, "reward", rules.rewards)
+        self._rules = rules(self.num_players, chosen)
+        self._rules.reward = self.reward
         for declaration in ("position", "observation", "action_names"):
             if not hasattr(self._rules, declaration):
                 raise ValueError(f"{rules.__name__} must define {declaration}")
@@ -57,7 +60,8 @@ class Game:
 
         self._encoding = _encoding(self._rules.observation)
         self.observation_names = tuple(self._encoding.names)
-        self.encoded_size = len(self._encoding.scale)
+        self._encoded_range = self._rules.encoded_range or (self._encoding.low, self._encoding.high)
+        self.encoded_size = len(self._encoded_range[0])
 
         self._slot_dtype = engine.slot_dtype(self._rules.position, self.num_actions)
         # The added field's name makes the config's type this game's alone, so that it selects the kernels.
@@ -65,7 +69,7 @@ class Game:
         self._configs = np.zeros(1, config_dtype)
         config = self._rules.tables = Named(self._configs[0])
         config.players = self.num_players
-        config.rewards_score = self.reward == "score"
+        config.rewards_score = self.reward != "win"
         self._rules.configure(config)
         contract.connect(self._configs[0], rules.kernels)
 
@@ -85,6 +89,11 @@ class Game:
     @property
     def components(self) -> dict[str, Any]:
         return self._rules.components()
+
+    @property
+    def features(self) -> Array | None:
+        """The read-only table whose rows observations name, in a game that has one."""
+        return self._rules.features
 
     @property
     def summary(self) -> str:
@@ -110,12 +119,15 @@ class Game:
                 f"an observation of {self.name} is {size} uint8 values, not {rows.dtype} of shape {rows.shape}"
             )
         out = np.empty((*rows.shape[:-1], self.encoded_size), np.float32)
-        encode_rows(
+        unsound = engine.encode_rows(
+            self._configs,
             self._encoding.runs,
             self._encoding.scale,
             rows.reshape(-1, size),
             out.reshape(-1, self.encoded_size),
         )
+        if unsound >= 0:
+            raise ValueError(f"row {unsound} is not an observation of {self.name}: a value is out of its range")
         return out
 
     def new(

@@ -197,7 +197,7 @@ class State:
     def _encoded(self, seat: int) -> Array:
         """`game.encode(observation(seat))` in one call, for a seat that is known to exist."""
         encoding = self.game._encoding
-        scratch, out = np.empty(len(encoding.names), np.uint8), np.empty(len(encoding.scale), np.float32)
+        scratch, out = np.empty(len(encoding.names), np.uint8), np.empty(self.game.encoded_size, np.float32)
         engine.encoded_one(self._slots, self.game._configs, seat, encoding.runs, encoding.scale, scratch, out)
         return out
 

@@ -12,12 +12,12 @@ import numpy as np
 
 from paleogym.adapters.aec import env
 from paleogym.adapters.parallel import parallel_env
-from paleogym.core.game import REWARDS, Game
+from paleogym.core.game import Game
 from paleogym.testing.play import masked_action, nodes, not_actions, refusal, variant
 
 
 def _variants(game: Game) -> list[Game]:
-    return [variant(game, reward, short) for reward in REWARDS for short in (False, True)]
+    return [variant(game, reward, short) for reward in game._rules.rewards for short in (False, True)]
 
 
 def _legal(observation: dict[str, Any]) -> list[int]:
@@ -100,7 +100,7 @@ def check_illegal_env_actions(game: Game) -> None:
 
 def check_forfeits(game: Game) -> None:
     """An illegal action ends the game with a warning, and pays no more than the worst way of playing on."""
-    for reward in REWARDS:
+    for reward in game._rules.rewards:
         table = env(variant(game, reward))
         table.reset(seed=0)
         offender, state = table.agent_selection, table.game_state

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from paleogym.core.game import REWARDS, Game
+from paleogym.core.game import Game
 from paleogym.testing.play import MOST_STEPS, masked_action, not_actions, refusal, variant
 
 
 def check_batch_matches_states(game: Game) -> None:
     """A batch matches single games step for step, and each seat's rewards add up to its return."""
-    for reward in REWARDS:
+    for reward in game._rules.rewards:
         batch = variant(game, reward).batch(3, seed=1)
         step = batch.reset()
         states = [batch.get(row) for row in range(3)]
@@ -28,9 +28,8 @@ def check_batch_matches_states(game: Game) -> None:
                 assert (step.terminated[row], step.truncated[row]) == (state.terminated, state.truncated)
                 if state.terminated or state.truncated:
                     assert step.final_scores[row].tolist() == state.scores()
-                    assert (
-                        np.allclose(totals[row], state.scores()) if reward == "score" else abs(sum(totals[row])) < 1e-6
-                    )
+                    assert reward != "score" or np.allclose(totals[row], state.scores())
+                    assert reward != "win" or abs(sum(totals[row])) < 1e-6
                     states[row], totals[row] = batch.get(row), 0
                     unfinished.discard(row)
 

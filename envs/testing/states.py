@@ -22,7 +22,7 @@ def check_names(game: Game) -> None:
 
 def check_observations(game: Game) -> None:
     """Each step is a real decision, and every seat's observation lies within its declared range."""
-    low, high = game._encoding.low, game._encoding.high
+    low, high = game._encoded_range
     for state in samples(game, 100):
         assert len(state.legal_actions()) > 1 or state.terminated or state.truncated
         assert game._wait not in state.legal_actions() or "wait" in game._rules.action_names
