@@ -113,7 +113,7 @@ PACE = 2.5  # points a turn, beyond villages
 
 
 @kernel(inline=True)
-def _fight_ahead(position: Position, tables: Tables) -> None:
+def fight_ahead(position: Position, tables: Tables) -> None:
     hexes = overfull(position)
     while hexes:
         hex = lowest_bit(hexes)
@@ -193,7 +193,7 @@ def take_stock(original: Position, tables: Tables, balance: Balance) -> float:
     copy_into(position, original)
     # Members who have just grown may yet move on.
     if stock(position.turn.dice) == 0 and (phase < DEVELOPING or phase == SHOOTING):
-        _fight_ahead(position, tables)
+        fight_ahead(position, tables)
     opening = (phase == PLACING) | (phase == SPLITTING) | (phase == PROVISIONING)
     soonest, first, first_away = np.inf, 0, MAX_PLAYERS + 1
     for seat in range(tables.players):

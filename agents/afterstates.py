@@ -1,0 +1,255 @@
+"""A player that tries each legal action and keeps the one after which a small network likes its seat best.
+
+One network judges every seat from that seat's features. Positions that follow one decision differ in few of them,
+so only those are multiplied again.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from paleogym.agents import features
+from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.agents.vectors import CHUNK, add_row, differing_bits
+from paleogym.core import contract
+from paleogym.core.agent import Policy
+from paleogym.core.chance import Stream, below
+from paleogym.core.contract import MAX_SEATS, TERMINATED, Config
+from paleogym.core.engine import Slot, advance, winners_of
+from paleogym.core.game import Game
+from paleogym.core.intrinsics import clear, copy_into, count_bits, lowest_bit, scratch
+from paleogym.core.jit import kernel
+from paleogym.core.state import State
+from paleogym.core.structs import Array, Struct, nested, typed
+
+WIDE, NARROW = 128, 32  # the two hidden layers
+# The network's outputs for a seat: the points to come, in spreads; its logit of winning, beyond what its margin
+# gives; and the logarithm of how much margins tell.
+GAIN, EDGE, SHARPNESS = range(3)
+OUTPUTS = 4  # one is padding
+WIN, MARGIN = range(2)  # a seat's chance of winning, and its final score less the table's mean, in spreads
+POLICY_TEMPERATURE = 0.01  # the utility that one logit of `policy` stands for
+
+
+class Sums(Struct):
+    """A seat's layers, before ReLU."""
+
+    wide: Array = typed(np.float32, WIDE)
+    narrow: Array = typed(np.float32, NARROW)
+    outputs: Array = typed(np.float32, OUTPUTS)
+    padding: Array = typed(np.float32, 12)  # to whole cache lines
+
+
+class Workings(Struct):
+    seats: Sequence[Sums] = nested(Sums, MAX_SEATS)
+    biases: Sums = nested(Sums)
+    active: Array = typed(np.float32, WIDE)
+    zeros: Array = typed(np.float32, WIDE)
+    values: Array = typed(np.float64, 2, MAX_SEATS)  # of the position last judged: by WIN and MARGIN, then seat
+    best_values: Array = typed(np.float64, 2, MAX_SEATS)  # after the best action
+    spread: float = typed(np.float64)  # of final scores
+    margin_weight: float = typed(np.float64)  # of one spread of margin, against a win
+    temperature: float = typed(np.float64)  # above 0, an action is played in proportion to exp(utility / this)
+
+
+SUMS = Sums.dtype
+
+
+class Judge(NamedTuple):
+    """The weights, a row for each input, and the memory to run them."""
+
+    wide: Array
+    narrow: Array
+    last: Array
+    workings: Array  # one record
+    features: Array  # of the position being judged, by seat
+    summed: Array  # the features that `Sums.wide` stands for
+    slots: Array  # the position as the player imagines it, and one action later
+    utilities: Array  # by action
+
+
+def _aligned(array: Array) -> Array:
+    """A copy that starts on a cache line."""
+    memory = np.empty(array.nbytes + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    copy = memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def shapes_for(inputs: int) -> dict[str, tuple[int, ...]]:
+    """The tensors of a network, in torch's layout."""
+    shapes: dict[str, tuple[int, ...]] = {"input.mean": (inputs,), "input.scale": (inputs,), "spread": (1,)}
+    for name, shape in {"wide": (WIDE, inputs), "narrow": (NARROW, WIDE), "last": (3, NARROW)}.items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
+    return shapes
+
+
+def new_judge(game: Game, tensors: Mapping[str, Array], margin_weight: float, temperature: float = 0.0) -> Judge:
+    """From tensors that have the shapes of `shapes_for`."""
+    first = tensors["wide.weight"] * tensors["input.scale"]
+    room = -(-first.shape[1] // CHUNK) * CHUNK
+    workings = _aligned(np.zeros(1, Workings.dtype))
+    workings["biases"]["wide"] = tensors["wide.bias"] - first @ tensors["input.mean"]
+    workings["biases"]["narrow"] = tensors["narrow.bias"]
+    workings["biases"]["outputs"] = np.append(tensors["last.bias"], 0)
+    workings["spread"], workings["margin_weight"] = tensors["spread"], margin_weight
+    workings["temperature"] = temperature
+    rows = np.zeros((game.num_players, room), np.float32)
+    return Judge(
+        _aligned(np.pad(first.T, ((0, room - first.shape[1]), (0, 0))).astype(np.float32)),
+        _aligned(tensors["narrow.weight"].T.astype(np.float32)),
+        _aligned(np.pad(tensors["last.weight"].T, ((0, 0), (0, 1))).astype(np.float32)),
+        workings,
+        _aligned(rows),
+        _aligned(rows),
+        np.zeros(2, game._slot_dtype),
+        np.zeros(game.num_actions),
+    )
+
+
+@kernel(inline=True)
+def forget(judge: Judge) -> None:
+    """Start the sums afresh, so that earlier positions leave no rounding errors in them."""
+    workings = judge.workings[0]
+    clear(judge.summed)
+    for seat in range(len(judge.summed)):
+        copy_into(workings.seats[seat].wide, workings.biases.wide)
+
+
+@kernel(inline=True)
+def _add_changes(totals: Array, weights: Array, now: Array, before: Array) -> bool:
+    changed = False
+    for start in range(0, len(now), CHUNK):
+        bits = differing_bits(now, before, start)
+        changed |= bits != 0
+        while bits:
+            index = np.uint64(start + lowest_bit(bits))  # unsigned, so that Numba does not look for a negative index
+            bits &= bits - 1
+            add_row(totals, weights, index, now[index] - before[index])
+    return changed
+
+
+@kernel(inline=True)
+def _run_network(judge: Judge, seat: int) -> None:
+    workings, sums = judge.workings[0], scratch(SUMS)
+    kept, now, before = workings.seats[seat], judge.features[seat], judge.summed[seat]
+    copy_into(sums.wide, kept.wide)
+    if not _add_changes(sums.wide, judge.wide, now, before):
+        return
+    copy_into(kept.wide, sums.wide)
+    for index in range(len(now)):
+        before[index] = now[index]
+    for unit in range(WIDE):
+        workings.active[unit] = max(kept.wide[unit], np.float32(0))
+    copy_into(sums.narrow, workings.biases.narrow)
+    _add_changes(sums.narrow, judge.narrow, workings.active, workings.zeros)
+    copy_into(kept.narrow, sums.narrow)
+    copy_into(sums.outputs, workings.biases.outputs)
+    for unit in range(NARROW):
+        add_row(sums.outputs, judge.last, unit, max(kept.narrow[unit], np.float32(0)))
+    copy_into(kept.outputs, sums.outputs)
+
+
+@kernel
+def appraise(judge: Judge, slot: Slot, config: Config) -> None:
+    """Fill `Workings.values`: with the result of a finished game, or else with the network's estimate."""
+    workings, players = judge.workings[0], config.players
+    wins, margins = workings.values[WIN], workings.values[MARGIN]
+    finished, mean, sharpness = slot.status == TERMINATED, 0.0, 0.0
+    if not finished:
+        clear(judge.features)
+        features.measure(slot.position, config, judge.features)
+    for seat in range(players):
+        if finished:
+            margins[seat] = contract.score(slot.position, config, seat, False) / workings.spread
+        else:
+            _run_network(judge, seat)
+            margins[seat] = judge.features[seat, 0] / workings.spread + workings.seats[seat].outputs[GAIN]
+            sharpness += workings.seats[seat].outputs[SHARPNESS] / players
+        mean += margins[seat] / players
+    winners, slope, total = winners_of(slot, config), math.exp(min(sharpness, 4.0)), 0.0
+    for seat in range(players):
+        margins[seat] -= mean
+        logit = min(slope * margins[seat] + workings.seats[seat].outputs[EDGE], 600.0)
+        wins[seat] = (winners >> seat & 1 or count_bits(winners) == 0) if finished else math.exp(max(logit, -600.0))
+        total += wins[seat]
+    for seat in range(players):
+        wins[seat] /= total
+
+
+@kernel
+def look_past(judge: Judge, slot: Slot, config: Config, action: int) -> None:
+    """Appraise what follows an action, before any dice."""
+    copy_into(judge.slots[1], slot)
+    advance(judge.slots[1], config, action, False, True)
+    appraise(judge, judge.slots[1], config)
+
+
+@kernel
+def weigh_actions(judge: Judge, slot: Slot, config: Config) -> int:
+    """Fill `utilities` and `Workings.best_values`, and return the best action."""
+    workings, best = judge.workings[0], -1
+    for word in range(len(slot.legal)):
+        bits = slot.legal[word]
+        while bits:
+            action = 64 * word + lowest_bit(bits)
+            bits &= bits - 1
+            look_past(judge, slot, config, action)
+            utility = workings.values[WIN, slot.player] + workings.margin_weight * workings.values[MARGIN, slot.player]
+            judge.utilities[action] = utility
+            if best < 0 or utility > judge.utilities[best]:
+                best = action
+                copy_into(workings.best_values, workings.values)
+    return best
+
+
+@kernel
+def draw_action(judge: Judge, slot: Slot, stream: Stream, best: int, temperature: float) -> int:
+    """After `weigh_actions`: a legal action, in proportion to exp(utility / temperature)."""
+    chosen, total = best, 0.0
+    for word in range(len(slot.legal)):
+        bits = slot.legal[word]
+        while bits:
+            action = 64 * word + lowest_bit(bits)
+            bits &= bits - 1
+            odds = math.exp((judge.utilities[action] - judge.utilities[best]) / temperature)
+            total += odds
+            if below(stream, 1 << 30) * total < odds * (1 << 30):
+                chosen = action
+    return chosen
+
+
+@kernel
+def _choose_by_judging(judge: Judge, slot: Slot, config: Config, stream: Stream) -> int:
+    imagined, temperature = judge.slots[0], judge.workings[0].temperature
+    copy_into(imagined, slot)
+    contract.resample(imagined.position, config, slot.player, stream)
+    forget(judge)
+    best = weigh_actions(judge, imagined, config)
+    return draw_action(judge, imagined, stream, best, temperature) if temperature > 0 else best
+
+
+def connect_features(game: Game) -> None:
+    found = features.features_of(game)
+    assert found is not None
+    features.measure.implement(game._configs[0], found.measure)
+
+
+class AfterstateAgent(CompiledAgent):
+    def _connect(self) -> None:
+        connect_features(self.game)
+        choose.implement(self._brain, _choose_by_judging)
+
+    def _policy(self, state: State) -> Policy:
+        streams, players = self._streams_for(1), self.game.num_players
+        key = streams["state"][0]
+        self._act(state)
+        streams["state"][0] = key  # so that `act` then imagines the same secrets
+        workings = self._brain.workings[0]
+        utilities = np.where(state._mask(), self._brain.utilities, -np.inf)
+        odds = np.exp((utilities - utilities.max()) / (workings["temperature"] or POLICY_TEMPERATURE))
+        chances = workings["best_values"][WIN, :players]
+        return Policy(odds / odds.sum(), chances - (1 - chances) / (players - 1))
