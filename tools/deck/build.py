@@ -1,0 +1,87 @@
+"""Build the tables of pictures from things.csv, and deal the words of all four ages onto the cards."""
+
+import csv
+import hashlib
+from collections.abc import Iterable
+from itertools import cycle
+from pathlib import Path
+
+import platformdirs
+import typer
+from numpy.typing import NDArray
+
+from paleogym.cro_magnon.deck import AGES, CARDS, CHARCOAL, CLAY, DATA, LANGUAGE, MIME
+from tools.deck import charcoal, clay
+from tools.deck.artists import Artists
+
+THINGS = Path(__file__).with_name("things.csv")
+DOWNLOADS = platformdirs.user_cache_path("paleogym") / "emoji"
+# Things of these kinds have no upright, and the artists lay them at different angles.
+KINDS_THAT_TURN = ("tool", "food", "play")
+
+Row = dict[str, str]
+
+
+def deal(rows: list[Row]) -> list[Row]:
+    """Training, validation and test words, with each kind shared 2 : 1 : 1. The order given makes no difference."""
+    if len(rows) != CARDS:
+        raise ValueError(f"an age needs {CARDS} words, not {len(rows)}")
+    splits: tuple[list[Row], ...] = ([], [], [])
+    for row, split in zip(sorted(rows, key=lambda row: (row["kind"], _lot("split", row))), cycle((0, 1, 0, 2))):
+        splits[split].append(row)
+    return [row for split in splits for row in sorted(split, key=lambda row: _lot("card", row))]
+
+
+def picture_row(age: int, thing: Row, artists: Artists) -> Row:
+    first = thing["artist"] if age == CLAY else "openmoji"
+    views = artists.views(thing["emoji"], first, may_turn=thing["kind"] in KINDS_THAT_TURN)
+    row = {"word": thing["word"], "kind": thing["kind"]}
+    if age == CLAY:
+        row["animation"] = thing["animation"]
+        marks = [clay.sausages(view.image) for view in views]
+    else:
+        marks = [charcoal.lines_from_strokes(artists.strokes_svg(thing["emoji"]))]
+        marks += [charcoal.lines_from_colours(view.image) for view in views[1:]]
+    row |= {"emoji": thing["emoji"], "artists": " ".join(view.artist for view in views)}
+    return row | {f"view{view}": _hexadecimal(picture) for view, picture in enumerate(marks)}
+
+
+def read_table(path: Path) -> list[Row]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def write_table(path: Path, rows: list[Row]) -> None:
+    draft = path.with_suffix(".part")
+    with draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+    draft.replace(path)
+
+
+def _lot(purpose: str, row: Row) -> bytes:
+    return hashlib.sha256(f"{purpose} {row['word']}".encode()).digest()
+
+
+def _hexadecimal(marks: Iterable[NDArray]) -> str:
+    return " ".join("".join(f"{number:x}" for number in mark) for mark in marks)
+
+
+def main(downloads: Path = DOWNLOADS) -> None:
+    """Rewrite the deck's tables. The npm packages are kept in DOWNLOADS."""
+    things = read_table(THINGS)
+    tables = {AGES[age]: deal(read_table(DATA / f"{AGES[age]}.csv")) for age in (MIME, LANGUAGE)}
+    cards = {age: deal([thing for thing in things if thing["use"] == AGES[age]]) for age in (CLAY, CHARCOAL)}
+    spares = [thing for thing in things if thing["use"] == "spare"]
+    artists = Artists(downloads)
+    for age, dealt in cards.items():
+        for name, chosen in ((AGES[age], dealt), (f"{AGES[age]}_spare", spares)):
+            with typer.progressbar(chosen, label=name) as progress:
+                tables[name] = [picture_row(age, thing, artists) for thing in progress]
+    for name, rows in tables.items():
+        write_table(DATA / f"{name}.csv", rows)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,21 @@
+"""Marks as pixels."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paleogym.cro_magnon.deck import CLAY, GRID, LINE_RADIUS, RADII
+
+
+def distances(segments: NDArray, pixels: int) -> NDArray[np.float32]:
+    """(segment, y, x): how many cells each pixel's centre is from each (x0, y0, x1, y1)."""
+    centres = (np.arange(pixels, dtype=np.float32) + 0.5) * GRID / pixels - 0.5
+    x0, y0, x1, y1 = segments[:, :4].astype(np.float32).T[:, :, None, None]
+    x, y, across, down = centres - x0, centres[:, None] - y0, x1 - x0, y1 - y0
+    along = np.clip((x * across + y * down) / np.maximum(across**2 + down**2, 1), 0, 1)
+    return np.sqrt((x - along * across) ** 2 + (y - along * down) ** 2)
+
+
+def ink(age: int, marks: NDArray, pixels: int) -> NDArray[np.float32]:
+    """(y, x): how much of each pixel the sausages or lines cover, from 0 to 1."""
+    radii = np.array(RADII, np.float32)[marks[:, 4], None, None] if age == CLAY else LINE_RADIUS
+    return np.clip((radii - distances(marks, pixels)).max(axis=0) * pixels / GRID + 0.5, 0, 1)
