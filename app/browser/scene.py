@@ -30,7 +30,7 @@ def seat_names(agents: Sequence[str] | None, players: int) -> list[str]:
 
 def _shortened(agent: str) -> str:
     name = " ".join("".join(letter if letter.isprintable() else " " for letter in agent).split())
-    if len(name) > _LONGEST_NAME // 2:
+    if len(name) > _LONGEST_NAME:
         name = PurePath(name).name
     return name[:_LONGEST_NAME] or "unnamed"
 

@@ -110,7 +110,7 @@ def result(view: View, sides: Sequence[Sequence[int]], x: float, y: float, width
     for side, across in zip(ranked, spread(x + width / 2, len(sides), gap), strict=True):
         if side in winners:
             drawn += box(across - gap / 2 + 3, middle - 42, gap - 6, 84, "#f6d98c", 10)
-            drawn += centred(across, middle + 30, "wins", 12, bold=True)
+            drawn += centred(across, middle + 30, "winner", 12, bold=True)
         name = " & ".join(names[seat] for seat in sides[side])
         score = outcome["scores"][sides[side][0]]
         half = fonts.width(str(score), 24, bold=True) / 2

@@ -242,7 +242,7 @@ def _cards(view: View) -> Iterator[str]:
             yield _gap(x, _CARDS_TOP, width, _CARD_HEIGHT, "no card")
             continue
         face = text(
-            x + 10, _CARDS_TOP + 17, f"costs {price} resource{'s' * (price > 1)}", 12, RUST, bold=True, room=width - 46
+            x + 10, _CARDS_TOP + 17, f"costs {price} resource{'s' * (price > 1)}", 12, RUST, bold=True, room=width - 50
         )
         face += _card_face(card, x, _CARDS_TOP, width)
         yield _offer(
@@ -262,7 +262,7 @@ def _building_face(name: str, x: float, y: float, width: float) -> str:
     drawn = "".join(
         icon(good, across, y + 56, gap - 3) for good, across in zip(goods, spread(middle, len(goods), gap), strict=True)
     )
-    drawn += icon("building", x + 21, y + 19, 24) + text(x + 38, y + 20, points, 13, RUST, bold=True, room=width - 74)
+    drawn += icon("building", x + 21, y + 19, 24) + text(x + 38, y + 20, points, 13, RUST, bold=True, room=width - 80)
     return drawn + centred(middle, y + 83, words, 12, room=width - 12)
 
 

@@ -1,0 +1,191 @@
+"""The two commands, up to the point where they would serve."""
+
+import json
+import signal
+import subprocess
+import sys
+import urllib.request
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+import paleogym
+from paleogym.app import serving
+from paleogym.app.browser import server
+from paleogym.app.browser.replay import Replay
+from paleogym.app.cli import main
+from paleogym.record_files import MAX_LINE_CHARACTERS
+from paleogym.testing.play import finish
+
+GAME = paleogym.load("stone_age", players=2, max_rounds=1)
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Runs a line in an empty folder. `command.tables` has each table that it would have served."""
+
+    def run(line):
+        with pytest.raises(SystemExit) as stop:
+            main([*line.split(), *["--port", "0"] * ("--port" not in line)])
+        return stop.value.code, *capsys.readouterr()
+
+    run.tables = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(server, "table_site", run.tables.append)
+    monkeypatch.setattr(serving, "serve", lambda site, listener, browser: None)
+    return run
+
+
+def line_of(state, *agents):
+    return json.dumps(replace(state.record(), agents=agents or None).to_dict()) + "\n"
+
+
+@pytest.fixture(scope="module")
+def whole():
+    return line_of(finish(GAME.new(0, record=True), 0))
+
+
+def begun(*agents):
+    state = GAME.new(0, record=True)
+    state.step("place 2 forest")
+    return line_of(state, *agents)
+
+
+@pytest.mark.parametrize(
+    ("line", "seated"),
+    [
+        ("play stone_age random", ["You", "random"]),
+        ("play Stone-Age random heuristic --seat 1", ["random", "You", "heuristic"]),
+        ("play stone_age random --players 3", ["You", "random", "random"]),
+        ("play cro_magnon random", ["You", "random", "random", "random"]),
+    ],
+)
+def test_seating(command, line, seated, tmp_path):
+    assert command(f"{line} --hint random")[0] == 0
+    assert (list(command.tables[0]._seated), list(tmp_path.iterdir())) == (seated, [])
+
+
+@pytest.mark.parametrize("name", paleogym.games())
+def test_the_champions_are_the_default_opponents(command, name):
+    assert command(f"play {name}")[0] == 0
+    assert command.tables[0]._seated == ("You", "champion", "champion", "champion")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("play", "name a game (stone_age, "),
+        ("play chess", "unknown game 'chess'"),
+        ("play stone_age heuristc", "did you mean 'heuristic'"),
+        ("play stone_age random random --players 4", "name one agent or 3, not 2"),
+        ("play stone_age random random random random", "players must be one of 2, 3, 4"),
+        ("play stone_age random --seat 2", "seat must be a whole number from 0 to 1"),
+        ("play stone_age --port 70000", "port must be a whole number from 0 to 65535"),
+        ("play stone_age --save whole.jsonl", "whole.jsonl already exists"),
+        ("play stone_age --save nowhere/game.jsonl", "there is no folder nowhere"),
+        ("play --resume missing.jsonl", "missing.jsonl"),
+        ("play --resume empty.jsonl", "empty.jsonl holds no games"),
+        ("play --resume whole.jsonl", "is over; paleogym replay shows it"),
+        ("play rise_of_tribes --resume whole.jsonl", "holds a game of stone_age"),
+        ("play --resume whole.jsonl --players 3", "leave out --players"),
+        ("replay empty.jsonl", "empty.jsonl holds no games"),
+        ("replay whole.jsonl --game 2", "game must be 1, not 2"),
+        ("replay whole.jsonl --seat 2", "seat must be"),
+        ("replay whole.jsonl --every 2", "add --gif"),
+        ("replay whole.jsonl --gif whole.jsonl", "ends in .gif"),
+        ("replay whole.jsonl --gif a.gif --steps some", "--steps takes FIRST:LAST"),
+        ("replay whole.jsonl --gif a.gif --steps 3:2", "the last step must be"),
+        ("replay whole.jsonl --gif a.gif --every 0", "--every must be"),
+        ("replay whole.jsonl --gif a.gif --seconds nan", "seconds must be"),
+    ],
+)
+def test_mistakes_get_one_line_and_touch_no_file(command, line, message, whole, tmp_path):
+    files = {"whole.jsonl": whole, "empty.jsonl": "\n"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    code, out, err = command(line)
+    assert (code, out, message in err) == (2, "", True), err
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == files
+
+
+@pytest.mark.parametrize("line", ["play stone_age", "replay games.jsonl"])
+def test_the_missing_extra_is_named(command, line, monkeypatch):
+    monkeypatch.setitem(sys.modules, "uvicorn", None)
+    code, _, err = command(line)
+    assert (code, "'web' extra" in err) == (2, True)
+
+
+def test_resuming_seats_everyone_as_before_and_keeps_the_earlier_games(command, whole, tmp_path):
+    (tmp_path / "game.jsonl").write_text(whole + begun("heuristic:farmer", "You"))
+    before = paleogym.read_records("game.jsonl")
+    assert command("play --resume game.jsonl --hint random")[0] == 0
+    command.tables[0].save()
+    assert (command.tables[0].seat, paleogym.read_records("game.jsonl")) == (1, before)
+
+
+def test_a_damaged_file_is_resumed_but_not_saved_over(command, whole, tmp_path):
+    (tmp_path / "game.jsonl").write_text(begun("random", "You") + whole[:50])
+    code, _, err = command("play --resume game.jsonl --hint random")
+    assert (code, "line 2: cut off" in err, command.tables[0].file.exists()) == (0, True, False)
+
+
+def test_a_saved_game_cannot_make_us_run_a_file(command, tmp_path):
+    (tmp_path / "bot.py").write_text("open('ran', 'w').close()\nclass Bot:\n    def act(self, state): return 0")
+    (tmp_path / "game.jsonl").write_text(begun("bot.py:Bot", "You"))
+    code, _, err = command("play --resume game.jsonl --hint random")
+    assert (code, "name the opponents yourself" in err, (tmp_path / "ran").exists()) == (2, True, False)
+    assert command("play stone_age bot.py:Bot --resume game.jsonl --hint random")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda line: line[:-20], "line 2: cut off"),
+        (lambda line: line.replace('"version": 0', '"version": 4'), "line 2: the version of stone_age must be 0"),
+        (lambda line: " " * (MAX_LINE_CHARACTERS + 1), "line 2: a record may have at most 16,000,000 characters"),
+        (lambda line: line.replace('"place ', '"plaice ', 1), "line 2, event 7: illegal action 'plaice "),
+    ],
+)
+def test_a_bad_record_is_named_and_the_games_before_it_open(command, whole, tmp_path, spoil, message):
+    (tmp_path / "games.jsonl").write_text(whole + spoil(whole))
+    code, _, err = command("replay games.jsonl")
+    assert (code, message in err) == (0, True), err
+    last = Replay(tmp_path / "games.jsonl").frame(1, None, 10_000, 0)
+    assert (last["sheet"]["truncated"], message in last["faults"][0]) == (True, True)
+    code, _, err = command("replay games.jsonl --game 2 --gif second.gif")
+    assert (code, message in err.splitlines()[-1], (tmp_path / "second.gif").exists()) == (2, True, False)
+
+
+def test_an_edited_game_opens_up_to_the_edit(whole, tmp_path):
+    data = json.loads(whole)
+    data["events"][8][2] = "starve"
+    (tmp_path / "games.jsonl").write_text(json.dumps(data))
+    frame = Replay(tmp_path / "games.jsonl").frame(1, 0, 10_000, 0)
+    assert (frame["steps"], len(frame["faults"]), frame["sheet"]) == (2, 1, None)
+
+
+def test_a_gif_has_the_chosen_steps(command, whole, tmp_path):
+    (tmp_path / "games.jsonl").write_text(whole)
+    code, out, _ = command("replay games.jsonl --gif game.gif --steps 1:6 --every 2 --width 240 --seconds 0.25")
+    assert (code, out) == (0, "Wrote 4 frames to game.gif\n")
+    with Image.open(tmp_path / "game.gif") as gif:
+        assert (gif.size, gif.n_frames, gif.info["duration"]) == ((240, 180), 4, 250)
+
+
+def test_the_command_serves_until_interrupted_and_then_saves(tmp_path):
+    line = "play stone_age random --hint random --port 0 --no-browser --save game.jsonl"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-m", "paleogym.app", *line.split()], cwd=tmp_path, **pipes) as process:
+        try:
+            address = process.stdout.readline().split()[1]
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            revision = json.load(direct.open(f"{address}api/table"))["table"]["revision"]
+            move = json.dumps({"revision": revision, "action": 12}).encode()
+            direct.open(urllib.request.Request(f"{address}api/act", move, {"Content-Type": "application/json"}))
+            process.send_signal(signal.SIGINT)
+            out, err = process.communicate(timeout=60)
+        finally:
+            process.kill()
+    assert (process.returncode, out, "Traceback" in err) == (0, "Saved to game.jsonl\n", False)
+    assert paleogym.read_records(tmp_path / "game.jsonl")[0].events[-1].name == "place 3 forest"

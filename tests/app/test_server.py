@@ -1,0 +1,117 @@
+"""The server's guards, asked over a real socket on loopback."""
+
+import http.client
+import json
+from urllib.parse import urlsplit
+
+import pytest
+from browsing import serving
+
+import paleogym
+from paleogym.app.browser import server
+from paleogym.app.browser.table import Table
+
+pytestmark = pytest.mark.xdist_group("browser")
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    file = tmp_path_factory.mktemp("table") / "gone" / "game.jsonl"
+    return Table(paleogym.load("stone_age", 2), ["random"], "random", 0, 0, file)
+
+
+@pytest.fixture(scope="module")
+def ask(table):
+    def ask(path, body=None, **headers):
+        connection = http.client.HTTPConnection(place)
+        text = body if isinstance(body, str | None) else json.dumps(body)
+        headers = {"Content-Type": "application/json"} | {key: value.format(place) for key, value in headers.items()}
+        connection.request("GET" if body is None else "POST", path, text, headers)
+        response = connection.getresponse()
+        response.text = response.read().decode()
+        connection.close()
+        return response
+
+    with serving(server.table_site(table)) as address:
+        place = urlsplit(address).netloc
+        yield ask
+
+
+def test_it_listens_on_loopback_and_names_a_busy_port():
+    with server.listen(0) as taken:
+        host, port = taken.getsockname()
+        assert host == "127.0.0.1"
+        with pytest.raises(OSError, match=f"cannot listen on port {port}: another program is using it"):
+            server.listen(port)
+
+
+def test_without_a_port_it_steps_aside_for_another_table(monkeypatch):
+    with server.listen(0) as taken:
+        monkeypatch.setattr(server, "USUAL_PORT", taken.getsockname()[1])
+        with server.listen(None) as second:
+            assert second.getsockname() != taken.getsockname()
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "other.example"},
+        {"Host": "127.0.0.1.other.example"},
+        {"Host": "other.example", "Origin": "http://other.example"},
+        {"Origin": "http://other.example"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+    ],
+    ids=str,
+)
+def test_other_sites_neither_see_nor_play(ask, table, headers):
+    before = table.snapshot()
+    assert ask("/", **headers).status == 403
+    assert ask("/api/table", **headers).status == 403
+    assert ask("/api/act", {"revision": table.revision, "action": 0}, **headers).status == 403
+    assert table.snapshot() == before
+
+
+def test_its_own_page_is_answered_and_may_load_nothing_from_elsewhere(ask):
+    response = ask("/", Origin="http://{}")
+    assert (response.status, ask("/", Host="LOCALHOST:9").status) == (200, 200)
+    assert response.getheader("Content-Security-Policy").startswith("default-src 'self';")
+    assert [ask(path).status for path in ("/docs", "/openapi.json", "/static/../server.py")] == [404] * 3
+
+
+@pytest.mark.parametrize(
+    ("change", "status", "message"),
+    [
+        ({"revision": "an old one"}, 409, "moved on"),
+        ({"action": 79}, 400, "illegal action 79 (starve)"),
+        ({"action": -1}, 400, "illegal action -1"),
+        ({"action": 10**30}, 400, "illegal action"),
+        ({"action": 1.0}, 400, "action: "),
+        ({"action": True}, 400, "action: "),
+        ({"action": None}, 400, "action: "),
+        ({"seat": 1}, 400, "seat: "),
+        ({"revision": "x" * server.MAX_BODY_BYTES}, 413, "at most 1024 bytes"),
+    ],
+)
+def test_a_stale_illegal_or_malformed_move_changes_nothing(ask, table, change, status, message):
+    before = table.snapshot()
+    response = ask("/api/act", {"revision": table.revision, "action": 0} | change)
+    assert (response.status, table.snapshot()) == (status, before)
+    assert message in json.loads(response.text)["error"]
+
+
+@pytest.mark.parametrize("body", ["", "{", "[" * 1000, "null"], ids=len)
+def test_what_is_not_an_order_is_refused(ask, body):
+    assert ask("/api/undo", body).status == 400
+
+
+def test_a_move_sent_twice_is_played_once(ask, table):
+    move = {"revision": table.revision, "action": 0}
+    assert [ask("/api/act", move).status for _ in range(2)] == [200, 409]
+    assert table._state.view(0)["players"][1]["placed"] == {}
+    assert ask("/api/undo", {"revision": table.revision}).status == 200
+
+
+def test_a_save_that_fails_says_why(ask, table):
+    response = ask("/api/save", {"revision": table.revision})
+    assert (response.status, "there is no folder" in response.text) == (500, True)
