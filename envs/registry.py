@@ -76,3 +76,4 @@ def load(name: str, players: int | None = None, *, reward: str = "win", **option
 
 _add("stone_age", 0, "paleogym.stone_age:StoneAge")
 _add("rise_of_tribes", 0, "paleogym.rise_of_tribes:RiseOfTribes")
+_add("cro_magnon", 0, "paleogym.cro_magnon:CroMagnon")
