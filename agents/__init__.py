@@ -13,15 +13,16 @@ from paleogym.core.game import Game
 
 __all__ = ["Policy", "load"]
 
-_BUILT_IN = ("random", "heuristic", "mcts")
+_LEVELS = ("easy", "medium", "hard")
+_BUILT_IN = ("random", "heuristic", "mcts", "champion", *_LEVELS)
 
 
 def load(agent: Any, game: Game, seed: int | None = None) -> BatchAgent:
     """An agent with `act`, `act_batch` and `policy`.
 
-    `agent` is `random`, `heuristic[:style]`, `mcts[:simulations[:checkpoint]]`, the path of a checkpoint,
-    an SB3 `.zip` or `file.py:Class` (these two run code from the file), or a class or an object with
-    `act(state)`. An agent that this function made is returned as it is.
+    `agent` is `random`, `heuristic[:style]`, `mcts[:simulations[:checkpoint]]`, `champion[:simulations]`, `easy`,
+    `medium`, `hard`, the path of a checkpoint, an SB3 `.zip` or `file.py:Class` (these two run code from the file),
+    or a class or an object with `act(state)`. An agent that this function made is returned as it is.
     """
     if not isinstance(game, Game):
         raise TypeError(f"game must come from paleogym.load, not be {checks.show(game)}")
@@ -44,11 +45,22 @@ def _load_named(name: str, game: Game, seed: int | None) -> BatchAgent:
         return RandomAgent(game, seed)
     if kind == "heuristic":
         return HeuristicAgent(game, seed, detail if colon else None)
-    if kind == "mcts":
+    # Programs written before these names existed may have a run's folder that is called so.
+    if kind in ("champion", *_LEVELS) and not colon and not _is_checkpoint(name):
+        from paleogym.agents.champions import load_champion, load_level
+
+        return load_champion(game, seed) if kind == "champion" else load_level(kind, game, seed)
+    if kind == "mcts" or (kind == "champion" and colon):
         from paleogym.agents.search import load_search
 
         return load_search(name, game, seed)
     return _load_file(name, game, seed)
+
+
+def _is_checkpoint(name: str) -> bool:
+    from paleogym.agents.checkpoints import FILE_NAME
+
+    return os.path.isfile(os.path.join(name, FILE_NAME))
 
 
 def _load_file(name: str, game: Game, seed: int | None) -> BatchAgent:
@@ -62,9 +74,9 @@ def _load_file(name: str, game: Game, seed: int | None) -> BatchAgent:
             from paleogym.agents.sb3 import SB3Agent
 
             return SB3Agent(name, game, seed, Path(path))
-        from paleogym.agents.network import NetworkAgent
+        from paleogym.agents.champions import load_checkpoint
 
-        return NetworkAgent(name, game, seed, Path(path))
+        return load_checkpoint(name, game, seed, Path(path))
     raise ValueError(
         f"unknown agent {checks.show(name)}{checks.suggestion(name.lower().partition(':')[0], _BUILT_IN)}: "
         f"give {', '.join(_BUILT_IN)}, the path of a checkpoint or of an SB3 .zip, or file.py:Class"

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from paleogym.agents import features
+from paleogym.agents.checkpoints import Checkpoint, checked_tensors
 from paleogym.agents.compiled import CompiledAgent, choose
 from paleogym.agents.vectors import CHUNK, add_row, differing_bits
-from paleogym.core import contract
+from paleogym.core import checks, contract
 from paleogym.core.agent import Policy
 from paleogym.core.chance import Stream, below
 from paleogym.core.contract import MAX_SEATS, TERMINATED, Config
@@ -24,10 +25,12 @@ from paleogym.core.jit import kernel
 from paleogym.core.state import State
 from paleogym.core.structs import Array, Struct, nested, typed
 
+NETWORK = "afterstate"
 WIDE, NARROW = 128, 32  # the two hidden layers
 # The network's outputs for a seat: the points to come, in spreads; its logit of winning, beyond what its margin
 # gives; and the logarithm of how much margins tell.
 GAIN, EDGE, SHARPNESS = range(3)
+MOST_SHARPNESS = 4.0
 OUTPUTS = 4  # one is padding
 WIN, MARGIN = range(2)  # a seat's chance of winning, and its final score less the table's mean, in spreads
 POLICY_TEMPERATURE = 0.01  # the utility that one logit of `policy` stands for
@@ -110,6 +113,15 @@ def new_judge(game: Game, tensors: Mapping[str, Array], margin_weight: float, te
     )
 
 
+def judge_for(checkpoint: Checkpoint, game: Game, temperature: float = 0.0) -> Judge:
+    found, stored = features.features_of(game), checkpoint.header["training"]
+    if found is None or stored.get("features") != found.version:
+        raise ValueError(f"{checkpoint.path} needs features of {game.name} that this release of paleogym lacks")
+    tensors = checked_tensors(checkpoint, shapes_for(len(found.typical)))
+    weight = checks.number(stored["settings"]["margin_weight"], f"margin_weight in {checkpoint.path}", 0, math.inf)
+    return new_judge(game, tensors, weight, temperature)
+
+
 @kernel(inline=True)
 def forget(judge: Judge) -> None:
     """Start the sums afresh, so that earlier positions leave no rounding errors in them."""
@@ -170,7 +182,7 @@ def appraise(judge: Judge, slot: Slot, config: Config) -> None:
             margins[seat] = judge.features[seat, 0] / workings.spread + workings.seats[seat].outputs[GAIN]
             sharpness += workings.seats[seat].outputs[SHARPNESS] / players
         mean += margins[seat] / players
-    winners, slope, total = winners_of(slot, config), math.exp(min(sharpness, 4.0)), 0.0
+    winners, slope, total = winners_of(slot, config), math.exp(min(sharpness, MOST_SHARPNESS)), 0.0
     for seat in range(players):
         margins[seat] -= mean
         logit = min(slope * margins[seat] + workings.seats[seat].outputs[EDGE], 600.0)

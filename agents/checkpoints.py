@@ -13,6 +13,7 @@ import safetensors.numpy
 from paleogym.core import checks
 from paleogym.core.files import atomic_write
 from paleogym.core.game import Game
+from paleogym.core.notices import say_once
 from paleogym.core.structs import Array
 
 CHECKPOINT_FORMAT = 1
@@ -33,8 +34,10 @@ def _checksum(header: str, tensors: Mapping[str, Array]) -> str:
     return digest.hexdigest()
 
 
-def write_checkpoint(path: Path, game: Game, tensors: Mapping[str, Array], training: Mapping[str, Any]) -> None:
-    header = json.dumps({"format": CHECKPOINT_FORMAT, **game._header(), "network": "mlp", "training": training})
+def write_checkpoint(
+    path: Path, game: Game, tensors: Mapping[str, Array], training: Mapping[str, Any], network: str = "mlp"
+) -> None:
+    header = json.dumps({"format": CHECKPOINT_FORMAT, **game._header(), "network": network, "training": training})
     arrays = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
     with atomic_write(path) as file:
         file.write(safetensors.numpy.save(arrays, {"paleogym": header, "sha256": _checksum(header, arrays)}))
@@ -63,3 +66,21 @@ def read_checkpoint(path: Path, game: Game) -> Checkpoint:
     if (header["game"], header["version"]) != (game.name, game.version):
         raise ValueError(f"{path} is for {header['game']} v{header['version']}, not {game.name} v{game.version}")
     return Checkpoint(path, header, tensors)
+
+
+def note_another_table(checkpoint: Checkpoint, game: Game) -> None:
+    try:
+        game._check_header(checkpoint.header, str(checkpoint.path))
+    except ValueError as difference:
+        say_once(f"{difference}; the network may play worse")
+
+
+def checked_tensors(checkpoint: Checkpoint, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
+    """The tensors with these names, once they are safe for a kernel to index."""
+    for name, shape in shapes.items():
+        tensor = checkpoint.tensors.get(name)
+        if tensor is None or tensor.shape != shape:
+            raise ValueError(f"{checkpoint.path} holds no whole network: it needs {name} of shape {shape}")
+        if not np.isfinite(tensor).all():
+            raise ValueError(f"the network in {checkpoint.path} has weights that are not finite")
+    return {name: checkpoint.tensors[name].astype(np.float32) for name in shapes}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paleogym.agents.checkpoints import Checkpoint, read_checkpoint
+from paleogym.agents.checkpoints import Checkpoint, note_another_table, read_checkpoint
 from paleogym.agents.compiled import CompiledAgent, choose
 from paleogym.core.agent import Policy
 from paleogym.core.bits import allows
@@ -15,7 +15,6 @@ from paleogym.core.contract import Config
 from paleogym.core.engine import Slot, observe_encoded
 from paleogym.core.game import Game
 from paleogym.core.jit import kernel
-from paleogym.core.notices import say_once
 from paleogym.core.state import State
 from paleogym.core.structs import Array
 
@@ -112,18 +111,16 @@ def network_for(path: Path, game: Game) -> Network:
     """The network of a checkpoint, with a warning if it was trained for another table."""
     checkpoint = read_checkpoint(path, game)
     network = load_network(checkpoint, game)
-    try:
-        game._check_header(checkpoint.header, str(checkpoint.path))
-    except ValueError as difference:
-        say_once(f"{difference}; the network may play worse")
+    note_another_table(checkpoint, game)
     return network
 
 
 class NetworkAgent(CompiledAgent):
     """Plays the legal action that the network likes best."""
 
-    def __init__(self, name: str, game: Game, seed: int | None, path: Path) -> None:
-        super().__init__(name, game, seed, network_for(path, game))
+    def __init__(self, name: str, game: Game, seed: int | None, path: Path | Checkpoint) -> None:
+        network = load_network(path, game) if isinstance(path, Checkpoint) else network_for(path, game)
+        super().__init__(name, game, seed, network)
 
     def _connect(self) -> None:
         choose.implement(self._brain, _choose_likeliest)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paleogym.agents import search_guides
+from paleogym.agents.champions import load_champion, load_checkpoint
 from paleogym.agents.compiled import CompiledAgent, RandomAgent, choose
 from paleogym.agents.heuristics import HeuristicAgent, heuristic_of
-from paleogym.agents.network import NetworkAgent
 from paleogym.agents.search_guides import Habits
 from paleogym.agents.search_tree import Edge, Tree, forget, imagine, new_tree, simulate, write_edges
 from paleogym.core import checks
@@ -138,9 +138,11 @@ class SearchAgent(CompiledAgent):
         if reason := game._rules.why_no_search:
             raise ValueError(f"{checks.show(name)} searches, so it cannot play {game.name}: {reason}")
         self._simulations = checks.integer(simulations, f"the simulations of {checks.show(name)}", 1, MAX_SIMULATIONS)
-        self._guide: CompiledAgent
+        self._guide: Any
         if checkpoint is not None:
-            self._guide = NetworkAgent(name, game, seed, checkpoint)
+            self._guide = load_checkpoint(name, game, seed, checkpoint)
+        elif checks.plain(name.partition(":")[0]) == "champion":
+            self._guide = load_champion(game, seed)
         elif heuristic_of(game) is not None:
             self._guide = HeuristicAgent(game, seed)
         else:
@@ -179,8 +181,8 @@ class SearchAgent(CompiledAgent):
 
 
 def load_search(name: str, game: Game, seed: int | None) -> SearchAgent:
-    """From `mcts`, `mcts:SIMULATIONS` or `mcts:SIMULATIONS:CHECKPOINT`."""
-    _, *parts = (part.strip() for part in name.split(":", 2))
+    """From `mcts`, `mcts:SIMULATIONS`, `mcts:SIMULATIONS:CHECKPOINT` or `champion:SIMULATIONS`."""
+    _, *parts = (part.strip() for part in name.split(":", 2 if checks.plain(name).startswith("mcts") else 1))
     count: Any = parts[0] if parts else DEFAULT_SIMULATIONS
     if parts and count.isascii() and count.isdecimal() and len(count) < 20:
         count = int(count)

@@ -3,7 +3,8 @@
 import math
 from typing import Any, NamedTuple
 
-from paleogym.agents import heuristics
+from paleogym.agents import afterstates, heuristics
+from paleogym.agents.afterstates import AfterstateAgent, Judge
 from paleogym.agents.compiled import CompiledAgent, RandomAgent
 from paleogym.agents.heuristics import HeuristicAgent, heuristic_of
 from paleogym.agents.network import Network, NetworkAgent, evaluate
@@ -70,6 +71,22 @@ def _network_values(network: Network, slot: Slot, config: Config, values: Array)
         values[(slot.player + steps) % config.players] = network.output[network.num_actions + steps]
 
 
+@kernel
+def _judge_priors(judge: Judge, slot: Slot, config: Config, logits: Array) -> None:
+    afterstates.forget(judge)
+    afterstates.weigh_actions(judge, slot, config)
+    for action in range(len(logits)):
+        logits[action] = judge.utilities[action] / afterstates.POLICY_TEMPERATURE
+
+
+@kernel
+def _judge_values(judge: Judge, slot: Slot, config: Config, values: Array) -> None:
+    afterstates.weigh_actions(judge, slot, config)
+    for seat in range(config.players):
+        chance = judge.workings[0].best_values[afterstates.WIN, seat]
+        values[seat] = chance - (1 - chance) / (config.players - 1)
+
+
 @kernel(inline=True)
 def _no_opinion(guide: Any, slot: Slot, config: Config, out: Array) -> None:
     clear(out)
@@ -92,6 +109,9 @@ def connect(guide: CompiledAgent) -> Habits:
     elif isinstance(guide, NetworkAgent):
         answers = [_network_priors, _network_values, _one_stage]
         habits = Habits(rolls_out=False, lookahead=1, patience=1, stops_early=False, trust=0.02)
+    elif isinstance(guide, AfterstateAgent):
+        answers = [_judge_priors, _judge_values, _one_stage]
+        habits = Habits(rolls_out=False, lookahead=1, patience=1, stops_early=False, trust=0.005)
     elif isinstance(guide, RandomAgent):
         answers = [_no_opinion, _no_opinion, _one_stage]
         habits = Habits(rolls_out=True, lookahead=1, patience=1, stops_early=False, trust=0.0)

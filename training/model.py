@@ -6,6 +6,12 @@ import torch
 from torch import Tensor, nn
 
 from paleogym.core.game import Game
+from paleogym.core.structs import Array
+
+
+def tensors_of(model: nn.Module) -> dict[str, Array]:
+    """A copy of the weights."""
+    return {name: tensor.cpu().numpy().copy() for name, tensor in model.state_dict().items()}
 
 
 class Standardise(nn.Module):

@@ -1,37 +1,47 @@
 """Self-play with masked PPO on a `Batch`: one network in every seat, begun by imitating a teacher."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from paleogym import agents
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.core.state import State
 from paleogym.core.structs import Array
 from paleogym.training.advantages import lambda_returns
-from paleogym.training.model import Model
+from paleogym.training.learner import CheckedSettings, Learner, Progress, Setup, setting
+from paleogym.training.model import Model, tensors_of
+from paleogym.training.pool import Pool
 
 WIN, MARGIN = range(2)  # the two kinds of reward and of value
+IMITATION_SHARE = 0.4  # of a new run, in a game with a heuristic
 
 
 @dataclass(frozen=True)
-class Settings:
-    width: int = 256
-    depth: int = 2
-    games: int = 256  # played at once
-    steps: int = 128  # in each game, between updates
-    minibatch: int = 2048
-    learning_rate: float = 3e-4  # falls to a tenth over the run
-    imitation_minibatch: int = 512
-    imitation_learning_rate: float = 4e-3
-    trace: float = 0.9  # lambda, for each of a seat's own decisions; nothing is discounted
-    clip: float = 0.2
-    entropy_weight: float = 0.003
-    value_weight: float = 1.0
-    margin_weight: float = 1.0  # of gaining one standard deviation of score on the others, against a win
+class Settings(CheckedSettings):
+    width: int = setting(256, 1, 1 << 14)
+    depth: int = setting(2, 1, 64)
+    games: int = setting(256, 1, 1 << 16)  # played at once
+    steps: int = setting(128, 1, 1 << 16)  # in each game, between updates
+    minibatch: int = setting(2048, 1, 1 << 32)
+    learning_rate: float = setting(3e-4)  # falls to a tenth over the run
+    imitation_minibatch: int = setting(512, 1, 1 << 32)
+    imitation_learning_rate: float = setting(4e-3)
+    trace: float = setting(0.9, high=1)  # lambda, for each of a seat's own decisions; nothing is discounted
+    clip: float = setting(0.2)
+    entropy_weight: float = setting(0.003)
+    value_weight: float = setting(1.0)
+    margin_weight: float = setting(1.0)  # of gaining one standard deviation of score on the others, against a win
+    epochs: int = setting(1, 1, 100)  # one is best, since fresh games cost little beside the network
+    imitation_seconds: float = setting(180.0)  # at most
+    opponents: str = setting("")  # agents' names for the pool, with commas between
+    past_selves: int = setting(0, 0, 100)  # the latest so many are in the pool too ...
+    updates_a_self: int = setting(20, 1, 1 << 32)  # ... one after every so many updates
+    pool_share: float = setting(0.25, high=1)  # of games, if there is a pool
 
 
 class Yardsticks(NamedTuple):
@@ -52,38 +62,73 @@ class Experience(NamedTuple):
     returns: Tensor  # (2, players), the mover first
 
 
-class Trainer:
-    def __init__(self, game: Game, settings: Settings, seed: int, yardsticks: Yardsticks) -> None:
+class Trainer(Learner):
+    network = "mlp"
+    model: Model
+
+    def __init__(
+        self, game: Game, settings: Settings, seed: int, yardsticks: Yardsticks, device: torch.device | str = "cpu"
+    ) -> None:
         rules = type(game._rules)
-        self.settings = settings
+        self.settings, self.yardsticks, self.device, self.updates = settings, yardsticks, device, 0
         self.score_spread = yardsticks.score_spread
+        self.teacher: BatchAgent | None = None
         self.by_win = Game(rules, game.num_players, "win", game.options)
         self.batch = Game(rules, game.num_players, "score", game.options).batch(settings.games, seed)
         self.random = torch.Generator().manual_seed(seed)
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            self.model = Model(game, settings.width, settings.depth)
+            self.model = Model(game, settings.width, settings.depth).to(device)
         self.optimizer = torch.optim.Adam(self.model.parameters(), eps=1e-5, fused=True)
         # Games start at different stages, so that no update sees only openings.
         moves = np.random.default_rng(seed).integers(yardsticks.steps, size=settings.games)
         for move in range(moves.max()):
             self.batch.step(self.batch.random_actions(), where=moves > move)
+        names = [name.strip() for name in settings.opponents.split(",") if name.strip()]
+        self.pool = Pool(self.batch, names, settings.past_selves, settings.pool_share, seed)
+        self.pool.deal(np.ones(settings.games, np.bool_))
+
+    @classmethod
+    def for_run(cls, setup: Setup) -> Self:
+        game, progress, stored = setup.game, setup.progress, setup.stored
+        torch.set_num_threads(setup.threads)
+        rival = agents.load(progress.rival, game, 0)
+        yardsticks = Yardsticks(**stored["yardsticks"]) if stored else yardsticks_of(game, rival)
+        trainer = cls(game, setup.settings, setup.seed, yardsticks, setup.device)
+        trainer.teacher = agents.load(progress.rival, game, progress.seed)
+        if stored is None:
+            trainer.model.input.fit(trainer.collect(trainer.teacher).inputs)
+            if progress.rival == "heuristic":
+                progress.imitation_until = min(IMITATION_SHARE * progress.budget, setup.settings.imitation_seconds)
+        return trainer
+
+    def advance(self, progress: Progress) -> dict[str, float]:
+        if self.settings.past_selves and self.updates % self.settings.updates_a_self == 0:
+            self.pool.remember(tensors_of(self.model))
+        experience = self.collect(self.teacher if progress.imitating else None)
+        self.updates += 1
+        progress.samples += len(experience.actions)
+        return self.learn(experience, progress.imitating, progress.share_of_stage)
+
+    def stored(self) -> dict[str, Any]:
+        return {"yardsticks": self.yardsticks._asdict()}
 
     @torch.no_grad()
     def _judge(self, observation: Array, mask: Array, player: Array) -> tuple[Tensor, Tensor, Array]:
         """The network's input and log-probabilities, and its values in absolute seat order."""
-        inputs = torch.from_numpy(self.by_win.encode(observation))
-        log_probabilities, values = self.model(inputs, torch.from_numpy(mask))
-        return inputs, log_probabilities, _rotated(values.numpy(), -player)
+        inputs = torch.from_numpy(self.by_win.encode(observation)).to(self.device)
+        log_probabilities, values = self.model(inputs, torch.from_numpy(mask).to(self.device))
+        return inputs, log_probabilities.cpu(), _rotated(values.cpu().numpy(), -player)
 
     def collect(self, teacher: BatchAgent | None = None) -> Experience:
         batch, steps, size = self.batch, self.settings.steps, self.batch.size
         game, step = batch.game, batch.latest
-        inputs = torch.empty(steps, size, game.encoded_size)
+        inputs = torch.empty(steps, size, game.encoded_size, device=self.device)
         masks = torch.empty(steps, size, game.num_actions, dtype=torch.bool)
         actions = torch.empty(steps, size, dtype=torch.int64)
         log_probabilities = torch.empty(steps, size)
         players, ended = np.empty((steps, size), np.int64), np.empty((steps, size), np.bool_)
+        ours = np.ones((steps, size), np.bool_)
         rewards = np.zeros((steps, size, 2, game.num_players), np.float32)
         values = np.empty((steps + 1, size, 2, game.num_players), np.float32)
 
@@ -97,6 +142,8 @@ class Trainer:
                 # The teacher labels every move but plays half the games, so the learner meets its own mistakes.
                 actions[now] = torch.from_numpy(teacher.act_batch(batch))
                 played[::2] = actions[now, ::2]
+            elif self.pool.rows:
+                ours[now] = self.pool.move(played.numpy())
             log_probabilities[now] = log_policy.gather(1, actions[now, :, None])[:, 0]
 
             step = batch.step(played.numpy())
@@ -104,6 +151,7 @@ class Trainer:
             ended[now] = step.terminated | step.truncated
             for row in ended[now].nonzero()[0]:
                 rewards[now, row] += self._last_rewards(batch.get(row, final=True))
+            self.pool.deal(ended[now])
         values[steps] = self._judge(step.observation, step.mask, step.player)[2]
 
         returns = np.empty_like(rewards)
@@ -112,7 +160,7 @@ class Trainer:
                 players, rewards[:, :, kind], values[:, :, kind], ended, self.settings.trace, returns[:, :, kind]
             )
         surprises = _rotated((returns - values[:steps]).reshape(steps * size, 2, -1), players.ravel())[:, :, 0]
-        return Experience(
+        columns = (
             inputs.flatten(0, 1),
             masks.flatten(0, 1),
             actions.flatten(),
@@ -120,6 +168,8 @@ class Trainer:
             torch.from_numpy(surprises[:, WIN] + self.settings.margin_weight * surprises[:, MARGIN]),
             torch.from_numpy(_rotated(returns.reshape(steps * size, 2, -1), players.ravel())),
         )
+        learners = slice(None) if ours.all() else torch.from_numpy(ours.ravel()).to(self.device)
+        return Experience(*(column.to(self.device)[learners] for column in columns))
 
     def _last_rewards(self, final: State) -> Array:
         """The win of a finished game. One that was only cut short is paid what the network expects of it."""
@@ -129,14 +179,16 @@ class Trainer:
         won = State(self.by_win, final._slots).returns()
         return np.array([won, np.zeros(len(won))])
 
-    def learn(self, experience: Experience, imitating: bool, progress: float) -> None:
-        """One pass over the experience, since fresh games cost little beside the network."""
+    def learn(self, experience: Experience, imitating: bool, progress: float) -> dict[str, float]:
         settings = self.settings
+        if len(experience.actions) < 2:  # the pool made nearly every move
+            return {}
         rate = settings.imitation_learning_rate if imitating else settings.learning_rate
         self.optimizer.param_groups[0]["lr"] = rate * (1 - 0.9 * progress)
         advantages = (experience.advantages - experience.advantages.mean()) / (experience.advantages.std() + 1e-8)
-        order = torch.randperm(len(advantages), generator=self.random)
-        for rows in order.split(settings.imitation_minibatch if imitating else settings.minibatch):
+        order = torch.cat([torch.randperm(len(advantages), generator=self.random) for _ in range(settings.epochs)])
+        size = min(settings.imitation_minibatch if imitating else settings.minibatch, len(advantages))
+        for rows in order.to(self.device).split(size):
             log_policy, values = self.model(experience.inputs[rows], experience.masks[rows])
             chosen = log_policy.gather(1, experience.actions[rows, None])[:, 0]
             if imitating:
@@ -147,11 +199,12 @@ class Trainer:
                 gain = torch.minimum(ratio * advantages[rows], clipped * advantages[rows]).mean()
                 entropy = -(log_policy.exp() * log_policy).sum(dim=1).mean()
                 loss = -gain - settings.entropy_weight * entropy
-            loss = loss + settings.value_weight * (values - experience.returns[rows]).square().mean()
+            value_loss = (values - experience.returns[rows]).square().mean()
             self.optimizer.zero_grad()
-            loss.backward()
+            (loss + settings.value_weight * value_loss).backward()
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
             self.optimizer.step()
+        return {"policy_loss": loss.item(), "value_loss": value_loss.item()}
 
 
 def _rotated(values: Array, steps: Array) -> Array:

@@ -1,136 +1,187 @@
-"""A training run: a folder with a checkpoint, a budget of time, and resuming."""
+"""A training run: a folder with a checkpoint and a learning curve, a budget of time, and resuming."""
 
+import os
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from contextlib import ExitStack
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import torch
 
 from paleogym import agents
+from paleogym.agents.champions import weights_of
 from paleogym.agents.checkpoints import FILE_NAME, Checkpoint, read_checkpoint, write_checkpoint
 from paleogym.agents.heuristics import heuristic_of
 from paleogym.benchmarks import arena
 from paleogym.core import checks
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
-from paleogym.training.ppo import Settings, Trainer, Yardsticks, yardsticks_of
+from paleogym.core.threads import MAX_THREADS
+from paleogym.training.curves import Curve, Point
+from paleogym.training.learner import CheckedSettings, Learner, Progress, Setup
+from paleogym.training.methods import METHODS, method_of, settings_for
+from paleogym.training.model import tensors_of
 
 DEFAULT_MINUTES = 5.0
-IMITATION_SHARE = 0.4  # of a new run, in a game with a heuristic
-MOST_IMITATION_SECONDS = 180.0
 SECONDS_BETWEEN_SAVES = 20.0
 RATING_GAMES = 200
 
 
-@dataclass
-class Progress:
-    """How far a run has come. It is stored in the checkpoint."""
-
-    seed: int
-    budget: float  # seconds, like the next two
-    imitation_until: float
-    elapsed: float = 0.0
-    samples: int = 0
-    rival: str = "random"
-    win_rate: float | None = None  # against a table of that rival, at the last save
-
-    @property
-    def imitating(self) -> bool:
-        return self.elapsed < self.imitation_until
-
-    @property
-    def share_of_stage(self) -> float:
-        if self.imitating:
-            return self.elapsed / self.imitation_until
-        return (self.elapsed - self.imitation_until) / (self.budget - self.imitation_until)
-
-
 def train(
     game: Game,
-    folder: Path,
+    folder: str | Path,
     minutes: float | None = None,
     *,
     seed: int | None = None,
     resume: bool = False,
-    settings: Settings | None = None,
+    settings: CheckedSettings | None = None,
     report: Callable[[Progress], None] = lambda progress: None,
+    start: str | Path | None = None,
+    threads: int | None = None,
+    device: str | None = None,
 ) -> Progress:
-    """Train for so many minutes. A resumed run keeps its settings and, without `minutes`, its budget."""
+    """Train for so many minutes. A resumed run keeps its settings and, without `minutes`, its budget.
+
+    The class of `settings` chooses the method. A new run takes its first weights from `start`: a checkpoint, or
+    `champion`.
+    """
     if minutes is not None and not 0 < minutes < 1e6:
         raise ValueError(f"minutes must be above 0 and under a million, not {minutes}")
-    path = folder / FILE_NAME
-    if resume:
-        trainer, progress, yardsticks = _resume(game, read_checkpoint(path, game), minutes, seed)
-    else:
-        seed = checks.seed(0 if seed is None else seed)
-        if folder.exists() and (not folder.is_dir() or path.exists()):
-            raise ValueError(f"{folder} already exists: add --resume to continue a run there, or name another folder")
-        folder.mkdir(parents=True, exist_ok=True)
-        trainer, progress, yardsticks = _begin(game, minutes or DEFAULT_MINUTES, seed, settings or Settings())
-    teacher = agents.load(progress.rival, game, progress.seed)
+    folder, machine = Path(folder), (_threads(threads), _device(device))
+    with ExitStack() as cleanup:
+        cleanup.callback(torch.set_num_threads, torch.get_num_threads())
+        if resume:
+            learner, setup = _resume(game, read_checkpoint(folder / FILE_NAME, game), minutes, seed, *machine)
+            for draft in folder.glob(".*.????????.tmp"):  # of a run that was killed while saving
+                draft.unlink()
+        else:
+            _check_unused(folder)
+            learner, setup = _begin(game, minutes or DEFAULT_MINUTES, seed, settings, start, *machine)
+            _check_unused(folder)  # another run may have begun there while this one compiled
+            folder.mkdir(parents=True, exist_ok=True)
+        cleanup.callback(learner.close)
+        progress = setup.progress
+        curve = Curve(folder, game, progress.rival, (setup.stored or {}).get("curve", ()), progress.samples)
+        cleanup.callback(curve.close)
+        _spend_budget(learner, setup, curve, report)
+    return progress
+
+
+def _spend_budget(learner: Learner, setup: Setup, curve: Curve, report: Callable[[Progress], None]) -> None:
+    game, progress, path = setup.game, setup.progress, curve.folder / FILE_NAME
 
     def save() -> None:
-        tensors = {name: tensor.numpy() for name, tensor in trainer.model.state_dict().items()}
-        for index, moments in trainer.optimizer.state_dict()["state"].items():
-            tensors |= {f"optimizer.{index}.{name}": tensor.numpy() for name, tensor in moments.items()}
-        stored = {
-            "progress": asdict(progress),
-            "settings": asdict(trainer.settings),
-            "yardsticks": yardsticks._asdict(),
-        }
-        write_checkpoint(path, game, tensors, stored)
-
-    def rate() -> None:
-        table = [agents.load(path, game), *[progress.rival] * (game.num_players - 1)]
-        progress.win_rate = arena(game, table, games=RATING_GAMES, seed=progress.samples).agents[0].win_rate
+        tensors = tensors_of(learner.model)
+        if not all(torch.isfinite(parameter).all() for parameter in learner.model.parameters()):
+            raise ValueError(f"training diverged, so {path} keeps its last weights: try a lower learning_rate")
+        for index, moments in learner.optimizer.state_dict()["state"].items():
+            tensors |= {f"optimizer.{index}.{name}": tensor.cpu().numpy() for name, tensor in moments.items()}
+        stored = {"method": method_of(setup.settings), "settings": asdict(setup.settings), "progress": asdict(progress)}
+        write_checkpoint(path, game, tensors, stored | learner.stored() | {"curve": curve.points}, learner.network)
 
     save()
     saved_at = progress.elapsed
     while progress.elapsed < progress.budget:
         report(progress)
-        start = time.monotonic()
-        experience = trainer.collect(teacher if progress.imitating else None)
-        trainer.learn(experience, progress.imitating, progress.share_of_stage)
-        progress.samples += len(experience.actions)
-        progress.elapsed += time.monotonic() - start
+        began = time.monotonic()
+        figures = learner.advance(progress)
+        progress.elapsed += time.monotonic() - began
         if progress.elapsed >= min(saved_at + SECONDS_BETWEEN_SAVES, progress.budget):
             save()
-            rate()
-            saved_at = progress.elapsed
+            curve.add(_rate(game, path, progress), figures)
+            progress.win_rate, saved_at = curve.points[-1].win_rate, progress.elapsed
+            save()
     report(progress)
-    return progress
 
 
-def _begin(game: Game, minutes: float, seed: int, settings: Settings) -> tuple[Trainer, Progress, Yardsticks]:
-    rival = "random" if heuristic_of(game) is None else "heuristic"
-    imitation = min(IMITATION_SHARE * 60 * minutes, MOST_IMITATION_SECONDS) if rival == "heuristic" else 0
-    yardsticks = yardsticks_of(game, agents.load(rival, game, 0))
-    trainer = Trainer(game, settings, seed, yardsticks)
-    trainer.model.input.fit(trainer.collect(agents.load(rival, game, 0)).inputs)
-    return trainer, Progress(seed, 60 * minutes, imitation, rival=rival), yardsticks
+def _rate(game: Game, path: Path, progress: Progress) -> Point:
+    table = [agents.load(path, game), *[progress.rival] * (game.num_players - 1)]
+    ours = arena(game, table, games=RATING_GAMES, seed=progress.samples).agents[0]
+    return Point(progress.elapsed, progress.samples, ours.win_rate, ours.low, ours.high, ours.mean_score)
+
+
+def _threads(threads: int | None) -> int:
+    if threads is not None:
+        return checks.integer(threads, "threads", 1, MAX_THREADS)
+    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
+
+
+def _device(name: str | None) -> torch.device:
+    if name is None:
+        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    try:
+        return torch.zeros(1, device=checks.plain(name)).cpu().to(checks.plain(name)).device
+    except (RuntimeError, AssertionError, ImportError) as error:  # torch asserts that it was built for the device
+        raise ValueError(f"the device {checks.show(name)} cannot be used: {str(error).splitlines()[0]}") from None
+
+
+def _check_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or (folder / FILE_NAME).exists()):
+        raise ValueError(f"{folder} already exists: add --resume to continue a run there, or name another folder")
+
+
+def _begin(
+    game: Game,
+    minutes: float,
+    seed: int | None,
+    settings: CheckedSettings | None,
+    start: str | Path | None,
+    *machine: Any,
+) -> tuple[Learner, Setup]:
+    seed, settings = checks.seed(0 if seed is None else seed), settings or settings_for(game, None, {})
+    method = method_of(settings)
+    if reason := METHODS[method].learner.why_not(game):
+        raise ValueError(f"{method} cannot learn {game.name}: {reason}")
+    if isinstance(start, str) and checks.plain(start) == "champion":
+        start = weights_of(game)
+    first = None if start is None else read_checkpoint(Path(start).expanduser(), game)
+    progress = Progress(seed, 60 * minutes, 0.0, rival="random" if heuristic_of(game) is None else "heuristic")
+    setup = Setup(game, settings, progress, seed, None, *machine)
+    learner = METHODS[method].learner.for_run(setup)
+    if first is not None:
+        _load_weights(learner, first)
+        progress.imitation_until = 0.0
+    return learner, setup
 
 
 def _resume(
-    game: Game, checkpoint: Checkpoint, minutes: float | None, seed: int | None
-) -> tuple[Trainer, Progress, Yardsticks]:
-    game._check_header(checkpoint.header, f"the run in {checkpoint.path.parent}")
-    stored = checkpoint.header["training"]
-    progress, yardsticks = Progress(**stored["progress"]), Yardsticks(**stored["yardsticks"])
+    game: Game, checkpoint: Checkpoint, minutes: float | None, seed: int | None, threads: int, device: torch.device
+) -> tuple[Learner, Setup]:
+    run, stored = f"the run in {checkpoint.path.parent}", checkpoint.header["training"]
+    game._check_header(checkpoint.header, run)
+    progress = Progress(**stored["progress"])
     if seed not in (None, progress.seed):
-        raise ValueError(f"the run in {checkpoint.path.parent} has seed {progress.seed}, not {seed}")
+        raise ValueError(f"{run} has seed {progress.seed}, not {seed}")
     if minutes is not None:
         progress.budget = progress.elapsed + 60 * minutes
     elif progress.elapsed >= progress.budget:
-        raise ValueError(f"the run in {checkpoint.path.parent} is finished: give --minutes to train it for longer")
+        raise ValueError(f"{run} is finished: give --minutes to train it for longer")
+    settings = stored_settings(game, checkpoint)
     unplayed_games = int(branches(progress.seed, progress.samples)[0])
-    trainer = Trainer(game, Settings(**stored["settings"]), unplayed_games, yardsticks)
-    tensors = {name: torch.from_numpy(array) for name, array in checkpoint.tensors.items()}
-    trainer.model.load_state_dict({name: tensors[name] for name in trainer.model.state_dict()})
-    optimizer = trainer.optimizer.state_dict()
-    for name, tensor in tensors.items():
+    setup = Setup(game, settings, progress, unplayed_games, stored, threads, device)
+    learner = METHODS[method_of(settings)].learner.for_run(setup)
+    _load_weights(learner, checkpoint)
+    optimizer = learner.optimizer.state_dict()
+    for name, array in checkpoint.tensors.items():
         if name.startswith("optimizer."):
-            _, index, moment = name.split(".")
+            (_, index, moment), tensor = name.split("."), torch.from_numpy(array)
             optimizer["state"].setdefault(int(index), {})[moment] = tensor.squeeze() if moment == "step" else tensor
-    trainer.optimizer.load_state_dict(optimizer)
-    return trainer, progress, yardsticks
+    learner.optimizer.load_state_dict(optimizer)
+    return learner, setup
+
+
+def stored_settings(game: Game, checkpoint: Checkpoint) -> CheckedSettings:
+    stored = checkpoint.header["training"]
+    return settings_for(game, stored.get("method", "ppo"), stored["settings"])
+
+
+def _load_weights(learner: Learner, checkpoint: Checkpoint) -> None:
+    if (kind := checkpoint.header["network"]) != learner.network:
+        raise ValueError(f"{checkpoint.path} holds a network of kind {kind}, but this method trains {learner.network}")
+    wanted = learner.model.state_dict()
+    for name, tensor in wanted.items():
+        if name not in checkpoint.tensors or checkpoint.tensors[name].shape != tensor.shape:
+            raise ValueError(f"the network in {checkpoint.path} does not fit these settings: its {name} differs")
+    learner.model.load_state_dict({name: torch.from_numpy(checkpoint.tensors[name]) for name in wanted})

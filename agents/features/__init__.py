@@ -25,6 +25,7 @@ class Features(NamedTuple):
     # (position, config, rows) fills a zeroed row for each seat, at a decision or a chance node. It is called
     # on resampled positions, so it may read secrets.
     measure: Callable[..., None]
+    spread: float  # roughly, the standard deviation of final scores at a table
     version: int = 1
 
     @property

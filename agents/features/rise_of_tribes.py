@@ -351,4 +351,4 @@ def measure(original: Position, tables: Tables, rows: Array) -> None:
         out.lead, out.rivals_turns_to_win = out.points - best, soonest
 
 
-FEATURES = Features(Seat, measure)
+FEATURES = Features(Seat, measure, spread=3.5)

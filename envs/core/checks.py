@@ -1,8 +1,10 @@
 """Checks of what users pass in. Each returns the clean value or raises a ValueError that names it."""
 
 import difflib
+import math
 import reprlib
 import secrets
+import sys
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -33,6 +35,14 @@ def integer(value: Any, name: str, low: int, high: int) -> int:
         expected = str(low) if low == high else f"a whole number from {low} to {high}"
         raise ValueError(f"{name} must be {expected}, not {show(value)}")
     return int(value)
+
+
+def number(value: Any, name: str, low: float, high: float) -> float:
+    is_number = is_integer(value) or isinstance(value, float | np.floating)
+    if not is_number or not low <= value <= min(high, sys.float_info.max):
+        limits = f"of at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+        raise ValueError(f"{name} must be a number {limits}, not {show(value)}")
+    return float(value)
 
 
 def boolean(value: Any, name: str) -> bool:

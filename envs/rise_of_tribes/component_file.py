@@ -29,7 +29,7 @@ from paleogym.rise_of_tribes.components import (
     VILLAGES,
     WINNING_SCORE,
 )
-from paleogym.rise_of_tribes.toml_file import read_toml
+from paleogym.core.toml_file import read_toml
 
 SHIPPED_FILE = Path(__file__).with_name("components.toml")
 

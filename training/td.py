@@ -1,0 +1,116 @@
+"""Self-play with TD(lambda) on afterstates. Threads play seeded shards of games in Numba while torch learns."""
+
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+
+from paleogym.agents.afterstates import EDGE, GAIN, MARGIN, MOST_SHARPNESS, NARROW, NETWORK, SHARPNESS, WIDE, WIN
+from paleogym.agents.features import Features, features_of
+from paleogym.core.chance import branches
+from paleogym.core.game import Game
+from paleogym.training.learner import CheckedSettings, Learner, Progress, Setup, setting
+from paleogym.training.model import Standardise, tensors_of
+from paleogym.training.td_games import Habits, Lessons, play_shard
+
+
+@dataclass(frozen=True)
+class Settings(CheckedSettings):
+    learning_rate: float = setting(2e-3, high=1)  # falls to a fiftieth over the run
+    minibatch: int = setting(256, 1, 1 << 16)
+    shard: int = setting(4096, 1, 1 << 15)  # the positions that one set of weights plays
+    trace: float = setting(0.9, high=1)  # lambda, for each decision at the table
+    margin_weight: float = setting(0.3, high=100)  # of one spread of score over the others, against a win
+    exploration: float = setting(0.1, high=1)  # the share of decisions that are drawn instead of being the best ...
+    temperature: float = setting(0.05, 1e-6, 100)  # ... in proportion to exp(utility / this)
+    kept: float = setting(0.5, 0.01, 1)  # the share of other positions that are learnt from; neighbours are alike
+
+
+class Model(nn.Module):
+    """`paleogym.agents.afterstates` runs the same weights without torch."""
+
+    spread: Tensor
+
+    def __init__(self, features: Features) -> None:
+        super().__init__()
+        typical = torch.from_numpy(features.typical)
+        self.input = Standardise(len(typical))
+        self.input.scale = 1 / typical
+        self.register_buffer("spread", torch.tensor([features.spread]))
+        self.wide, self.narrow, self.last = nn.Linear(len(typical), WIDE), nn.Linear(WIDE, NARROW), nn.Linear(NARROW, 3)
+        with torch.no_grad():
+            self.last.weight *= 0.1
+            self.last.bias.zero_()
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """From (N, seats, features): each seat's log-chance of winning, and its margin."""
+        outputs = self.last(self.narrow(self.wide(self.input(features)).relu_()).relu_())
+        finals = features[:, :, 0] / self.spread + outputs[:, :, GAIN]
+        margins = finals - finals.mean(dim=1, keepdim=True)
+        slope = outputs[:, :, SHARPNESS].mean(dim=1, keepdim=True).clamp(max=MOST_SHARPNESS).exp()
+        return (slope * margins + outputs[:, :, EDGE]).log_softmax(dim=1), margins
+
+
+class Trainer(Learner):
+    network = NETWORK
+    model: Model
+
+    def __init__(self, game: Game, settings: Settings, seed: int, threads: int) -> None:
+        features = features_of(game)
+        assert features is not None
+        self.game, self.settings, self.seed, self.version = game, settings, seed, features.version
+        self.habits = Habits(*(getattr(settings, name) for name in Habits._fields))
+        self.random = torch.Generator().manual_seed(seed)
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            self.model = Model(features)
+        self.optimizer = torch.optim.Adam(self.model.parameters(), fused=True)
+        self.players, self.ahead, self.shards = ThreadPoolExecutor(threads), threads, 0
+        self.ordered: deque[Future[Lessons]] = deque()
+
+    @classmethod
+    def why_not(cls, game: Game) -> str | None:
+        return None if features_of(game) else "it has no afterstate features"
+
+    @classmethod
+    def for_run(cls, setup: Setup) -> Self:
+        torch.set_num_threads(1)  # so small a network gains nothing from more, nor from a GPU
+        trainer = cls(setup.game, setup.settings, setup.seed, setup.threads)
+        first = trainer._order_shard().result()  # which also compiles the kernels before the clock starts
+        trainer.model.input.mean = torch.from_numpy(first.features.mean(axis=(0, 1)))
+        return trainer
+
+    def _order_shard(self) -> Future[Lessons]:
+        key, self.shards = int(branches(self.seed, self.shards)[0]), self.shards + 1
+        return self.players.submit(play_shard, self.game, tensors_of(self.model), self.habits, self.settings.shard, key)
+
+    def advance(self, progress: Progress) -> dict[str, float]:
+        while len(self.ordered) <= self.ahead:
+            self.ordered.append(self._order_shard())
+        lessons = self.ordered.popleft().result()
+        progress.samples += lessons.decisions
+        return self.learn(lessons, progress.share_of_stage)
+
+    def learn(self, lessons: Lessons, progress: float) -> dict[str, float]:
+        """One pass over the positions."""
+        self.optimizer.param_groups[0]["lr"] = self.settings.learning_rate * (1 - 0.98 * progress)
+        features, targets = torch.from_numpy(lessons.features), torch.from_numpy(lessons.targets)
+        order = torch.randperm(len(features), generator=self.random)
+        for rows in order.tensor_split(max(len(order) // self.settings.minibatch, 1)):
+            log_wins, margins = self.model(features.index_select(0, rows))
+            wanted = targets.index_select(0, rows)
+            win_loss = -(wanted[:, WIN] * log_wins).sum() / len(rows)
+            margin_loss = (margins - wanted[:, MARGIN]).square().sum() / len(rows)
+            self.optimizer.zero_grad()
+            (win_loss + margin_loss).backward()
+            self.optimizer.step()
+        return {"win_loss": win_loss.item(), "margin_loss": margin_loss.item()}
+
+    def stored(self) -> dict[str, Any]:
+        return {"features": self.version}
+
+    def close(self) -> None:
+        self.players.shutdown(cancel_futures=True)
