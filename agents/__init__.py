@@ -43,6 +43,10 @@ def _load_named(name: str, game: Game, seed: int | None) -> BatchAgent:
     kind, colon, detail = (part.strip() for part in checks.plain(name).partition(":"))
     if kind == "random" and not colon:
         return RandomAgent(game, seed)
+    if kind == "heuristic" and game.name == "cro_magnon":
+        from paleogym.agents.talk.scripted import load_scripted
+
+        return load_scripted(game, seed, detail if colon else None)
     if kind == "heuristic":
         return HeuristicAgent(game, seed, detail if colon else None)
     # Programs written before these names existed may have a run's folder that is called so.

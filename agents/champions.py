@@ -22,10 +22,17 @@ def _afterstate_player(name: str, game: Game, seed: int | None, checkpoint: Chec
     return AfterstateAgent(name, game, seed, judge_for(checkpoint, game))
 
 
+def _talker(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> BatchAgent:
+    from paleogym.agents.talk.network import trained_talker  # which loads a whole game
+
+    return trained_talker(name, game, seed, checkpoint)
+
+
 # By the kind of network.
 _PLAYERS: dict[str, Callable[[str, Game, int | None, Checkpoint], BatchAgent]] = {
     "mlp": NetworkAgent,
     NETWORK: _afterstate_player,
+    "talk": _talker,
 }
 
 
@@ -37,7 +44,8 @@ def _player_of(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) 
 def load_checkpoint(name: str, game: Game, seed: int | None, path: Path) -> BatchAgent:
     checkpoint = read_checkpoint(path, game)
     player = _player_of(name, game, seed, checkpoint)
-    note_another_table(checkpoint, game)
+    if checkpoint.header["network"] != "talk":  # which is meant for words that it has not seen
+        note_another_table(checkpoint, game)
     return player
 
 

@@ -49,7 +49,9 @@ def add_row(typing: Any, totals: Any, matrix: Any, row: Any, factor: Any) -> Any
         lanes = totals.nitems
         vector = ir.VectorType(ir.FloatType(), lanes)
         target = _address(context, builder, totals, arguments[0], cgutils.intp_t(0), lanes)
-        source = _address(context, builder, matrix, arguments[1], builder.mul(arguments[2], cgutils.intp_t(lanes)), lanes)
+        source = _address(
+            context, builder, matrix, arguments[1], builder.mul(arguments[2], cgutils.intp_t(lanes)), lanes
+        )
         one = builder.insert_element(vector(ir.Undefined), arguments[3], cgutils.int32_t(0))
         factors = builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, lanes)(None))
         fused = cgutils.get_or_insert_function(

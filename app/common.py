@@ -26,15 +26,15 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
 
 
-def parse_options(pairs: list[str] | None) -> dict[str, Any]:
+def parse_options(pairs: list[str] | None, flag: str = "--option") -> dict[str, Any]:
     options: dict[str, Any] = {}
     for pair in pairs or ():
         key, equals, text = (part.strip() for part in pair.partition("="))
         key = key.lower().replace("-", "_")
         if not (key and equals):
-            raise ValueError(f"--option takes key=value, not {checks.show(pair)}")
+            raise ValueError(f"{flag} takes key=value, not {checks.show(pair)}")
         if key in options:
-            raise ValueError(f"--option {key} is given twice")
+            raise ValueError(f"{flag} {key} is given twice")
         if text.lower() in ("true", "false"):
             options[key] = text.lower() == "true"
         else:
@@ -43,5 +43,8 @@ def parse_options(pairs: list[str] | None) -> dict[str, Any]:
 
 
 def load_game(name: str, players: int | None, pairs: list[str] | None) -> Game:
-    options = parse_options(pairs)
+    return game_with(name, players, parse_options(pairs))
+
+
+def game_with(name: str, players: int | None, options: dict[str, Any]) -> Game:
     return Game(rules_of(name), players, options.pop("reward", "win"), options)

@@ -1,6 +1,7 @@
 """What `play` and `replay` share: opening a page, and serving it until Ctrl-C."""
 
 import os
+import signal
 import socket
 import sys
 import threading
@@ -35,6 +36,9 @@ def serve(site: "FastAPI", listener: socket.socket, browser: bool) -> None:
     out.print(f"Open {address} in a browser. Ctrl-C stops the server.", soft_wrap=True)
     if browser and _has_screen():
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    for name in ("SIGTERM", "SIGHUP"):  # so that a game is saved as after Ctrl-C; nohup is left alone
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda *_: signal.raise_signal(signal.SIGINT))
     with suppress(KeyboardInterrupt):
         server.server_for(site).run([listener])
 

@@ -1,17 +1,20 @@
 """`paleogym train`."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich import progress as bars
 
-from paleogym.app.common import GameName, GameOptions, Players, err, load_game, out, printable
+from paleogym.app.common import GameName, GameOptions, Players, err, game_with, out, parse_options, printable
 from paleogym.core.extras import require
+from paleogym.registry import rules_of
+from paleogym.training.plans import Plan, read_plan
 
 if TYPE_CHECKING:
-    from paleogym.training.run import Progress
+    from paleogym.training.learner import Progress
 
 
 def train(
@@ -24,9 +27,20 @@ def train(
     resume: Annotated[
         bool, typer.Option("--resume", help="Continue the run: for --minutes more, or to the end of its time.")
     ] = False,
+    method: Annotated[str | None, typer.Option(help="td, ppo or talk.", show_default="the game's best")] = None,
+    setting: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the method; repeatable.")
+    ] = None,
+    file: Annotated[Path | None, typer.Option("--settings", help="A TOML file of these; flags override it.")] = None,
+    start: Annotated[str | None, typer.Option(help="Take the first weights from a checkpoint or `champion`.")] = None,
+    threads: Annotated[int | None, typer.Option(help="Threads to use.", show_default="the cores, up to 8")] = None,
+    device: Annotated[str | None, typer.Option(help="PPO's torch device.", show_default="a GPU if any")] = None,
 ) -> None:
     """Train an agent by self-play."""
-    game = load_game(name, players, option)
+    settings = {key: _number_or_same(value) for key, value in parse_options(setting, "--set").items()}
+    flags = Plan(method, players, minutes, seed, start, threads, device, parse_options(option), settings)
+    plan = flags if file is None else read_plan(file).overridden_by(flags)
+    game = game_with(name, plan.players, {**rules_of(name).training_options, **plan.options})
     require("train", "torch")
     from paleogym.training import run
 
@@ -43,10 +57,16 @@ def train(
                 logged = progress.win_rate
                 err.print(f"{stage} at {progress.elapsed:.0f} of {progress.budget:.0f} s: {figures}", soft_wrap=True)
 
-        done = run.train(game, folder, minutes, seed=seed, resume=resume, report=report)
+        done = run.follow(plan, game, folder, resume, report)
     # A bare name could be that of a built-in agent.
     agent = str(folder) if len(folder.parts) > 1 else os.path.join(os.curdir, folder)
     out.print(f"Trained on {done.samples:,} decisions. The agent's name is {printable(agent)}", soft_wrap=True)
+
+
+def _number_or_same(value: Any) -> Any:
+    with suppress(ValueError):
+        return float(value) if isinstance(value, str) else value
+    return value
 
 
 def _figures(progress: "Progress") -> str:

@@ -14,7 +14,9 @@ _QUIET = [
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-first-run",
+    "--no-proxy-server",
 ]
 
 # A place where a click lands on the choice that offers the action, and not on something drawn over it.
@@ -32,11 +34,12 @@ _AIM = """(action) => {
   throw new Error(`nothing can be clicked for action ${action}`);
 }"""
 
-# Resolves once the page has a decision for the person or a score sheet, or once a menu has opened.
+# Resolves once the page has a decision for the person or a score sheet, or once a menu or news has opened.
 _SETTLE = """() => new Promise((resolve, reject) => {
   const look = () => {
     if (document.querySelector("#notice.error:not([hidden])")) reject(new Error(notice.textContent));
     else if (!menu.hidden) resolve("menu");
+    else if (!news.hidden) resolve("news");
     else if ("busy" in document.body.dataset) setTimeout(look, 5);
     else if (!sheet.hidden) resolve("over");
     else if (turn.classList.contains("mine")) resolve("mine");
@@ -86,7 +89,19 @@ def visiting(browser, site):
 
 
 def settle(page):
-    return page.evaluate(_SETTLE)
+    while (outcome := page.evaluate(_SETTLE)) == "news":
+        page.evaluate("news.click()")
+    return outcome
+
+
+def drag(page, start, end):
+    """Draw from the point of one action to that of another."""
+    page.mouse.move(*page.evaluate(_AIM, start))
+    page.mouse.down()
+    page.mouse.move(*page.evaluate(_AIM, end), steps=2)
+    assert page.locator("#stretch").count() == 1
+    page.mouse.up()
+    return settle(page)
 
 
 def click(page, action):

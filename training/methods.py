@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from paleogym.core import checks
 from paleogym.core.game import Game
-from paleogym.training import ppo, td
+from paleogym.training import ppo, talk, td
 from paleogym.training.learner import CheckedSettings, Learner
 
 
@@ -16,7 +16,11 @@ class Method(NamedTuple):
 
 
 # A game's default is the first that can learn it.
-METHODS = {"td": Method(td.Settings, td.Trainer), "ppo": Method(ppo.Settings, ppo.Trainer)}
+METHODS = {
+    "talk": Method(talk.Settings, talk.Trainer),
+    "td": Method(td.Settings, td.Trainer),
+    "ppo": Method(ppo.Settings, ppo.Trainer),
+}
 
 
 def method_of(settings: CheckedSettings) -> str:

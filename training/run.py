@@ -1,6 +1,5 @@
 """A training run: a folder with a checkpoint and a learning curve, a budget of time, and resuming."""
 
-import os
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -13,8 +12,9 @@ import torch
 from paleogym import agents
 from paleogym.agents.champions import weights_of
 from paleogym.agents.checkpoints import FILE_NAME, Checkpoint, read_checkpoint, write_checkpoint
-from paleogym.agents.heuristics import heuristic_of
+from paleogym.agents.heuristics import has_heuristic
 from paleogym.benchmarks import arena
+from paleogym.benchmarks.workers import usable_cores
 from paleogym.core import checks
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
@@ -23,6 +23,7 @@ from paleogym.training.curves import Curve, Point
 from paleogym.training.learner import CheckedSettings, Learner, Progress, Setup
 from paleogym.training.methods import METHODS, method_of, settings_for
 from paleogym.training.model import tensors_of
+from paleogym.training.plans import Plan
 
 DEFAULT_MINUTES = 5.0
 SECONDS_BETWEEN_SAVES = 20.0
@@ -69,6 +70,22 @@ def train(
     return progress
 
 
+def follow(plan: Plan, game: Game, folder: Path, resume: bool, report: Callable[[Progress], None]) -> Progress:
+    """`train`, with the method and its settings by name. Those of a resumed run may be repeated, but not changed."""
+    if resume:
+        kept = _stored_settings(game, read_checkpoint(folder / FILE_NAME, game))
+        if plan.method is not None and checks.plain(plan.method) != method_of(kept):
+            raise ValueError(f"the run in {folder} has method {method_of(kept)}, not {checks.show(plan.method)}")
+        wanted = settings_for(game, method_of(kept), asdict(kept) | dict(plan.settings))
+        if wanted != kept:
+            there, here = checks.first_difference(asdict(kept), asdict(wanted))
+            raise ValueError(f"the run in {folder} has {there}, not {here}: begin another with --start {folder}")
+    else:
+        wanted = settings_for(game, plan.method, plan.settings)
+    chosen = {name: getattr(plan, name) for name in ("minutes", "seed", "start", "threads", "device")}
+    return train(game, folder, resume=resume, settings=wanted, report=report, **chosen)
+
+
 def _spend_budget(learner: Learner, setup: Setup, curve: Curve, report: Callable[[Progress], None]) -> None:
     game, progress, path = setup.game, setup.progress, curve.folder / FILE_NAME
 
@@ -105,7 +122,7 @@ def _rate(game: Game, path: Path, progress: Progress) -> Point:
 def _threads(threads: int | None) -> int:
     if threads is not None:
         return checks.integer(threads, "threads", 1, MAX_THREADS)
-    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
+    return min(usable_cores(), 8)
 
 
 def _device(name: str | None) -> torch.device:
@@ -137,7 +154,7 @@ def _begin(
     if isinstance(start, str) and checks.plain(start) == "champion":
         start = weights_of(game)
     first = None if start is None else read_checkpoint(Path(start).expanduser(), game)
-    progress = Progress(seed, 60 * minutes, 0.0, rival="random" if heuristic_of(game) is None else "heuristic")
+    progress = Progress(seed, 60 * minutes, 0.0, rival="heuristic" if has_heuristic(game) else "random")
     setup = Setup(game, settings, progress, seed, None, *machine)
     learner = METHODS[method].learner.for_run(setup)
     if first is not None:
@@ -158,7 +175,7 @@ def _resume(
         progress.budget = progress.elapsed + 60 * minutes
     elif progress.elapsed >= progress.budget:
         raise ValueError(f"{run} is finished: give --minutes to train it for longer")
-    settings = stored_settings(game, checkpoint)
+    settings = _stored_settings(game, checkpoint)
     unplayed_games = int(branches(progress.seed, progress.samples)[0])
     setup = Setup(game, settings, progress, unplayed_games, stored, threads, device)
     learner = METHODS[method_of(settings)].learner.for_run(setup)
@@ -172,7 +189,7 @@ def _resume(
     return learner, setup
 
 
-def stored_settings(game: Game, checkpoint: Checkpoint) -> CheckedSettings:
+def _stored_settings(game: Game, checkpoint: Checkpoint) -> CheckedSettings:
     stored = checkpoint.header["training"]
     return settings_for(game, stored.get("method", "ppo"), stored["settings"])
 

@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paleogym.agents.afterstates import Judge, connect_features, draw_action, forget, look_past, new_judge, weigh_actions
+from paleogym.agents.afterstates import (
+    Judge,
+    connect_features,
+    draw_action,
+    forget,
+    look_past,
+    new_judge,
+    weigh_actions,
+)
 from paleogym.core.chance import Stream, below, branch
 from paleogym.core.contract import PLAYING, TERMINATED, Config
 from paleogym.core.engine import Slot, deal, play

@@ -56,6 +56,11 @@ def heuristic_of(game: Game) -> Heuristic | None:
     return import_module(module).HEURISTIC if find_spec(module) else None
 
 
+def has_heuristic(game: Game) -> bool:
+    """Cro-Magnon's rates no actions, and is in `paleogym.agents.talk`."""
+    return game.name == "cro_magnon" or heuristic_of(game) is not None
+
+
 @cache
 def _brain_dtype(weights: type[Struct], actions: int) -> np.dtype[Any]:
     fields = {"weights": nested(weights), "ratings": typed(np.float64, actions)}

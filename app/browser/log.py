@@ -56,6 +56,12 @@ def lines(remarks: Sequence[Remark], start: int = 0, stop: int | None = None) ->
     return {"start": start, "stop": stop, "lines": told}
 
 
+def news(remarks: Sequence[Remark]) -> dict[str, Any] | None:
+    """The last of these remarks that the table stops for."""
+    last = next((remark for remark in reversed(remarks) if remark.halts), None)
+    return last and {"seat": last.seat, "text": _listed(last.words, [last.item])}
+
+
 def _listed(words: str, items: Sequence[str]) -> str:
     counts = [(item, len(list(run))) for item, run in groupby(items)]
     parts = [f"{item} (\N{MULTIPLICATION SIGN}{times})".strip() if times > 1 else item for item, times in counts]

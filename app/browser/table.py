@@ -12,11 +12,12 @@ import numpy as np
 from paleogym import agents
 from paleogym.agents.scripted import ScriptedAgent
 from paleogym.app.browser import scene
-from paleogym.app.browser.log import Log, lines
+from paleogym.app.browser.log import Log, lines, news
 from paleogym.app.common import printable
 from paleogym.core import checks
 from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
+from paleogym.core.commentary import View
 from paleogym.core.game import Game
 from paleogym.core.records import Record
 from paleogym.core.state import State
@@ -71,6 +72,7 @@ class Table:
         self._log = Log(self._state.record(), self.seat, scene.seat_names(self._seated, game.num_players))
         self._undo: list[tuple[State, Log]] = []
         self._seed = next_seed
+        self._waited: View | None = None
         self._changed()
         self.unsaved = False
 
@@ -95,19 +97,21 @@ class Table:
         if revision != self.revision:
             raise Stale("The game has moved on since that was shown, so nothing was played.")
 
-    def snapshot(self, told: int = 0) -> dict[str, Any]:
-        """All that the page shows. Of the log, only what a page that has `told` remarks lacks."""
+    def snapshot(self, told: int | None = None) -> dict[str, Any]:
+        """All that the page shows. Of the log and the news, only what a page that has `told` remarks lacks."""
         state, commentary, view = self._state, self._log.commentary, self._log.view
         legal = state.legal_actions() if state.player == self.seat else []
         return {
             **scene.about(self.game, commentary.names),
             **scene.scene(state, commentary),
             "revision": self.revision,
-            "log": lines(self._log.remarks, told),
-            "prompt": commentary.prompt(view) if legal else None,
+            "log": lines(self._log.remarks, told or 0),
+            "news": None if told is None else news(self._log.remarks[told:]),
+            "prompt": commentary.prompt(view) if legal else commentary.meanwhile(view),
             "actions": [[action, commentary.label(view, self.game.action_name(action))] for action in legal],
             "wait": self.game._wait,
-            "tick": commentary.tick(view),
+            "real_time": commentary.real_time,
+            "tick": commentary.tick(view, self._waited),
             "hint": self._hint,
             "can_undo": bool(self._undo),
             "file": printable(str(self.file.absolute())),
@@ -118,6 +122,7 @@ class Table:
         self._check_turn()
         state, log = self._state.copy(), self._log.copy()
         self._state.step(action)
+        self._waited = log.view if action == self.game._wait else None
         if action != self.game._wait:
             self._undo.append((state, log))
         self._changed()
@@ -128,10 +133,9 @@ class Table:
         stride = checks.choice(stride, "stride", STRIDES)
         deadline = time.monotonic() + _PATIENCE
         while (mover := self._state.player) in self._agents:
-            real_time = self._log.commentary.tick(self._log.view) is not None
             self._finish_step(self._log.witness.steps)
             turn_over = stride == "turn" and self._state.player != mover
-            if real_time or stride == "move" or turn_over or time.monotonic() > deadline:
+            if self._log.commentary.real_time or stride == "move" or turn_over or time.monotonic() > deadline:
                 return
 
     def _finish_step(self, steps: int) -> None:
@@ -166,6 +170,7 @@ class Table:
         if not self._undo:
             raise ValueError("there is no move to take back")
         self._state, self._log = self._undo.pop()
+        self._waited = None
         self._changed()
 
     def again(self) -> None:

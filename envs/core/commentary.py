@@ -18,6 +18,7 @@ class Remark(NamedTuple):
     words: str
     item: str = ""  # follows the words; remarks in a row with the same words become one list of items
     heading: bool = False
+    halts: bool = False  # the table stops on the last picture to announce it, since the next will not show it
 
 
 def counted(number: int, noun: str) -> str:
@@ -35,6 +36,7 @@ class Commentary:
     """
 
     title = ""
+    real_time = False  # whether `tick` ever gives a number
 
     def __init__(self, seat: int, names: Sequence[str]) -> None:
         self.seat = seat
@@ -44,12 +46,19 @@ class Commentary:
         """What the seat is asked to decide."""
         return "Your move."
 
+    def meanwhile(self, view: View) -> str:
+        """What the seat is told while it has nothing to decide."""
+        return "The others are playing…"
+
     def label(self, view: View, action: str) -> str:
         """A legal action on a button."""
         return sentence(action)
 
-    def tick(self, view: View) -> float | None:
-        """Where play goes on in real time: the seconds until the next step, which a seat that does nothing waits."""
+    def tick(self, view: View, waited: View | None) -> float | None:
+        """Where play goes on in real time: the seconds until the next step, which a seat that does nothing waits.
+
+        If the seat's last move was to wait, `waited` is what it saw then.
+        """
         return None
 
     def tell(self, before: View, event: Event, after: View) -> Iterator[Remark]:

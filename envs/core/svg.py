@@ -16,12 +16,13 @@ def escape(words: object) -> str:
     return html.escape("".join(" " if unicodedata.category(letter) in unfit else letter for letter in str(words)))
 
 
-def page(content: str, label: str, background: str = PAPER) -> str:
+def page(content: str, label: str, background: str = PAPER, size: tuple[int, int] = (WIDTH, HEIGHT)) -> str:
+    width, height = size
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" width="{WIDTH}" height="{HEIGHT}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}" '
         f'aria-label="{escape(label)}" font-family="DejaVu Sans, Verdana, sans-serif" fill="{CHARCOAL}" '
         'stroke-linejoin="round" stroke-linecap="round">'
-        f'<rect width="{WIDTH}" height="{HEIGHT}" fill="{background}"/>{content}</svg>'
+        f'<rect width="{width}" height="{height}" fill="{background}"/>{content}</svg>'
     )
 
 

@@ -12,6 +12,7 @@ from paleogym.cro_magnon import (
     actions,
     choices,
     deck,
+    drawing,
     events,
     features,
     knowledge,
@@ -22,8 +23,10 @@ from paleogym.cro_magnon import (
     turns,
     views,
 )
+from paleogym.cro_magnon.commentary import CroMagnonCommentary
 from paleogym.cro_magnon.components import AGE_LENGTHS, ARRIVAL, MAX_SEATS, MAX_TRIBES, POWA_MODES, TRIBES
 from paleogym.cro_magnon.options import Options
+from paleogym.cro_magnon.summary import SUMMARY
 
 
 class CroMagnon(Rules):
@@ -33,7 +36,10 @@ class CroMagnon(Rules):
     other_counts = f" (teams=True seats {MAX_TRIBES} to {MAX_SEATS}, and teams=False 3 to {MAX_TRIBES})"
     rewards = ("win", "score", "coop")
     short_game = {"max_turns": 2, "single_turn": False}  # noqa: RUF012
+    training_options = {"split": "train"}  # noqa: RUF012
     why_no_search = "a search would draw the hidden word without regard to the message, so it could learn nothing"
+    summary = SUMMARY
+    commentary = CroMagnonCommentary
     Options = Options
     position = layout.Position
     config = layout.Tables
@@ -129,3 +135,6 @@ class CroMagnon(Rules):
 
     def describe(self, view: dict[str, Any], seat: int) -> str:
         return text.describe(view, seat)
+
+    def draw(self, view: dict[str, Any], seat: int) -> str:
+        return drawing.draw(view, seat)

@@ -114,7 +114,7 @@ def put_away(position: Position, solver: int) -> None:
         position.status[position.wrong_cards[index]] = OPEN
     position.status[position.word] = USED
     position.previous, position.solver = position.turn.age * CARDS + position.word, solver
-    position.word, position.wrong = -1, 0
+    position.word, position.wrong, position.turn.idle = -1, 0, 0
     clear(position.wrong_cards)
     clear(position.wrong_seats)
     clear(position.message)

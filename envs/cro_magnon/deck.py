@@ -53,6 +53,7 @@ ANIMATIONS = ("none", "hop", "roll", "wiggle", "fly", "swim", "walk", "swing")
 # For each age: the most marks in a view, and the numbers in a mark.
 MAX_MARKS = (MAX_CLUE, MAX_SAUSAGES, MAX_CLUE, MAX_LINES)
 MARK_FIELDS = (1, 5, 1, 4)
+VIEWS = (2, 3, 2, 3)  # a third artist's picture is only for training
 
 
 def _sausage_volumes() -> NDArray[np.int16]:
@@ -68,7 +69,7 @@ SAUSAGE_VOLUMES = _sausage_volumes()
 
 @dataclass(frozen=True, eq=False)
 class Words:
-    """Some words of one age and their meanings. The arrays are read-only."""
+    """The words of one age and their meanings. The arrays are read-only."""
 
     words: tuple[str, ...]
     # The kind of thing that each word is, such as "animal"; the splits are balanced over these.
@@ -84,21 +85,8 @@ class Words:
 
 @cache
 def load_deck() -> tuple[Words, ...]:
-    """The words of each age, with two views each: row i of every age is on card i."""
-    return tuple(_read(age, AGES[age], views=2) for age in range(len(AGES)))
-
-
-@cache
-def load_training_pictures(age: int) -> Words:
-    """Pictures of CLAY or CHARCOAL by all three artists: the training cards' words, then things that are on no card."""
-    if age not in (CLAY, CHARCOAL):
-        raise ValueError(f"only ages {CLAY} (clay) and {CHARCOAL} (charcoal) have pictures, not {age!r}")
-    rows = _rows(AGES[age])[: len(SPLITS["train"])] + _rows(f"{AGES[age]}_spare")
-    return _pack(age, rows, views=3)
-
-
-def _read(age: int, table: str, views: int) -> Words:
-    return _pack(age, _rows(table), views)
+    """The words of each age: row i of every age is on card i."""
+    return tuple(_pack(age, _rows(name), VIEWS[age]) for age, name in enumerate(AGES))
 
 
 def _rows(table: str) -> list[dict[str, str]]:

@@ -16,6 +16,7 @@ from paleogym.cro_magnon.deck import (
     LINE_RADIUS,
     MAX_LINES,
     RADII,
+    Words,
     load_deck,
 )
 from paleogym.cro_magnon.layout import (
@@ -75,14 +76,19 @@ def _write_all(clues: Array, radii: Array, out: Array) -> None:
         write_features(clues[row], (row - 1) // (2 * CARDS), radii, out[row])
 
 
+def messages_of(words: Words) -> Array:
+    """(view, word): each as a message."""
+    messages, (*_, marks, fields) = np.zeros(words.lengths.T.shape, MESSAGE), words.marks.shape
+    messages["marks"][:, :, :marks, :fields] = words.marks.swapaxes(0, 1)
+    messages["count"], messages["animation"] = words.lengths.T, words.animations
+    return messages
+
+
 @cache
 def load_clues() -> Array:
-    """Each view of each word as a message, by its row in the features."""
+    """Both views of each word as a message, by their rows in the features."""
     clues = np.zeros(ROWS, MESSAGE)
-    for words, rows in zip(load_deck(), clues[1:].reshape(len(AGES), 2, CARDS), strict=True):
-        *_, marks, fields = words.marks.shape
-        rows["marks"][:, :, :marks, :fields] = words.marks.swapaxes(0, 1)
-        rows["count"], rows["animation"] = words.lengths.T, words.animations
+    clues[1:] = np.ravel([messages_of(words)[:2] for words in load_deck()])
     return clues
 
 

@@ -52,7 +52,7 @@ def _observe_table(position: Position, tables: Tables, own: int, out: Sight) -> 
         out.wobble[wobble(turn, tables, turn.budget)] = 1
     out.failed, out.opened, out.closed, out.passes = turn.failed, turn.opened, turn.closed, turn.passes
     copy_into(out.powas, turn.powas)
-    out.banned = turn.banned + 1
+    out.banned, out.idle = turn.banned + 1, turn.idle
     for steps in range(tables.tribes):
         index = clockwise(tables, own, steps)
         tribe, seen = position.tribes[index], out.tribes[steps]

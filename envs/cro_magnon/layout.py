@@ -73,6 +73,7 @@ class Turn(Struct):
     closed: int = flag()
     passes: int = number(2)  # left
     hand: int = flag()  # which of a pair has this step
+    idle: int = number(MAX_TICKS)  # steps in a row in which the speaker has only waited or hinted
     powas: Array = flag(EFFECTS)  # used
     banned: int = number(len(GESTURES) - 1, low=-1)  # a token, or -1
     frozen: int = number(MAX_TRIBES - 1, low=-1)  # a tribe, or -1
@@ -139,6 +140,7 @@ class Head(Struct):
 
     gone: int = number(MAX_TICKS, typical=120)
     longest: int = number(MAX_TICKS, typical=120)  # that the top can last
+    idle: int = number(MAX_TICKS, typical=8)
     turns_left: int = number(MAX_TURNS, typical=60)
     clay_left: int = number(CLAY_VOLUME)
     phase: Array = flag(PHASES[: CALLING + 1])

@@ -85,6 +85,7 @@ def _check_turn(position: Any, tables: Any) -> None:
         possible(not turn.powas.any() and not position.status.any(), "no Powa or card is used before the spin")
     possible(phase != RESPINNING or (turn.failed and not turn.respun), "only a first failed spin may be redone")
     possible(tribes.words.max() <= turn.gone // CARD_COST, "a tribe has more words than the time allows")
+    possible(turn.idle <= turn.gone, "the speaker has been idle for longer than the turn")
     possible(tables.teams or not turn.hand, "only pairs take steps in turn")
     possible(turn.passes <= 1 + turn.powas[EXTRA_PASS], "too many passes are left")
     guesses = WRONG_GUESSES + turn.powas[EXTRA_GUESS]
@@ -109,7 +110,7 @@ def _check_cards(position: Any, tables: Any) -> None:
     possible(all(card in split for card in position.status.nonzero()[0].tolist()), "a word is outside the split")
     possible(position.phase == SHUFFLING or not position.cuts, "there are cuts only while shuffling")
     possible((position.word >= 0) == (position.phase in (TALKING, SETTLING)), "there is a word only while talking")
-    possible(position.word >= 0 or not position.wrong, "there are wrong guesses but no word")
+    possible(position.word >= 0 or not (position.wrong or position.turn.idle), "no word is there to guess or wait for")
     if not has_lineups(position):
         return
     first, *others = (set(order) for order in position.lineups[: tables.players, : tables.lineup].tolist())

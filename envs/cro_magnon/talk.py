@@ -109,6 +109,7 @@ def settle(position: Position, tables: Tables, outcome: int) -> None:
         cost = _speak(position, move, outcome)
     _charge_wrong_guesses(position, tables)
     turn.gone += cost
+    turn.idle = turn.idle + 1 if move in (actions.WAIT, actions.NAGA, actions.OUAGA) else 0
     for seat in range(tables.players):
         if position.moves[seat] == actions.POWA:
             powas.use(position, tables, tribe_of(tables, seat))

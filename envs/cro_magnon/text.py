@@ -44,6 +44,8 @@ def _card(view: dict[str, Any]) -> list[str]:
     lines.append(f"Message{''.join(f' ({note})' for note in marred)}: {_marks(message)}.")
     if message["pen"]:
         lines.append(f"Mark in progress: {'-'.join(f'({x} {y})' for x, y in message['pen'])}.")
+    if view["idle"]:
+        lines.append(f"Steps since the speaker added to it: {view['idle']}.")
     if message["clay_left"] is not None:
         lines.append(f"Clay left: {message['clay_left']}.")
     if view["banned"]:

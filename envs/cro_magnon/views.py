@@ -118,6 +118,7 @@ def view(position: Any, tables: Any, seat: int, observation: Any) -> dict[str, A
         "role": "speaker" if tribe == speaker else "guesser",
         "solved": int(position.solved),
         "passes": int(turn.passes),
+        "idle": int(turn.idle),
         "tribes": [_tribe(position, tables, index) for index in range(tables.tribes)],
         "top": _top(position, tables, observation),
         "toifairs": {"opening": bool(turn.opened), "closing": bool(turn.closed)},

@@ -65,6 +65,12 @@ def seat_name(view: View, seat: int, viewer: int, room: float, size: float = 13)
     return shortened(name, room - fonts.width(you, size, bold=True), size, bold=True) + you
 
 
+def band(seat: int, x: float, y: float, width: float, height: float) -> str:
+    """The top of a seat's sheet, in its colour and with its shape."""
+    outline = f"M{x:g} {y + height:g}V{y + 8:g}q0-8 8-8H{x + width - 8:g}q8 0 8 8V{y + height:g}Z"
+    return path(outline, SEAT_COLOURS[seat]) + token(seat, x + 17, y + height / 2 + 0.5, 15)
+
+
 def sheet_corner(place: int) -> tuple[int, int]:
     return WIDTH - MARGIN - SHEET_WIDTH, TOP + place * (SHEET_HEIGHT + 8)
 
@@ -75,8 +81,7 @@ def sheet(view: View, seat: int, viewer: int, score: int, active: bool) -> str:
     right = x + SHEET_WIDTH
     drawn = box(x - 3, y - 3, SHEET_WIDTH + 6, SHEET_HEIGHT + 6, OCHRE, 11) if active else ""
     drawn += box(x, y, SHEET_WIDTH, SHEET_HEIGHT, PAPER)
-    drawn += path(f"M{x} {y + 28}V{y + 8}q0-8 8-8H{right - 8}q8 0 8 8V{y + 28}Z", SEAT_COLOURS[seat])
-    drawn += token(seat, x + 17, y + 14.5, 15)
+    drawn += band(seat, x, y, SHEET_WIDTH, 28)
     drawn += text(x + 32, y + 14, seat_name(view, seat, viewer, 136), 13, WHITE, bold=True)
     drawn += text(right - 29, y + 14, score, 15, WHITE, bold=True, anchor="end", room=42)
     return drawn + icon("points", right - 16, y + 13, 19)

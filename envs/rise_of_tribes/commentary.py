@@ -12,7 +12,7 @@ from paleogym.rise_of_tribes.text import cost_text
 _PROMPTS = {
     "choose action": "Put one of your dice on an action.",
     "grow": "Add a member to a lit hex: {left} left.",
-    "move": "Choose a hex to move a member from: {left} left.",
+    "move": "Click an arrow to move one member: {left} left.",
     "gather": "Choose a hex to gather from: {left} left.",
     "recycle": "Put goals back under your deck if you like, then draw.",
     "develop": "Complete goals, build and buy, or end your turn.",
@@ -100,7 +100,7 @@ class RiseOfTribesCommentary(Commentary):
             other = (seat + steps) % len(self.names)
             was, now = before["players"][other], after["players"][other]
             for deed, item in _changes(was, now, members if other == seat else was["members"]):
-                yield Remark(other, deed, item)
+                yield Remark(other, deed, item + _source(before, words, other) * (other != seat and deed == "gained"))
         if after["phase"] == "roll" and before["phase"] in ("place tribe", "take resources"):
             yield heading
 
@@ -131,6 +131,12 @@ class RiseOfTribesCommentary(Commentary):
         goals = sum(view["goals"][name]["points"] for name in own["completed"])
         villages = own["village_points"]
         return {"villages": villages, "goals": goals, "events": own["score"] - villages - goals}
+
+
+def _source(view: View, words: list[str], seat: int) -> str:
+    """Why a seat gains food from a rival's die."""
+    goals = [name for name in view["players"][seat]["completed"] if view["goals"][name]["kind"] == "food_from_suns"]
+    return f" from {goals[0].replace('_', ' ')}" if goals and words[1:2] == ["with"] else ""
 
 
 def _members_after(view: View, words: list[str], seat: int) -> list[int]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from paleogym.core import checks
+from paleogym.core.toml_file import read_toml
 from paleogym.rise_of_tribes.board import MAX_HEXES
 from paleogym.rise_of_tribes.components import (
     ACTIONS,
@@ -29,7 +30,6 @@ from paleogym.rise_of_tribes.components import (
     VILLAGES,
     WINNING_SCORE,
 )
-from paleogym.core.toml_file import read_toml
 
 SHIPPED_FILE = Path(__file__).with_name("components.toml")
 

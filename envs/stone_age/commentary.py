@@ -15,6 +15,8 @@ _ITEMS = {"tool": "a tool", "agriculture": "a field"}
 
 
 def _place(spot: str) -> str:
+    if spot.startswith("card"):
+        return f"the card that costs {spot[-1]}"
     return spot if spot[-1].isdigit() else f"the {_PLACES.get(spot, spot)}"
 
 
@@ -43,9 +45,9 @@ class StoneAgeCommentary(Commentary):
             case "use tools":
                 return f"Your total is {pending['total']}. Add a tool, or collect."
             case "pay" if pending["paid"]:
-                return f"You have paid {_tally(pending['paid'])} for {pending['spot']}. Go on."
+                return f"You have paid {_tally(pending['paid'])} for {_place(pending['spot'])}. Go on."
             case "pay":
-                return f"Buy {pending['spot']}, or decline."
+                return f"Pay for {_place(pending['spot'])}, or decline."
             case "feed":
                 return f"You are {pending['owed']} food short: pay a resource for each."
         return "Pick one of the item dice."
@@ -76,7 +78,8 @@ class StoneAgeCommentary(Commentary):
         pending = before["pending"]
         if before["phase"] == "roll" and pending["dice_left"] == 1 and event.name:
             total = pending["total"] + int(event.name[-1])
-            yield f"rolled {total}" + ("" if after["phase"] == "use tools" else f" for {_yield(before, total)}")
+            gain = pending["good"] if after["phase"] == "use tools" else _yield(before, total)
+            yield f"rolled {total} for {gain}"
         elif before["phase"] == "roll items" and pending["dice_left"] == 1:
             yield f"rolled the item dice: {', '.join(after['pending']['items'])}"
         elif before["phase"] == "draw extra card":
@@ -96,7 +99,7 @@ class StoneAgeCommentary(Commentary):
             case "collect":
                 yield f"collected {_yield(before, pending['total'])}"
             case "decline":
-                yield f"left {pending['spot']}"
+                yield f"did not buy {_place(pending['spot'])}"
             case "starve":
                 yield f"went hungry and lost {STARVATION_PENALTY} points"
             case "take" | "pick":

@@ -2,9 +2,10 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
-from browsing import chromium, click, settle, visiting
+from browsing import chromium, click, drag, settle, visiting
 from playwright.sync_api import expect
 
 import paleogym
@@ -25,7 +26,7 @@ def browser():
         yield browser
 
 
-def new_table(game, file=None, seat=0, opponent="heuristic"):
+def new_table(game, file=Path("never-saved.jsonl"), seat=0, opponent="heuristic"):
     table = Table(game, [opponent] * (game.num_players - 1), "heuristic", seat, 1, file)
     table.warm_up()
     return table
@@ -81,15 +82,16 @@ def test_a_board_game_is_played_to_the_end_by_clicking(browser, tmp_path, name, 
 
 
 def test_cro_magnon_is_played_to_the_end_by_clicking(browser, tmp_path):
-    table = new_table(paleogym.load("cro_magnon", 3, top=60, lineup=8), tmp_path / "game.jsonl")
-    with visiting(browser, table_site(table), hurried=True) as page:
+    table = new_table(paleogym.load("cro_magnon", 3, top=80, lineup=4), tmp_path / "game.jsonl")
+    with visiting(browser, table_site(table)) as page:
+        page.select_option("#pace", "untimed")
         assert play_to_the_end(page, table) >= {"toifair", "mime", "point", "radius", "say", "guess"}
         check_the_end_and_replay_it(browser, page, table)
 
 
 def test_a_guesser_watches_the_drawing_grow_and_can_stop_the_clock(browser):
     game = paleogym.load("cro_magnon", 3, ages=["charcoal"], ritual=False)
-    table = new_table(game, seat=1, opponent="heuristic:blind")
+    table = new_table(game, seat=1, opponent="literal")
     with visiting(browser, table_site(table)) as page:
         page.select_option("#pace", "fast")
         settle(page)
@@ -102,6 +104,31 @@ def test_a_guesser_watches_the_drawing_grow_and_can_stop_the_clock(browser):
         gone, revision = table._state.view(1)["top"]["gone"], table.revision
         page.wait_for_timeout(500)
         assert (gone >= 2, table.revision, page.complaints) == (True, revision, [])
+
+
+def test_a_drag_draws_a_line_and_the_news_keeps_the_picture_up(browser):
+    game = paleogym.load("cro_magnon", 3, ages=["charcoal"], ritual=False)
+
+    class Silent:
+        def act(self, state):
+            return "wait"
+
+    table = new_table(game, opponent=Silent)
+    a, b, c, d = (game.action_id(f"point {place}") for place in ("0 0", "15 15", "3 9", "12 2"))
+    with visiting(browser, table_site(table)) as page:
+        drag(page, a, b)
+        click(page, c)
+        drag(page, a, d)  # it ends the line that the click began
+        view = table._state.view(0)
+        assert view["message"]["marks"] == [[0, 0, 15, 15], [3, 9, 12, 2]]
+        picture = page.inner_html("#board")
+        page.select_option("#pace", "slow")
+        page.click("text=Pass this card")
+        expect(page.locator("#news")).to_have_text(f"You passed on “{view['card']['word']}”.")
+        assert page.inner_html("#board") == picture
+        page.click("#news")
+        expect(page.locator("#prompt")).to_contain_text(table._state.view(0)["card"]["word"])
+        assert (table._state.view(0)["message"]["pen"], page.complaints) == ([], [])
 
 
 def test_keyboard_hint_undo_and_reload(browser):

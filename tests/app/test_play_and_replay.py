@@ -173,7 +173,8 @@ def test_a_gif_has_the_chosen_steps(command, whole, tmp_path):
         assert (gif.size, gif.n_frames, gif.info["duration"]) == ((240, 180), 4, 250)
 
 
-def test_the_command_serves_until_interrupted_and_then_saves(tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=lambda stop: stop.name)
+def test_the_command_serves_until_interrupted_and_then_saves(tmp_path, stop):
     line = "play stone_age random --hint random --port 0 --no-browser --save game.jsonl"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-m", "paleogym.app", *line.split()], cwd=tmp_path, **pipes) as process:
@@ -183,7 +184,7 @@ def test_the_command_serves_until_interrupted_and_then_saves(tmp_path):
             revision = json.load(direct.open(f"{address}api/table"))["table"]["revision"]
             move = json.dumps({"revision": revision, "action": 12}).encode()
             direct.open(urllib.request.Request(f"{address}api/act", move, {"Content-Type": "application/json"}))
-            process.send_signal(signal.SIGINT)
+            process.send_signal(stop)
             out, err = process.communicate(timeout=60)
         finally:
             process.kill()

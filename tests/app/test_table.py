@@ -1,6 +1,8 @@
 """The table behind the page, without a browser."""
 
+import copy
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -12,6 +14,7 @@ from paleogym.app.browser.scene import seat_names
 from paleogym.app.browser.table import AgentFailed, Table
 from paleogym.core.commentary import Remark
 
+UNUSED = Path("never-saved.jsonl")
 GAMES = {
     "stone_age": {"max_rounds": 3, "open_cards": False},
     "rise_of_tribes": {"max_rounds": 3},
@@ -19,7 +22,7 @@ GAMES = {
 }
 
 
-def new_table(name, file=None, seat=1, opponent="heuristic", adviser="heuristic", saved=()):
+def new_table(name, file=UNUSED, seat=1, opponent="heuristic", adviser="heuristic", saved=()):
     game = paleogym.load(name, 3, **GAMES[name])
     return Table(game, [opponent] * 2, adviser, seat, 7, file, saved)
 
@@ -51,8 +54,9 @@ def test_the_page_is_sent_nothing_that_depends_on_a_secret(name):
         play_hints(table, 3)
         if table._state.player < 0:
             break
+        twin = copy.deepcopy(table._adviser._streams_for(1))  # it breaks ties at random
         table.hint()
-        expected, state = shown(table), table._state
+        expected, state, table._adviser._streams = shown(table), table._state, twin
         table._state, table._hint = state.resample(table.seat, move), None
         table.hint()
         assert shown(table) == expected
@@ -139,7 +143,7 @@ def test_strides():
 
 def test_a_guesser_sees_the_message_grow_one_step_at_a_time():
     game = paleogym.load("cro_magnon", 3, ages=["charcoal"], ritual=False)
-    table = Table(game, ["heuristic"] * 2, "heuristic", 1, 7, None)
+    table = Table(game, ["heuristic"] * 2, "heuristic", 1, 7, UNUSED)
     reach_turn(table)
     points = []
     for _ in range(3):
@@ -150,6 +154,29 @@ def test_a_guesser_sees_the_message_grow_one_step_at_a_time():
         table.act(page["wait"])
     assert points == [0, 1, 2]
     assert not table.snapshot()["can_undo"]
+
+
+def test_a_speaker_who_waits_goes_on_waiting_until_somebody_guesses():
+    class Patient:
+        def __init__(self):
+            self.steps = 0
+
+        def act(self, state):
+            self.steps += 1
+            wrong = next(
+                place for place, entry in enumerate(state.view(state.player)["lineup"]) if entry["word"] != word
+            )
+            return f"guess {wrong}" if self.steps == 3 else "wait"
+
+    table = Table(paleogym.load("cro_magnon", 3, ritual=False), [Patient] * 2, "random", 0, 7, UNUSED)
+    word, running = table._state.view(0)["card"]["word"], []
+    for action in ("wait", "mime hop", "wait", "wait", "pass"):
+        told = table.snapshot()["log"]["stop"]
+        table.act(table.game.action_id(action))
+        running.append(table.snapshot()["tick"] is not None)
+    assert running == [True, False, False, True, False]
+    assert table.snapshot(told)["news"] == {"seat": 0, "text": f"passed on “{word}”"}
+    assert table.snapshot()["news"] is None
 
 
 def test_a_failing_agent_is_named_without_its_secrets():
@@ -165,7 +192,7 @@ def test_a_failing_agent_is_named_without_its_secrets():
 
 
 def test_the_score_sheet_names_the_winner_first():
-    table = Table(paleogym.load("rise_of_tribes", 2), ["heuristic"], "random", 0, 0, None)
+    table = Table(paleogym.load("rise_of_tribes", 2), ["heuristic"], "random", 0, 0, UNUSED)
     play_hints(table, 10_000)
     first, second = table.snapshot()["sheet"]["rows"]
     assert (first["seat"], first["won"], second["won"]) == (1, True, False)

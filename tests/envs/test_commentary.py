@@ -56,7 +56,9 @@ def test_stone_age_tells_a_roll_a_purchase_and_a_secret_card():
     start = game.new(0).to_dict() | {"row": [32, 1, 2, 3]}
     steps = ["place 4 forest", "place 5 hunt", "place card 1", "resolve forest", *["roll 4"] * 4, "pay wood", "card 12"]
     state = played(game, start, *steps)
-    deeds = "sent someone to card 1; rolled 16 for 5 wood; paid 1 wood for a card (an extra card; writing)"
+    deeds = (
+        "sent someone to the card that costs 1; rolled 16 for 5 wood; paid 1 wood for a card (an extra card; writing)"
+    )
     assert told(state, 1)[2] == (0, f"{deeds}; drew an extra card")
     assert told(state, 0)[2] == (0, f"{deeds}; drew an extra card (5 food; medicine)")
 
@@ -67,10 +69,8 @@ def test_rise_of_tribes_tells_a_conflict_apart_from_the_move_before_it():
     start.step("choose hex 0")
     start = start.copy(manual_chance=True)
     start.step("choose hex 1")
-    steps = ["roll sun and moon", "grow with sun", "grow on 0", "grow on 0", "stop growing", "move with moon"]
-    state = played(game, start.to_dict(), *steps, *["move 0 east"] * 3)
-    if "stop moving" in map(game.action_name, state.legal_actions()):
-        state.step("stop moving")
+    steps = ["roll sun and moon", "grow with moon", "grow on 0", "grow on 0", "move with sun"]
+    state = played(game, start.to_dict(), *steps, *["move 0 east"] * 3, "stop moving")
     (_, attacker), defender = told(state)[:2]
     assert attacker.endswith("moved from 0 to 1 (\N{MULTIPLICATION SIGN}3); lost 3 members on hex 1")
     assert defender == (1, "lost 3 members on hex 1")

@@ -1,4 +1,4 @@
-"""Build the tables of pictures from things.csv, and deal the words of all four ages onto the cards."""
+"""Derive the pictures of the emoji that the deck's tables name, and deal the words of all four ages onto the cards."""
 
 import csv
 import hashlib
@@ -10,11 +10,10 @@ import platformdirs
 import typer
 from numpy.typing import NDArray
 
-from paleogym.cro_magnon.deck import AGES, CARDS, CHARCOAL, CLAY, DATA, LANGUAGE, MIME
+from paleogym.cro_magnon.deck import AGES, CARDS, CHARCOAL, CLAY, DATA
 from tools.deck import charcoal, clay
 from tools.deck.artists import Artists
 
-THINGS = Path(__file__).with_name("things.csv")
 DOWNLOADS = platformdirs.user_cache_path("paleogym") / "emoji"
 # Things of these kinds have no upright, and the artists lay them at different angles.
 KINDS_THAT_TURN = ("tool", "food", "play")
@@ -33,7 +32,7 @@ def deal(rows: list[Row]) -> list[Row]:
 
 
 def picture_row(age: int, thing: Row, artists: Artists) -> Row:
-    first = thing["artist"] if age == CLAY else "openmoji"
+    first = thing["artists"].split()[0] if age == CLAY else "openmoji"
     views = artists.views(thing["emoji"], first, may_turn=thing["kind"] in KINDS_THAT_TURN)
     row = {"word": thing["word"], "kind": thing["kind"]}
     if age == CLAY:
@@ -70,15 +69,10 @@ def _hexadecimal(marks: Iterable[NDArray]) -> str:
 
 def main(downloads: Path = DOWNLOADS) -> None:
     """Rewrite the deck's tables. The npm packages are kept in DOWNLOADS."""
-    things = read_table(THINGS)
-    tables = {AGES[age]: deal(read_table(DATA / f"{AGES[age]}.csv")) for age in (MIME, LANGUAGE)}
-    cards = {age: deal([thing for thing in things if thing["use"] == AGES[age]]) for age in (CLAY, CHARCOAL)}
-    spares = [thing for thing in things if thing["use"] == "spare"]
-    artists = Artists(downloads)
-    for age, dealt in cards.items():
-        for name, chosen in ((AGES[age], dealt), (f"{AGES[age]}_spare", spares)):
-            with typer.progressbar(chosen, label=name) as progress:
-                tables[name] = [picture_row(age, thing, artists) for thing in progress]
+    tables, artists = {name: deal(read_table(DATA / f"{name}.csv")) for name in AGES}, Artists(downloads)
+    for age in (CLAY, CHARCOAL):
+        with typer.progressbar(tables[AGES[age]], label=AGES[age]) as things:
+            tables[AGES[age]] = [picture_row(age, thing, artists) for thing in things]
     for name, rows in tables.items():
         write_table(DATA / f"{name}.csv", rows)
 

@@ -1,6 +1,7 @@
 // The legal actions, as lit parts of the drawing, menus and buttons.
 
 import { $, element } from "./page.js";
+import { stretch } from "./strokes.js";
 
 const CROWDED = 24; // lit parts
 const SPECKS = 100; // lit parts; so many can only be the points of a grid
@@ -35,6 +36,7 @@ export function showChoices(table) {
   const offered = new Set(groups.flatMap(legalIn));
   for (const group of groups) light(group, groups.length > SPECKS);
   $("board").classList.toggle("crowded", groups.length > CROWDED);
+  stretch();
   $("buttons").replaceChildren(...[...labels.keys()].filter((action) => !offered.has(action)).map(button));
   if (byKeyboard) choices().find((choice) => keyOf(choice) === key)?.focus();
 }

@@ -41,14 +41,16 @@ function nameOf(scene, seat) {
   return name;
 }
 
+/** A line of the log, as the children of an element. */
+export const told = (scene, { seat, text }) => (seat === null ? [text] : [nameOf(scene, seat), ` ${text}.`]);
+
 function showLog(scene) {
   const log = $("log");
   const following = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
   while (log.lastChild && log.lastChild.number >= scene.log.start) log.lastChild.remove();
   for (const { number, seat, text, heading } of scene.log.lines) {
     const className = heading ? "heading" : seat === null ? "news" : "";
-    const parts = seat === null ? [text] : [nameOf(scene, seat), ` ${text}.`];
-    log.append(element("li", { number, className }, ...parts));
+    log.append(element("li", { number, className }, ...told(scene, { seat, text })));
   }
   if (following || scene.sheet) requestAnimationFrame(() => (log.scrollTop = log.scrollHeight));
 }

@@ -1,0 +1,53 @@
+"""What a run is to do, from flags and from a TOML file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Self
+
+from paleogym.core import checks
+from paleogym.core.toml_file import read_toml
+
+_KINDS = {"method": str, "start": str, "device": str, "minutes": int | float, "options": dict, "settings": dict}
+_KIND_NAMES = {str: "text in quotes", int | float: "a number", dict: "a table", int: "a whole number"}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """None leaves a choice to the default, or to the run that is resumed."""
+
+    method: str | None = None
+    players: int | None = None
+    minutes: float | None = None
+    seed: int | None = None
+    start: str | None = None
+    threads: int | None = None
+    device: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)  # of the game
+    settings: Mapping[str, Any] = field(default_factory=dict)  # of the method
+
+    def overridden_by(self, other: Self) -> Self:
+        given = {name: value for name, value in vars(other).items() if value is not None}
+        tables = {name: {**getattr(self, name), **given[name]} for name in ("options", "settings")}
+        return replace(self, **given | tables)
+
+
+def _plain_keys(table: Mapping[str, Any]) -> dict[str, Any]:
+    plain: dict[str, Any] = {}
+    for key, value in table.items():
+        if (name := checks.plain(key).replace("-", "_").replace(" ", "_")) in plain:
+            raise ValueError(f"{checks.show(key)} is given twice")
+        plain[name] = value
+    return plain
+
+
+def read_plan(path: Path) -> Plan:
+    try:
+        values = _plain_keys(read_toml(path))
+        for key, value in values.items():
+            kind = _KINDS.get(checks.choice(key, "key", [entry.name for entry in fields(Plan)]), int)
+            if not isinstance(value, kind) or isinstance(value, bool):  # type: ignore[arg-type]
+                raise ValueError(f"{key} must be {_KIND_NAMES[kind]}, not {checks.show(value)}")
+        return Plan(**{key: _plain_keys(value) if isinstance(value, dict) else value for key, value in values.items()})
+    except ValueError as error:
+        raise ValueError(f"cannot use the settings in {path}: {error}") from None
