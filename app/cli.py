@@ -7,6 +7,7 @@ import typer
 from paleogym.app.arena import arena
 from paleogym.app.bench import bench
 from paleogym.app.common import err, printable
+from paleogym.app.evaluate import evaluate
 from paleogym.app.play import play
 from paleogym.app.replay import replay
 from paleogym.app.train import train
@@ -18,7 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (play, replay, train, arena, bench):
+for command in (play, replay, train, arena, evaluate, bench):
     app.command()(command)
 
 

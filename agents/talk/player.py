@@ -9,7 +9,6 @@ from paleogym.agents.talk.sketches import MOST_PARTS, SIZE, add_part, count_part
 from paleogym.authoring import Array, Stream, clear, copy_into, kernel, overlay
 from paleogym.core import contract
 from paleogym.core.bits import allows
-from paleogym.core.chance import branch
 from paleogym.core.engine import Slot
 from paleogym.core.game import Game
 from paleogym.cro_magnon import actions
@@ -214,14 +213,16 @@ def _likeliest(mind: Mind, sight: Sight, tables: Tables) -> tuple[int, float]:
 
 
 @kernel(inline=True)
-def is_its_turn(sight: Sight) -> bool:
-    """Guessers who think alike would waste their guesses on one word. So they draw lots, from what all can see."""
-    able = before = 0
+def is_its_turn(mind: Mind, sight: Sight) -> bool:
+    """Guessers who think alike would waste their guesses on one word. So they take turns, from a fair start."""
+    able = before = lot = 0
+    for card in range(CARDS):
+        lot += card * int(mind.open[card] > 0) * (not sight.powas[HALVE])
     for steps in range(len(sight.tribes) - 1, -1, -1):
         tribe = sight.tribes[steps]
         can_guess = tribe.present and tribe.guesses > 0 and not tribe.frozen
         able, before = able + can_guess, 0 if tribe.speaks else before + (can_guess and steps > 0)
-    return sight.has_hand and branch(np.uint64(sight.turns_left), sight.gone) % np.uint64(able) == before
+    return sight.has_hand and (lot + sight.gone) % able == before
 
 
 @kernel
@@ -230,7 +231,7 @@ def _guess(mind: Mind, sight: Sight, tables: Tables) -> int:
         return actions.WAIT
     place, probability = _likeliest(mind, sight, tables)
     least = WORTH_A_TRY if sight.idle or sight.wobble[-1] else FAIRLY_SURE
-    return actions.GUESS + place if probability >= (least if is_its_turn(sight) else SURE) else actions.WAIT
+    return actions.GUESS + place if probability >= (least if is_its_turn(mind, sight) else SURE) else actions.WAIT
 
 
 @kernel(inline=True)

@@ -40,7 +40,8 @@ BLUR = {CLAY: (1.5, 0.7), CHARCOAL: (0.5, 0.9)}
 FLOOR = {CLAY: 0.3, CHARCOAL: 0.3}
 TOKEN_FLOOR = 0.4
 ANIMATION_EVIDENCE = 12.0
-SHARPNESS = (1.0, 0.6, 1.0, 0.6)  # by age, for one part. Later parts repeat much of what it told.
+# By age, fitted to the training words: for one part, and the power of their number, since parts repeat each other.
+SHARPNESS = ((1.2, 0.0), (0.6, -0.1), (1.0, 0.0), (1.2, -0.5))
 _DIGITS = len(PRIMARY_WORDS) // 2
 
 
@@ -64,7 +65,7 @@ def _templates() -> Array:
 def _mind(game: Game, style: str) -> Mind:
     tastes = np.zeros((len(AGES), len(CUES)))
     tastes[:, SEPARATION], tastes[:, LATENESS] = style == "pragmatic", -1e-3
-    sharpness = np.outer(SHARPNESS, np.arange(MOST_PARTS + 1).clip(1) ** -0.3)
+    sharpness = np.array([first * np.arange(MOST_PARTS + 1).clip(1) ** power for first, power in SHARPNESS])
     return new_mind(game, _templates(), sharpness, tastes)
 
 
@@ -83,7 +84,7 @@ def _guess_blind(brain: Blind, slot: Slot, tables: Tables, stream: Stream) -> in
         return action
     action, seen = actions.WAIT, 0
     for place in range(tables.lineup):
-        if allows(slot.legal, actions.GUESS + place) and is_its_turn(sight):
+        if allows(slot.legal, actions.GUESS + place) and is_its_turn(brain.mind, sight):
             seen += 1
             action = action if below(stream, seen) else actions.GUESS + place
     return action

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from paleogym.cro_magnon.deck import CLAY, GRID, LINE_RADIUS, RADII
+from paleogym.cro_magnon.deck import GRID
 
 
 def distances(segments: NDArray, pixels: int) -> NDArray[np.float32]:
@@ -13,9 +13,3 @@ def distances(segments: NDArray, pixels: int) -> NDArray[np.float32]:
     x, y, across, down = centres - x0, centres[:, None] - y0, x1 - x0, y1 - y0
     along = np.clip((x * across + y * down) / np.maximum(across**2 + down**2, 1), 0, 1)
     return np.sqrt((x - along * across) ** 2 + (y - along * down) ** 2)
-
-
-def ink(age: int, marks: NDArray, pixels: int) -> NDArray[np.float32]:
-    """(y, x): how much of each pixel the sausages or lines cover, from 0 to 1."""
-    radii = np.array(RADII, np.float32)[marks[:, 4], None, None] if age == CLAY else LINE_RADIUS
-    return np.clip((radii - distances(marks, pixels)).max(axis=0) * pixels / GRID + 0.5, 0, 1)
