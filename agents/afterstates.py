@@ -1,7 +1,8 @@
-"""A player that tries each legal action and keeps the one after which a small network likes its seat best.
+"""A player that tries each plausible action and keeps the one after which a small network likes its seat best.
 
 One network judges every seat from that seat's features. Positions that follow one decision differ in few of them,
-so only those are multiplied again.
+so only those are multiplied again. The game's heuristic advises: it says which actions are plausible, and its ratings
+settle what the network finds close, since the network's errors are as large as the difference between two good moves.
 """
 
 import math
@@ -10,12 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paleogym.agents import features
+from paleogym.agents import features, heuristics
 from paleogym.agents.checkpoints import Checkpoint, checked_tensors
 from paleogym.agents.compiled import CompiledAgent, choose
 from paleogym.agents.vectors import CHUNK, add_row, differing_bits
 from paleogym.core import checks, contract
 from paleogym.core.agent import Policy
+from paleogym.core.bits import count_legal, nth_legal
 from paleogym.core.chance import Stream, below
 from paleogym.core.contract import MAX_SEATS, TERMINATED, Config
 from paleogym.core.engine import Slot, advance, winners_of
@@ -33,7 +35,16 @@ GAIN, EDGE, SHARPNESS = range(3)
 MOST_SHARPNESS = 4.0
 OUTPUTS = 4  # one is padding
 WIN, MARGIN = range(2)  # a seat's chance of winning, and its final score less the table's mean, in spreads
+WORST_RATING = 100.0  # behind the heuristic's favourite; it gives huge ratings to what it rules out
 POLICY_TEMPERATURE = 0.01  # the utility that one logit of `policy` stands for
+
+
+class Leanings(NamedTuple):
+    """An action's utility is the chance of winning after it, plus the margin, less the advice against it."""
+
+    margin_weight: float  # of one spread of score over the others, against a win
+    advice: float  # the utility of one point of the heuristic's rating
+    reach: float  # an action that the advice puts further behind than this is not tried
 
 
 class Sums(Struct):
@@ -53,7 +64,6 @@ class Workings(Struct):
     values: Array = typed(np.float64, 2, MAX_SEATS)  # of the position last judged: by WIN and MARGIN, then seat
     best_values: Array = typed(np.float64, 2, MAX_SEATS)  # after the best action
     spread: float = typed(np.float64)  # of final scores
-    margin_weight: float = typed(np.float64)  # of one spread of margin, against a win
     temperature: float = typed(np.float64)  # above 0, an action is played in proportion to exp(utility / this)
 
 
@@ -71,6 +81,8 @@ class Judge(NamedTuple):
     summed: Array  # the features that `Sums.wide` stands for
     slots: Array  # the position as the player imagines it, and one action later
     utilities: Array  # by action
+    adviser: Array  # the heuristic's brain
+    leanings: Leanings
 
 
 def _aligned(array: Array) -> Array:
@@ -90,7 +102,7 @@ def shapes_for(inputs: int) -> dict[str, tuple[int, ...]]:
     return shapes
 
 
-def new_judge(game: Game, tensors: Mapping[str, Array], margin_weight: float, temperature: float = 0.0) -> Judge:
+def new_judge(game: Game, tensors: Mapping[str, Array], leanings: Leanings, temperature: float = 0.0) -> Judge:
     """From tensors that have the shapes of `shapes_for`."""
     first = tensors["wide.weight"] * tensors["input.scale"]
     room = -(-first.shape[1] // CHUNK) * CHUNK
@@ -98,8 +110,7 @@ def new_judge(game: Game, tensors: Mapping[str, Array], margin_weight: float, te
     workings["biases"]["wide"] = tensors["wide.bias"] - first @ tensors["input.mean"]
     workings["biases"]["narrow"] = tensors["narrow.bias"]
     workings["biases"]["outputs"] = np.append(tensors["last.bias"], 0)
-    workings["spread"], workings["margin_weight"] = tensors["spread"], margin_weight
-    workings["temperature"] = temperature
+    workings["spread"], workings["temperature"] = tensors["spread"], temperature
     rows = np.zeros((game.num_players, room), np.float32)
     return Judge(
         _aligned(np.pad(first.T, ((0, room - first.shape[1]), (0, 0))).astype(np.float32)),
@@ -110,6 +121,8 @@ def new_judge(game: Game, tensors: Mapping[str, Array], margin_weight: float, te
         _aligned(rows),
         np.zeros(2, game._slot_dtype),
         np.zeros(game.num_actions),
+        heuristics.HeuristicAgent(game, 0)._brain,
+        leanings._replace(reach=leanings.reach + 5 * temperature),
     )
 
 
@@ -118,8 +131,10 @@ def judge_for(checkpoint: Checkpoint, game: Game, temperature: float = 0.0) -> J
     if found is None or stored.get("features") != found.version:
         raise ValueError(f"{checkpoint.path} needs features of {game.name} that this release of paleogym lacks")
     tensors = checked_tensors(checkpoint, shapes_for(len(found.typical)))
-    weight = checks.number(stored["settings"]["margin_weight"], f"margin_weight in {checkpoint.path}", 0, math.inf)
-    return new_judge(game, tensors, weight, temperature)
+    leanings = (
+        checks.number(stored["settings"].get(name), f"{name} in {checkpoint.path}", 0, 1e6) for name in Leanings._fields
+    )
+    return new_judge(game, tensors, Leanings(*leanings), temperature)
 
 
 @kernel(inline=True)
@@ -203,14 +218,21 @@ def look_past(judge: Judge, slot: Slot, config: Config, action: int) -> None:
 @kernel
 def weigh_actions(judge: Judge, slot: Slot, config: Config) -> int:
     """Fill `utilities` and `Workings.best_values`, and return the best action."""
-    workings, best = judge.workings[0], -1
+    workings, leanings, ratings, best, highest = judge.workings[0], judge.leanings, judge.adviser[0].ratings, -1, -math.inf
+    heuristics.rate(slot.position, config, judge.adviser[0].weights, slot.player, slot.legal, ratings)
+    for rank in range(count_legal(slot.legal)):
+        highest = max(highest, ratings[nth_legal(slot.legal, rank)])
     for word in range(len(slot.legal)):
         bits = slot.legal[word]
         while bits:
             action = 64 * word + lowest_bit(bits)
             bits &= bits - 1
+            judge.utilities[action] = -math.inf
+            utility = leanings.advice * max(ratings[action] - highest, -WORST_RATING)
+            if utility < -leanings.reach:
+                continue
             look_past(judge, slot, config, action)
-            utility = workings.values[WIN, slot.player] + workings.margin_weight * workings.values[MARGIN, slot.player]
+            utility += workings.values[WIN, slot.player] + leanings.margin_weight * workings.values[MARGIN, slot.player]
             judge.utilities[action] = utility
             if best < 0 or utility > judge.utilities[best]:
                 best = action
@@ -247,6 +269,7 @@ def _choose_by_judging(judge: Judge, slot: Slot, config: Config, stream: Stream)
 def connect_features(game: Game) -> None:
     found = features.features_of(game)
     assert found is not None
+    heuristics.HeuristicAgent(game, 0)  # which connects its own hooks
     features.measure.implement(game._configs[0], found.measure)
 
 

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from paleogym.agents.afterstates import EDGE, GAIN, MARGIN, MOST_SHARPNESS, NARROW, NETWORK, SHARPNESS, WIDE, WIN
+from paleogym.agents.afterstates import Leanings
 from paleogym.agents.features import Features, features_of
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
@@ -22,8 +23,10 @@ class Settings(CheckedSettings):
     learning_rate: float = setting(2e-3, high=1)  # falls to a fiftieth over the run
     minibatch: int = setting(256, 1, 1 << 16)
     shard: int = setting(4096, 1, 1 << 15)  # the positions that one set of weights plays
-    trace: float = setting(0.9, high=1)  # lambda, for each decision at the table
+    trace: float = setting(0.8, high=1)  # lambda, for each decision at the table
     margin_weight: float = setting(0.3, high=100)  # of one spread of score over the others, against a win
+    advice: float = setting(0.02, high=100)  # the utility of one point of the heuristic's rating
+    reach: float = setting(0.1, high=1e6)  # an action that the advice puts further behind than this is not tried
     exploration: float = setting(0.1, high=1)  # the share of decisions that are drawn instead of being the best ...
     temperature: float = setting(0.05, 1e-6, 100)  # ... in proportion to exp(utility / this)
     kept: float = setting(0.5, 0.01, 1)  # the share of other positions that are learnt from; neighbours are alike
@@ -62,7 +65,8 @@ class Trainer(Learner):
         features = features_of(game)
         assert features is not None
         self.game, self.settings, self.seed, self.version = game, settings, seed, features.version
-        self.habits = Habits(*(getattr(settings, name) for name in Habits._fields))
+        leanings = Leanings(settings.margin_weight, settings.advice, settings.reach)
+        self.habits = Habits(leanings, settings.trace, settings.exploration, settings.temperature, settings.kept)
         self.random = torch.Generator().manual_seed(seed)
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)

@@ -7,6 +7,7 @@ import numpy as np
 
 from paleogym.agents.afterstates import (
     Judge,
+    Leanings,
     connect_features,
     draw_action,
     forget,
@@ -28,7 +29,7 @@ _ODDS = 1 << 30
 
 
 class Habits(NamedTuple):
-    margin_weight: float
+    leanings: Leanings
     trace: float
     exploration: float  # the share of decisions that are drawn instead of being the best ...
     temperature: float  # ... and how boldly
@@ -120,7 +121,7 @@ def _play_games(
 def play_shard(game: Game, tensors: Mapping[str, Array], habits: Habits, positions: int, key: int) -> Lessons:
     """Whole games that give at least so many positions to learn from."""
     connect_features(game)
-    judge, players, room = new_judge(game, tensors, habits.margin_weight), game.num_players, positions + MOST_STEPS
+    judge, players, room = new_judge(game, tensors, habits.leanings), game.num_players, positions + MOST_STEPS
     values = np.empty((2, MOST_STEPS + 1, 2, players))
     trail = Trail(values[0], values[1], np.empty(MOST_STEPS, np.int64))
     features = np.empty((room, players, tensors["input.mean"].size), np.float32)

@@ -91,7 +91,7 @@ def test_cro_magnon_is_played_to_the_end_by_clicking(browser, tmp_path):
 
 def test_a_guesser_watches_the_drawing_grow_and_can_stop_the_clock(browser):
     game = paleogym.load("cro_magnon", 3, ages=["charcoal"], ritual=False)
-    table = new_table(game, seat=1, opponent="literal")
+    table = new_table(game, seat=1, opponent="heuristic:literal")
     with visiting(browser, table_site(table)) as page:
         page.select_option("#pace", "fast")
         settle(page)
