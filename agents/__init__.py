@@ -6,12 +6,13 @@ from typing import Any
 
 from paleogym.agents.compiled import RandomAgent
 from paleogym.agents.heuristics import HeuristicAgent
+from paleogym.agents.prompted import PromptedAgent
 from paleogym.agents.scripted import Copies, FromFile, ScriptedAgent
 from paleogym.core import checks
 from paleogym.core.agent import BatchAgent, Policy
 from paleogym.core.game import Game
 
-__all__ = ["Policy", "load"]
+__all__ = ["Policy", "PromptedAgent", "load"]
 
 _LEVELS = ("easy", "medium", "hard")
 _BUILT_IN = ("random", "heuristic", "mcts", "champion", *_LEVELS)

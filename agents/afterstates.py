@@ -218,7 +218,13 @@ def look_past(judge: Judge, slot: Slot, config: Config, action: int) -> None:
 @kernel
 def weigh_actions(judge: Judge, slot: Slot, config: Config) -> int:
     """Fill `utilities` and `Workings.best_values`, and return the best action."""
-    workings, leanings, ratings, best, highest = judge.workings[0], judge.leanings, judge.adviser[0].ratings, -1, -math.inf
+    workings, leanings, ratings, best, highest = (
+        judge.workings[0],
+        judge.leanings,
+        judge.adviser[0].ratings,
+        -1,
+        -math.inf,
+    )
     heuristics.rate(slot.position, config, judge.adviser[0].weights, slot.player, slot.legal, ratings)
     for rank in range(count_legal(slot.legal)):
         highest = max(highest, ratings[nth_legal(slot.legal, rank)])

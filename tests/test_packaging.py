@@ -47,6 +47,10 @@ sys.modules.update(torch=None, stable_baselines3=None)
 import paleogym
 from paleogym.app.cli import main
 print(paleogym.__file__, [paleogym.load(name).num_players for name in paleogym.games()])
+for game in map(paleogym.load, paleogym.games()):
+    paleogym.agents.load("champion", game)
+game = paleogym.load("stone_age")
+game.new(0).step(paleogym.agents.load("champion", game).act(game.new(0)))
 main(["train", "stone_age", "--out", "run"])
 """
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}

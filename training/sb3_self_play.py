@@ -18,7 +18,13 @@ Count = Annotated[int, typer.Option(min=1)]
 
 
 def main(
-    name: str, folder: Path, players: int = 4, generations: Count = 10, steps: Count = 200_000, pool: Count = 5, seed: int = 0
+    name: str,
+    folder: Path,
+    players: int = 4,
+    generations: Count = 10,
+    steps: Count = 200_000,
+    pool: Count = 5,
+    seed: int = 0,
 ) -> None:
     """Each generation plays so many steps against opponents drawn from the last `pool` of them."""
     if any(folder.glob("generation_*.zip")):

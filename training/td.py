@@ -8,8 +8,18 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from paleogym.agents.afterstates import EDGE, GAIN, MARGIN, MOST_SHARPNESS, NARROW, NETWORK, SHARPNESS, WIDE, WIN
-from paleogym.agents.afterstates import Leanings
+from paleogym.agents.afterstates import (
+    EDGE,
+    GAIN,
+    MARGIN,
+    MOST_SHARPNESS,
+    NARROW,
+    NETWORK,
+    SHARPNESS,
+    WIDE,
+    WIN,
+    Leanings,
+)
 from paleogym.agents.features import Features, features_of
 from paleogym.core.chance import branches
 from paleogym.core.game import Game

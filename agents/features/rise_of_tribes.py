@@ -332,7 +332,7 @@ def measure(original: Position, tables: Tables, rows: Array) -> None:
         _measure_turn(original, tables, current, mover)
         _measure_attacks(original, tables, current, mover)
     copy_into(position, original)
-    if mover.powers[MOVE] == 0 and (phase < DEVELOPING or phase == SHOOTING or phase == DRAWING_GOAL):
+    if mover.powers[MOVE] == 0 and (phase < DEVELOPING or phase == SHOOTING or phase == DRAWING_GOAL):  # noqa: SIM109
         fight_ahead(position, tables)  # with a move to come, members may yet leave
     for seat in range(tables.players):
         out = overlay(rows[seat], SEAT)

@@ -1,1 +1,1 @@
-"""Cro-Magnon's players. They differ in their templates and habits, and share one kernel that reads only the observation."""
+"""Cro-Magnon's players. They share one kernel, which reads only the observation."""

@@ -16,7 +16,10 @@ def draw_sheet(messages: Sequence[Mapping[str, Any]], columns: int) -> str:
     across, down, drawn = _SIDE + _GAP, _SIDE + _CAPTION + _GAP, ""
     for index, message in enumerate(messages):
         age, marks, (row, column) = message["age"], message["marks"], divmod(index, columns)
-        shown = token_rows(age, marks, _SIDE, _SIDE, 4) if age in TOKENS else picture(age, marks, _SIDE)
+        if age in TOKENS:
+            shown = placed(0, 0, token_rows(age, marks, 2 * _SIDE, 2 * _SIDE, 4), scale=0.5)
+        else:
+            shown = picture(age, marks, _SIDE)
         moving = motion(message["animation"], _SIDE - 16, 16, 22) if message["animation"] else ""
         caption = centred(_SIDE / 2, _SIDE + _CAPTION / 2 - 2, message["caption"], 13, bold=True, room=_SIDE - 4)
         card = box(0, 0, _SIDE, _SIDE + _CAPTION, WHITE)

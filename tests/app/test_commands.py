@@ -33,6 +33,14 @@ def test_options_are_read_as_people_type_them():
         ("bench stone_age --seconds nan", "seconds must be above 0"),
         ("train stone_age --minutes 0 --out run", "minutes must be above 0"),
         ("train stone_age --seed -1 --out run", "seed must be"),
+        ("train stone_age --set trace=2 --out run", "trace must be a number from 0 to 1"),
+        ("train stone_age --set width=8 --out run", "unknown td setting 'width'"),
+        ("train stone_age --method talk --out run", "talk cannot learn stone_age"),
+        ("train stone_age --settings none.toml --out run", "none.toml: there is no such file"),
+        ("train stone_age --device abacus --out run", "the device 'abacus' cannot be used"),
+        ("evaluate stone_age", "choose from cro_magnon"),
+        ("evaluate cro_magnon --picture none/x.svg", "--picture must be"),
+        ("evaluate cro_magnon --trials 0", "trials must be"),
         ("train stone_age --resume --out run", "there is no checkpoint at run"),
     ],
 )
@@ -64,3 +72,21 @@ def test_train_makes_an_agent_for_the_arena(command, tmp_path):
     assert out.endswith(f"{tmp_path / 'run'}\n")
     code, out, _ = command("arena stone_age --games 4 --json random", tmp_path / "run")
     assert [agent["games"] for agent in json.loads(out)["agents"]] == [4, 4]
+
+
+def test_train_takes_a_file_and_flags_and_a_resumed_run_keeps_them(command, tmp_path):
+    (tmp_path / "run.toml").write_text("method = 'ppo'\nplayers = 2\nminutes = 1e-4\n[settings]\nwidth = 8\ngames = 4")
+    line = f"train stone_age --settings {tmp_path / 'run.toml'} --out {tmp_path / 'run'}"
+    assert [command(f"{line} --set clip=1e-1 {more}")[0] for more in ("", "--resume")] == [0, 0]
+    code, _, err = command(f"{line} --set clip=0.3 --resume")
+    assert (code, "has clip=0.1, not clip=0.3" in err) == (2, True)
+
+
+@pytest.mark.xdist_group("talk")
+def test_evaluate_prints_its_table_and_draws_messages(command, tmp_path):
+    line = "evaluate cro_magnon champion heuristic --trials 8 --option ages=clay,language"
+    code, out, _ = command(f"{line} --picture", tmp_path / "messages.svg")
+    assert (code, out.count("language"), "Cross-play" in out) == (0, 4, True)
+    rows = json.loads(command(f"{line} --json")[1])["rows"]
+    assert f"{rows[0]['speaker']['mean']:.1%}" in out
+    assert f"{rows[0]['samples'][0]['word']} →" in (tmp_path / "messages.svg").read_text()

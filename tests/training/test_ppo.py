@@ -1,10 +1,12 @@
 import numpy as np
+import pytest
 import torch
 from sealed_bids import SealedBids
 
 import paleogym
 from paleogym.core.game import Game
 from paleogym.training.advantages import lambda_returns
+from paleogym.training.learner import Progress
 from paleogym.training.ppo import Settings, Trainer, Yardsticks
 
 
@@ -61,3 +63,13 @@ def test_imitation_learns_the_teachers_moves():
     assert agreement[-1] > agreement[0] + 0.4
     assert experience.masks.gather(1, experience.actions[:, None]).all()
     assert experience.returns.shape == (64 * 64, 2, 2)
+
+
+def test_the_pools_moves_are_played_but_not_learnt_from():
+    game = Game(SealedBids, 3, "win", {})
+    settings = Settings(width=8, games=32, steps=30, opponents="random", past_selves=2, updates_a_self=1, pool_share=1)
+    trainer, progress = Trainer(game, settings, 0, Yardsticks(5, 1.0)), Progress(0, 1, 0)
+    for _ in range(5):
+        trainer.advance(progress)
+    assert progress.samples == pytest.approx(5 * 32 * 30 / 3, rel=0.1)
+    assert (len(trainer.pool.past), set(trainer.pool.members)) == (2, {0, 1, 2})

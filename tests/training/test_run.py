@@ -1,4 +1,7 @@
 import shutil
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +9,7 @@ import pytest
 import torch
 from every_game import each_game
 from sealed_bids import SealedBids
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import paleogym
 from paleogym.agents.checkpoints import FILE_NAME, read_checkpoint
@@ -39,7 +43,7 @@ def test_any_game_trains_and_its_folder_is_an_agent(game, tmp_path):
 
 
 def test_the_agent_computes_what_torch_does_and_ignores_secrets(folder):
-    trainer, _, _ = run._resume(GAME, read_checkpoint(folder, GAME), 1, None)
+    trainer, _ = run._resume(GAME, read_checkpoint(folder, GAME), 1, None, 1, torch.device("cpu"))
     agent = paleogym.agents.load(str(folder), GAME)
     for state in samples(GAME, 15, games=1):
         if state.player >= 0:
@@ -64,13 +68,34 @@ def test_a_run_is_never_overwritten(folder):
 
 def test_resuming_keeps_the_weights_the_optimizer_and_the_count(folder):
     before = read_checkpoint(folder, GAME)
-    trainer, _, _ = run._resume(GAME, before, 1, None)
+    trainer, _ = run._resume(GAME, before, 1, None, 1, torch.device("cpu"))
     assert np.array_equal(trainer.model.policy.weight.detach(), before.tensors["policy.weight"])
     assert torch.equal(
         trainer.optimizer.state_dict()["state"][0]["exp_avg"], torch.tensor(before.tensors["optimizer.0.exp_avg"])
     )
     assert run.train(GAME, folder, MOMENT, resume=True).samples > before.header["training"]["progress"]["samples"]
     assert read_checkpoint(folder, GAME).tensors["optimizer.0.step"] > before.tensors["optimizer.0.step"]
+
+
+def test_a_run_leaves_its_learning_curve(trained):
+    header, *points = (trained / "curve.csv").read_text().splitlines()
+    logged = EventAccumulator(str(trained / "tensorboard")).Reload().Scalars("rating/win_rate")
+    assert (header.split(",")[1], [int(point.split(",")[1]) for point in points]) == ("samples", [logged[0].step])
+    assert (trained / "curve.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_run_killed_while_saving_resumes_from_its_last_checkpoint(folder):
+    script = f"""
+import os, signal, paleogym
+from paleogym.training import run
+os.replace = lambda draft, path: (os.truncate(draft, 99), os.kill(os.getpid(), signal.SIGKILL))
+run.train(paleogym.load("stone_age", 3), {str(folder)!r}, 1, resume=True)
+"""
+    before = read_checkpoint(folder, GAME).header["training"]["progress"]["samples"]
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    assert len(list(folder.glob(".*"))) == 1
+    assert run.train(GAME, folder, MOMENT, resume=True).samples > before
+    assert list(folder.glob(".*")) == []
 
 
 def test_a_run_stopped_before_its_first_update_finishes_its_time(tmp_path):

@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
+import typer
 from every_game import BUILT_IN, each_game, each_table
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
@@ -15,6 +16,8 @@ import paleogym
 from paleogym.agents.environments import OneSeatEnv
 from paleogym.registry import env_id
 from paleogym.testing.play import variant
+from paleogym.training import race_sb3, sb3_self_play
+from paleogym.training.ppo import Settings
 
 
 @pytest.mark.filterwarnings("ignore:the game is forfeited")
@@ -70,3 +73,19 @@ def test_an_action_may_be_a_tensor():
     state = paleogym.load("stone_age").new(0)
     state.step(torch.tensor(0))
     assert state.to_dict()["players"][0]["placed"] == {"hunt": 1}
+
+
+def test_the_self_play_script_trains_against_its_past_and_overwrites_nothing(tmp_path, monkeypatch):
+    seen, make = [], sb3_self_play.sb3_vec_env
+    monkeypatch.setattr(sb3_self_play, "sb3_vec_env", lambda game, **keys: seen.append(keys) or make(game, 8, **keys))
+    sb3_self_play.main("stone_age", tmp_path, players=2, generations=2, steps=1)
+    assert [keys["opponents"] for keys in seen[1:]] == ["random", [tmp_path / "generation_0.zip"]]
+    state = paleogym.load("stone_age", 2).new(0)
+    assert paleogym.agents.load(tmp_path / "generation_1.zip", state.game).act(state) in state.legal_actions()
+    with pytest.raises(typer.BadParameter, match="already holds a run"):
+        sb3_self_play.main("stone_age", tmp_path)
+
+
+def test_the_race_counts_the_same_samples_an_update_on_both_sides():
+    both = race_sb3.race(paleogym.load("stone_age", 2), Settings(width=8, games=4, steps=8, minibatch=16), 0.001)
+    assert [workload.steps_per_game for workload in both] == [32, 32]

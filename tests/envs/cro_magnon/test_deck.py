@@ -16,7 +16,10 @@ def test_clues_have_3_to_6_tokens_and_no_two_words_share_one():
         words = load_deck()[age]
         assert (words.lengths.min(), words.lengths.max()) == (3, 6)
         for view in (0, 1):
-            clues = {frozenset(marks[:length, 0]) for marks, length in zip(words.marks[:, view], words.lengths[:, view], strict=True)}
+            clues = {
+                frozenset(marks[:length, 0])
+                for marks, length in zip(words.marks[:, view], words.lengths[:, view], strict=True)
+            }
             assert len(clues) == 128
 
 

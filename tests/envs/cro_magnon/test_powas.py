@@ -28,7 +28,12 @@ def test_thirteen_tribes_have_thirteen_powas():
 
 @pytest.mark.parametrize(
     ("mode", "squares", "allowed"),
-    [("off", [1, 0, 1, 1], False), ("any", [0, 9, 0, 0], True), ("last", [1, 1, 2, 2], True), ("last", [2, 1, 0, 2], False)],
+    [
+        ("off", [1, 0, 1, 1], False),
+        ("any", [0, 9, 0, 0], True),
+        ("last", [1, 1, 2, 2], True),
+        ("last", [2, 1, 0, 2], False),
+    ],
 )
 def test_the_mode_says_who_may(mode, squares, allowed):
     assert may_use(edit(with_powa("shorten", powa=mode), square=squares)) == allowed
@@ -72,9 +77,7 @@ def test_the_latest_mark_is_erased():
     assert marks(use(say(with_powa("erase", "charcoal"), *LINES))) == [[1, 1, 2, 2]]
 
 
-@pytest.mark.parametrize(
-    ("effect", "seen"), [("cover", [[9, 9, 15, 12]]), ("mirror", [[14, 1, 13, 2], [6, 9, 0, 12]])]
-)
+@pytest.mark.parametrize(("effect", "seen"), [("cover", [[9, 9, 15, 12]]), ("mirror", [[14, 1, 13, 2], [6, 9, 0, 12]])])
 def test_only_the_other_guessers_view_is_marred(effect, seen):
     state, whole = use(say(with_powa(effect, "charcoal"), *LINES)), [[1, 1, 2, 2], [9, 9, 15, 12]]
     assert [marks(state, seat) for seat in range(4)] == [whole, whole, seen, seen]

@@ -18,7 +18,9 @@ def test_the_word_and_the_budget_change_nothing_that_a_guesser_sees(age):
     state = step(talking(age), "wait", "wrong")
     state.step("wait")
     data = state.to_dict()
-    word = next(each["word"] for each in state.view(0)["lineup"] if each["status"] == "open" and each["word"] != data["word"])
+    word = next(
+        each["word"] for each in state.view(0)["lineup"] if each["status"] == "open" and each["word"] != data["word"]
+    )
     other = edit(state.game.from_dict(data | {"word": word}), budget=150)
     assert [known(state, seat) == known(other, seat) for seat in range(4)] == [False, True, True, True]
 

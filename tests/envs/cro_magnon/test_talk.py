@@ -5,7 +5,8 @@ from .crafting import each, gone, guess, load, marks, names, say, step, talking
 
 
 @pytest.mark.parametrize(
-    ("age", "verb", "count"), [("mime", "mime", 64), ("language", "say", 56), ("clay", "point", 256), ("charcoal", "point", 256)]
+    ("age", "verb", "count"),
+    [("mime", "mime", 64), ("language", "say", 56), ("clay", "point", 256), ("charcoal", "point", 256)],
 )
 def test_each_age_has_its_own_channel(age, verb, count):
     assert [name.split()[0] for name in names(talking(age))] == [verb] * count + ["wait", "pass"]
@@ -85,7 +86,9 @@ def test_the_lineup_is_one_set_from_the_split_in_an_order_for_each_seat(split, s
     state = talking("clay", split=split, lineup=size)
     orders = [tuple(each["word"] for each in state.view(seat)["lineup"]) for seat in range(4)]
     assert (len(set(orders)) > 2, {frozenset(order) for order in orders}) == (True, {frozenset(orders[0])})
-    assert state.to_dict()["word"] in set(orders[0]) <= {card["clay"]["word"] for card in state.game.components["cards"]}
+    assert (
+        state.to_dict()["word"] in set(orders[0]) <= {card["clay"]["word"] for card in state.game.components["cards"]}
+    )
     assert len(set(orders[0])) == size
 
 

@@ -1,0 +1,53 @@
+import pickle
+
+import numpy as np
+import pytest
+from every_game import each_game, each_table
+
+import paleogym
+from paleogym.agents.champions import WEIGHTS
+from paleogym.testing.play import samples
+
+pytestmark = pytest.mark.xdist_group("afterstates")
+BOARD_GAMES = ["stone_age", "rise_of_tribes"]
+
+
+def against_heuristics(game, name, games):
+    return paleogym.benchmarks.arena(game, [name, *["heuristic"] * (game.num_players - 1)], games, workers=1).agents[0]
+
+
+@each_table(BOARD_GAMES)
+def test_the_champion_beats_the_heuristic(game):
+    result = against_heuristics(game, "champion", 240)
+    assert result.low > result.fair_share + 0.08
+
+
+@each_game(BOARD_GAMES)
+def test_the_levels_are_steps(game):
+    rates = [against_heuristics(game, name, 300).win_rate for name in ("easy", "medium", "hard", "champion")]
+    assert rates == sorted(set(rates))
+
+
+@each_game(BOARD_GAMES)
+def test_the_weights_of_a_game_are_under_2_mb(game):
+    assert 0 < sum(path.stat().st_size for path in WEIGHTS.glob(f"{game.name}*")) < 2e6
+
+
+@pytest.mark.parametrize("name", ["champion", "easy", "champion:20"])
+def test_it_ignores_secrets_pickles_and_plays_what_its_policy_favours(name):
+    game = paleogym.load("stone_age", 3, open_cards=False)
+    agent = paleogym.agents.load(name, game, 0)
+    for index, state in enumerate(samples(game, 15, games=1)):
+        if state.player >= 0:
+            twin, policy = pickle.loads(pickle.dumps(agent)), agent.policy(state)
+            action = agent.act(state)
+            assert action == twin.act(state.resample(state.player, index))
+            assert (policy.probabilities.sum(), policy.values.sum()) == pytest.approx((1, 0), abs=1e-6)
+            assert name == "easy" or np.isclose(policy.probabilities[action], policy.probabilities.max())
+
+
+def test_a_game_without_a_champion_or_levels_says_so():
+    with pytest.raises(ValueError, match="no champion ships for sealed_bids"):
+        paleogym.agents.load("champion", paleogym.load("sealed_bids"))
+    with pytest.raises(ValueError, match="easy plays stone_age and rise_of_tribes, not cro_magnon"):
+        paleogym.agents.load("easy", paleogym.load("cro_magnon"))
