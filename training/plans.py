@@ -28,7 +28,7 @@ class Plan:
 
     def overridden_by(self, other: Self) -> Self:
         given = {name: value for name, value in vars(other).items() if value is not None}
-        tables = {name: {**getattr(self, name), **given[name]} for name in ("options", "settings")}
+        tables: dict[str, Any] = {name: {**getattr(self, name), **given[name]} for name in ("options", "settings")}
         return replace(self, **given | tables)
 
 
@@ -46,8 +46,9 @@ def read_plan(path: Path) -> Plan:
         values = _plain_keys(read_toml(path))
         for key, value in values.items():
             kind = _KINDS.get(checks.choice(key, "key", [entry.name for entry in fields(Plan)]), int)
-            if not isinstance(value, kind) or isinstance(value, bool):  # type: ignore[arg-type]
+            if not isinstance(value, kind) or isinstance(value, bool):
                 raise ValueError(f"{key} must be {_KIND_NAMES[kind]}, not {checks.show(value)}")
-        return Plan(**{key: _plain_keys(value) if isinstance(value, dict) else value for key, value in values.items()})
+            values[key] = _plain_keys(value) if kind is dict else value
+        return Plan(**values)
     except ValueError as error:
         raise ValueError(f"cannot use the settings in {path}: {error}") from None

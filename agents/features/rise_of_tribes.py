@@ -135,7 +135,7 @@ SEAT = Seat.dtype
 @kernel(inline=True)
 def _measure_turn(position: Position, tables: Tables, seat: int, out: Seat) -> None:
     phase, left, dice = position.phase, position.pending.left, position.turn.dice
-    out.rolls = phase == ROLLING or phase == RETURNING
+    out.rolls = (phase == ROLLING) | (phase == RETURNING)
     out.dice = stock(dice) + 2 * out.rolls
     out.developing = phase == DEVELOPING
     if out.dice:

@@ -60,6 +60,7 @@ class Mind(NamedTuple):
 
 def new_mind(game: Game, templates: Array, sharpness: Array, tastes: Array) -> Mind:
     """`templates` is (age, view, card, SIZE)."""
+    memory = CELLS, SIZE, CARDS, (MOST_PARTS, CARDS), CARDS, (MOST_PARTS, len(CUES))
     return Mind(
         np.ascontiguousarray(templates.swapaxes(2, 3), np.float32),
         np.array(sharpness, np.float32),
@@ -67,8 +68,7 @@ def new_mind(game: Game, templates: Array, sharpness: Array, tastes: Array) -> M
         np.array([np.unique(words.kinds, return_inverse=True)[1] for words in load_deck()]),
         np.zeros(len(game.observation_names), np.uint8),
         np.zeros(1, MESSAGE),
-        *(np.zeros(shape, np.float32) for shape in (CELLS, SIZE, CARDS, (MOST_PARTS, CARDS), CARDS)),
-        np.zeros((MOST_PARTS, len(CUES)), np.float32),
+        *(np.zeros(shape, np.float32) for shape in memory),
     )
 
 
@@ -222,7 +222,7 @@ def is_its_turn(mind: Mind, sight: Sight) -> bool:
         tribe = sight.tribes[steps]
         can_guess = tribe.present and tribe.guesses > 0 and not tribe.frozen
         able, before = able + can_guess, 0 if tribe.speaks else before + (can_guess and steps > 0)
-    return sight.has_hand and (lot + sight.gone) % able == before
+    return sight.has_hand != 0 and (lot + sight.gone) % able == before
 
 
 @kernel

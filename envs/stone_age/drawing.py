@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from inspect import unwrap
+from typing import Any
 
 from paleogym.core.svg import HEIGHT, page
 from paleogym.pictures import parts
@@ -218,7 +219,7 @@ def _card_face(number: int, x: float, y: float, width: float) -> str:
 
 def _offer(view: View, spot: int, x: float, y: float, width: float, height: float, face: str, title: str = "") -> str:
     """A card or a building, with the space for its buyer."""
-    rim = {"stroke": OCHRE, "stroke_width": 5} if view["pending"]["spot"] == SPOTS[spot] else {}
+    rim: dict[str, Any] = {"stroke": OCHRE, "stroke_width": 5} if view["pending"]["spot"] == SPOTS[spot] else {}
     space = _spaces([(x + width - 20, y + 20)], _people_on(view, spot), SAND)
     return clickable(_spot_actions(view, spot), box(x, y, width, height, PAPER, **rim), face, space, title=title)
 
