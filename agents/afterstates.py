@@ -3,6 +3,7 @@
 One network judges every seat from that seat's features. Positions that follow one decision differ in few of them,
 so only those are multiplied again. The game's heuristic advises: it says which actions are plausible, and its ratings
 settle what the network finds close, since the network's errors are as large as the difference between two good moves.
+It also plays out the rest of a move of several steps, so that the network judges only whole moves.
 """
 
 import math
@@ -28,7 +29,7 @@ from paleogym.core.state import State
 from paleogym.core.structs import Array, Struct, nested, typed
 
 NETWORK = "afterstate"
-WIDE, NARROW = 128, 32  # the two hidden layers
+WIDE, NARROW = 256, 32  # the two hidden layers
 # The network's outputs for a seat: the points to come, in spreads; its logit of winning, beyond what its margin
 # gives; and the logarithm of how much margins tell.
 GAIN, EDGE, SHARPNESS = range(3)
@@ -63,11 +64,13 @@ class Workings(Struct):
     zeros: Array = typed(np.float32, WIDE)
     values: Array = typed(np.float64, 2, MAX_SEATS)  # of the position last judged: by WIN and MARGIN, then seat
     best_values: Array = typed(np.float64, 2, MAX_SEATS)  # after the best action
+    chooser: int = typed(np.int64)  # the seat whose actions are being weighed ...
+    chooser_input: int = typed(np.int64)  # ... and the input that says so
     spread: float = typed(np.float64)  # of final scores
     temperature: float = typed(np.float64)  # above 0, an action is played in proportion to exp(utility / this)
 
 
-SUMS = Sums.dtype
+SUMS, STREAM = Sums.dtype, Stream.dtype
 
 
 class Judge(NamedTuple):
@@ -81,7 +84,8 @@ class Judge(NamedTuple):
     summed: Array  # the features that `Sums.wide` stands for
     slots: Array  # the position as the player imagines it, and one action later
     utilities: Array  # by action
-    adviser: Array  # the heuristic's brain
+    adviser: Array  # the heuristic's brain, for ratings ...
+    finisher: Array  # ... and another for the rest of a move
     leanings: Leanings
 
 
@@ -111,7 +115,9 @@ def new_judge(game: Game, tensors: Mapping[str, Array], leanings: Leanings, temp
     workings["biases"]["narrow"] = tensors["narrow.bias"]
     workings["biases"]["outputs"] = np.append(tensors["last.bias"], 0)
     workings["spread"], workings["temperature"] = tensors["spread"], temperature
+    workings["chooser_input"] = first.shape[1] - 1
     rows = np.zeros((game.num_players, room), np.float32)
+    adviser = heuristics.HeuristicAgent(game, 0)._brain
     return Judge(
         _aligned(np.pad(first.T, ((0, room - first.shape[1]), (0, 0))).astype(np.float32)),
         _aligned(tensors["narrow.weight"].T.astype(np.float32)),
@@ -121,7 +127,8 @@ def new_judge(game: Game, tensors: Mapping[str, Array], leanings: Leanings, temp
         _aligned(rows),
         np.zeros(2, game._slot_dtype),
         np.zeros(game.num_actions),
-        heuristics.HeuristicAgent(game, 0)._brain,
+        adviser,
+        adviser.copy(),
         leanings._replace(reach=leanings.reach + 5 * temperature),
     )
 
@@ -131,9 +138,7 @@ def judge_for(checkpoint: Checkpoint, game: Game, temperature: float = 0.0) -> J
     if found is None or stored.get("features") != found.version:
         raise ValueError(f"{checkpoint.path} needs features of {game.name} that this release of paleogym lacks")
     tensors = checked_tensors(checkpoint, shapes_for(len(found.typical)))
-    leanings = (
-        checks.number(stored["settings"].get(name), f"{name} in {checkpoint.path}", 0, 1e6) for name in Leanings._fields
-    )
+    leanings = (checks.number(stored.get(name), f"{name} in {checkpoint.path}", 0, 1e6) for name in Leanings._fields)
     return new_judge(game, tensors, Leanings(*leanings), temperature)
 
 
@@ -189,6 +194,7 @@ def appraise(judge: Judge, slot: Slot, config: Config) -> None:
     if not finished:
         clear(judge.features)
         features.measure(slot.position, config, judge.features)
+        judge.features[workings.chooser, workings.chooser_input] = 1
     for seat in range(players):
         if finished:
             margins[seat] = contract.score(slot.position, config, seat, False) / workings.spread
@@ -208,11 +214,17 @@ def appraise(judge: Judge, slot: Slot, config: Config) -> None:
 
 
 @kernel
-def look_past(judge: Judge, slot: Slot, config: Config, action: int) -> None:
-    """Appraise what follows an action, before any dice."""
-    copy_into(judge.slots[1], slot)
-    advance(judge.slots[1], config, action, False, True)
-    appraise(judge, judge.slots[1], config)
+def look_past(judge: Judge, slot: Slot, config: Config, action: int) -> bool:
+    """Appraise what follows an action, once dice or another seat are next. Return whether they are at once."""
+    after, whims, at_once = judge.slots[1], scratch(STREAM), True
+    judge.workings[0].chooser, whims.state = slot.player, 0
+    copy_into(after, slot)
+    advance(after, config, action, False, True)
+    while after.player == slot.player:
+        advance(after, config, heuristics.choose_best_rated(judge.finisher, after, config, whims), False, True)
+        at_once = False
+    appraise(judge, after, config)
+    return at_once
 
 
 @kernel

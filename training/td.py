@@ -33,13 +33,14 @@ class Settings(CheckedSettings):
     learning_rate: float = setting(2e-3, high=1)  # falls to a fiftieth over the run
     minibatch: int = setting(256, 1, 1 << 16)
     shard: int = setting(4096, 1, 1 << 15)  # the positions that one set of weights plays
-    trace: float = setting(0.8, high=1)  # lambda, for each decision at the table
+    trace: float = setting(0.9, high=1)  # lambda, for each of the network's decisions
     margin_weight: float = setting(0.3, high=100)  # of one spread of score over the others, against a win
-    advice: float = setting(0.02, high=100)  # the utility of one point of the heuristic's rating
-    reach: float = setting(0.1, high=1e6)  # an action that the advice puts further behind than this is not tried
-    exploration: float = setting(0.1, high=1)  # the share of decisions that are drawn instead of being the best ...
-    temperature: float = setting(0.05, 1e-6, 100)  # ... in proportion to exp(utility / this)
-    kept: float = setting(0.5, 0.01, 1)  # the share of other positions that are learnt from; neighbours are alike
+    advice: float = setting(1.0, high=1000)  # the weight of the heuristic's ratings, against the game's usual one
+    reach: float = setting(0.05, high=1e6)  # an action that the advice puts further behind than this is not tried
+    exploration: float = setting(0.15, high=1)  # the share of decisions that are drawn instead of being the best ...
+    temperature: float = setting(0.03, 1e-6, 100)  # ... in proportion to exp(utility / this)
+    kept: float = setting(0.8, 0.01, 1)  # the share of other positions that are learnt from; neighbours are alike
+    scripted: float = setting(0.5, high=1)  # the share of games in which the heuristic has every seat but one
 
 
 class Model(nn.Module):
@@ -75,8 +76,8 @@ class Trainer(Learner):
         features = features_of(game)
         assert features is not None
         self.game, self.settings, self.seed, self.version = game, settings, seed, features.version
-        leanings = Leanings(settings.margin_weight, settings.advice, settings.reach)
-        self.habits = Habits(leanings, settings.trace, settings.exploration, settings.temperature, settings.kept)
+        leanings = Leanings(settings.margin_weight, settings.advice * features.advice, settings.reach)
+        self.habits = Habits(leanings, *(getattr(settings, name) for name in Habits._fields[1:]))
         self.random = torch.Generator().manual_seed(seed)
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
@@ -124,7 +125,7 @@ class Trainer(Learner):
         return {"win_loss": win_loss.item(), "margin_loss": margin_loss.item()}
 
     def stored(self) -> dict[str, Any]:
-        return {"features": self.version}
+        return {"features": self.version, **self.habits.leanings._asdict()}
 
     def close(self) -> None:
         self.players.shutdown(cancel_futures=True)

@@ -8,6 +8,7 @@ import numpy as np
 from paleogym.agents.afterstates import (
     Judge,
     Leanings,
+    appraise,
     connect_features,
     draw_action,
     forget,
@@ -15,6 +16,7 @@ from paleogym.agents.afterstates import (
     new_judge,
     weigh_actions,
 )
+from paleogym.agents.heuristics import choose_best_rated
 from paleogym.core.chance import Stream, below, branch
 from paleogym.core.contract import PLAYING, TERMINATED, Config
 from paleogym.core.engine import Slot, deal, play
@@ -34,6 +36,7 @@ class Habits(NamedTuple):
     exploration: float  # the share of decisions that are drawn instead of being the best ...
     temperature: float  # ... and how boldly
     kept: float  # the share of the other positions that are learnt from
+    scripted: float  # the share of games in which the heuristic has every seat but one
 
 
 class Lessons(NamedTuple):
@@ -63,6 +66,11 @@ def fill_targets(trail: Trail, steps: int, trace: float, targets: Array) -> None
 
 
 @kernel(inline=True)
+def _happens(stream: Stream, share: float) -> bool:
+    return below(stream, _ODDS) < share * _ODDS
+
+
+@kernel(inline=True)
 def _copy(target: Array, source: Array) -> None:
     for row in range(target.shape[0]):
         for column in range(target.shape[1]):
@@ -76,22 +84,26 @@ def _play_game(
     """Returns the steps played and the next free row of `features`."""
     workings, steps = judge.workings[0], 0
     forget(judge)
+    learners = 1 << below(stream, config.players) if _happens(stream, habits.scripted) else -1
     while slot.status == PLAYING and steps < MOST_STEPS:
+        if not learners >> slot.player & 1:
+            play(slot, config, choose_best_rated(judge.adviser, slot, config, stream))
+            continue
         action = best = weigh_actions(judge, slot, config)
-        if below(stream, _ODDS) < habits.exploration * _ODDS:
+        if _happens(stream, habits.exploration):
             action = draw_action(judge, slot, stream, best, habits.temperature)
         _copy(trail.best[steps], workings.best_values)
         _copy(trail.played[steps], workings.best_values)
         trail.rows[steps] = -1
-        if action != best or below(stream, _ODDS) < habits.kept * _ODDS:
-            look_past(judge, slot, config, action)
+        if action != best or _happens(stream, habits.kept):
+            is_reached = look_past(judge, slot, config, action)
             _copy(trail.played[steps], workings.values)
-            if judge.slots[1].status != TERMINATED:
+            if is_reached and judge.slots[1].status != TERMINATED:
                 _copy(features[row], judge.features)
                 trail.rows[steps], row = row, row + 1
         play(slot, config, action)
         steps += 1
-    look_past(judge, slot, config, -1)  # the result, or the estimate where the game was cut short
+    appraise(judge, slot, config)  # the result, or the estimate where the game was cut short
     _copy(trail.played[steps], workings.values)
     return steps, row
 

@@ -26,11 +26,13 @@ class Features(NamedTuple):
     # on resampled positions, so it may read secrets.
     measure: Callable[..., None]
     spread: float  # roughly, the standard deviation of final scores at a table
+    advice: float  # the utility of one point of the heuristic's rating, unless a run says otherwise
     version: int = 1
 
     @property
     def typical(self) -> Array:
-        return np.array([leaf.field.typical for leaf in leaves(self.seat)], np.float32)
+        """Of each input: the features, and last a flag for the seat that is choosing."""
+        return np.array([*(leaf.field.typical for leaf in leaves(self.seat)), 1], np.float32)
 
 
 measure = Hook("measure", 1)

@@ -351,4 +351,4 @@ def measure(original: Position, tables: Tables, rows: Array) -> None:
         out.lead, out.rivals_turns_to_win = out.points - best, soonest
 
 
-FEATURES = Features(Seat, measure, spread=3.5)
+FEATURES = Features(Seat, measure, spread=3.5, advice=0.007)
