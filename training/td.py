@@ -1,5 +1,6 @@
 """Self-play with TD(lambda) on afterstates. Threads play seeded shards of games in Numba while torch learns."""
 
+import copy
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ class Settings(CheckedSettings):
     learning_rate: float = setting(2e-3, high=1)  # falls to a fiftieth over the run
     minibatch: int = setting(256, 1, 1 << 16)
     shard: int = setting(4096, 1, 1 << 15)  # the positions that one set of weights plays
+    averaged: float = setting(10.0, 1, 1e6)  # the weights that play are the mean over about so many shards
     trace: float = setting(0.9, high=1)  # lambda, for each of the network's decisions
     margin_weight: float = setting(0.3, high=100)  # of one spread of score over the others, against a win
     advice: float = setting(1.0, high=1000)  # the weight of the heuristic's ratings, against the game's usual one
@@ -82,7 +84,9 @@ class Trainer(Learner):
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             self.model = Model(features)
-        self.optimizer = torch.optim.Adam(self.model.parameters(), fused=True)
+        self.student = copy.deepcopy(self.model)  # takes the steps, and `model` is its running average
+        self.student.input = self.model.input
+        self.optimizer = torch.optim.Adam(self.student.parameters(), fused=True)
         self.players, self.ahead, self.shards = ThreadPoolExecutor(threads), threads, 0
         self.ordered: deque[Future[Lessons]] = deque()
 
@@ -103,6 +107,8 @@ class Trainer(Learner):
         return self.players.submit(play_shard, self.game, tensors_of(self.model), self.habits, self.settings.shard, key)
 
     def advance(self, progress: Progress) -> dict[str, float]:
+        if not self.ordered:  # the run may have loaded weights
+            self.student.load_state_dict(self.model.state_dict())
         while len(self.ordered) <= self.ahead:
             self.ordered.append(self._order_shard())
         lessons = self.ordered.popleft().result()
@@ -115,13 +121,16 @@ class Trainer(Learner):
         features, targets = torch.from_numpy(lessons.features), torch.from_numpy(lessons.targets)
         order = torch.randperm(len(features), generator=self.random)
         for rows in order.tensor_split(max(len(order) // self.settings.minibatch, 1)):
-            log_wins, margins = self.model(features.index_select(0, rows))
+            log_wins, margins = self.student(features.index_select(0, rows))
             wanted = targets.index_select(0, rows)
             win_loss = -(wanted[:, WIN] * log_wins).sum() / len(rows)
             margin_loss = (margins - wanted[:, MARGIN]).square().sum() / len(rows)
             self.optimizer.zero_grad()
             (win_loss + margin_loss).backward()
             self.optimizer.step()
+        with torch.no_grad():
+            for average, latest in zip(self.model.parameters(), self.student.parameters(), strict=True):
+                average.lerp_(latest, max(1 / self.settings.averaged, 1 - 50 * progress))
         return {"win_loss": win_loss.item(), "margin_loss": margin_loss.item()}
 
     def stored(self) -> dict[str, Any]:
