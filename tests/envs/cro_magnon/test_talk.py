@@ -81,7 +81,7 @@ def test_all_see_how_long_the_speaker_has_been_idle():
     assert [step(state, move).view(1)["idle"] for move in moves] == [1, 2, 0, 1, 0]
 
 
-@pytest.mark.parametrize(("split", "size"), [("train", 64), ("validation", 5), ("test", 32), ("all", 128)])
+@pytest.mark.parametrize(("split", "size"), [("train", 40), ("validation", 5), ("test", 32), ("all", 128)])
 def test_the_lineup_is_one_set_from_the_split_in_an_order_for_each_seat(split, size):
     state = talking("clay", split=split, lineup=size)
     orders = [tuple(each["word"] for each in state.view(seat)["lineup"]) for seat in range(4)]

@@ -1,0 +1,28 @@
+"""Copy a run's network into the package as a champion, without what only resuming needs.
+
+python tools/ship_weights.py runs/stone_age stone_age --players 4
+"""
+
+from pathlib import Path
+
+import typer
+
+import paleogym
+from paleogym.agents.champions import WEIGHTS
+from paleogym.agents.checkpoints import read_checkpoint, write_checkpoint
+
+
+def main(run: Path, name: str, players: int | None = None) -> None:
+    """Without --players, the champion serves every table."""
+    header, tensors = read_checkpoint(run, paleogym.load(name))[1:]
+    write_checkpoint(
+        WEIGHTS / (f"{name}.safetensors" if players is None else f"{name}_{players}.safetensors"),
+        paleogym.load(name, header["num_players"], **header["options"]),
+        {key: tensor for key, tensor in tensors.items() if not key.startswith("optimizer.")},
+        {key: value for key, value in header["training"].items() if key != "curve"},
+        header["network"],
+    )
+
+
+if __name__ == "__main__":
+    typer.run(main)
