@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import paleogym
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -36,6 +38,17 @@ def test_interface():
 
 def test_environments():
     assert run("docs/environments.md")["observations"].shape[0] == 256
+
+
+def test_pictures_and_text_play():
+    names = run("docs/play.md")
+    assert (names["pixels"].shape, names["first_move"]) == ((360, 480, 3), "place field")
+    assert names["result"].agents[0].win_rate == 1
+
+
+@pytest.mark.xdist_group("talk")
+def test_cro_magnon():
+    assert run("docs/cro_magnon.md")["observation"].shape == (paleogym.load("cro_magnon", lineup=8).encoded_size,)
 
 
 @pytest.mark.parametrize(

@@ -222,12 +222,12 @@ def is_its_turn(mind: Mind, sight: Sight) -> bool:
         tribe = sight.tribes[steps]
         can_guess = tribe.present and tribe.guesses > 0 and not tribe.frozen
         able, before = able + can_guess, 0 if tribe.speaks else before + (can_guess and steps > 0)
-    return sight.has_hand != 0 and (lot + sight.gone) % able == before
+    return (lot + sight.gone) % able == before
 
 
 @kernel
 def _guess(mind: Mind, sight: Sight, tables: Tables) -> int:
-    if sight.message.count == 0 or sight.tribes[0].guesses == 0:
+    if sight.message.count == 0 or sight.tribes[0].guesses == 0 or not sight.has_hand:
         return actions.WAIT
     place, probability = _likeliest(mind, sight, tables)
     least = WORTH_A_TRY if sight.idle or sight.wobble[-1] else FAIRLY_SURE
@@ -241,7 +241,7 @@ def _wants_powa(sight: Sight) -> bool:
     wanted = own.powa[LENGTHEN] or own.powa[EXTRA_PASS] or own.powa[EXTRA_GUESS] or own.powa[HALVE]
     for steps in range(len(sight.tribes)):
         wanted |= sight.tribes[steps].speaks and sight.tribes[steps].square > own.square and sight.message.count > 0
-    return bool(wanted)
+    return bool(wanted and sight.has_hand)
 
 
 @kernel
@@ -265,9 +265,9 @@ def look(mind: Mind, slot: Slot, tables: Tables) -> int:
 @kernel
 def talk(mind: Mind, slot: Slot, tables: Tables, stream: Stream) -> int:
     action, sight = look(mind, slot, tables), overlay(mind.seen, SIGHT)
-    if action < 0:
-        action = _speak(mind, sight, tables, slot.legal[:]) if sight.speaks else _guess(mind, sight, tables)
-    return action if allows(slot.legal, action) else actions.WAIT  # a pair's last guess is its other seat's
+    if action >= 0:
+        return action
+    return _speak(mind, sight, tables, slot.legal[:]) if sight.speaks else _guess(mind, sight, tables)
 
 
 class Talker(CompiledAgent):

@@ -84,7 +84,7 @@ def _guess_blind(brain: Blind, slot: Slot, tables: Tables, stream: Stream) -> in
         return action
     action, seen = actions.WAIT, 0
     for place in range(tables.lineup):
-        if allows(slot.legal, actions.GUESS + place) and is_its_turn(brain.mind, sight):
+        if allows(slot.legal, actions.GUESS + place) and sight.has_hand and is_its_turn(brain.mind, sight):
             seen += 1
             action = action if below(stream, seen) else actions.GUESS + place
     return action

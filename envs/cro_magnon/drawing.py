@@ -94,7 +94,7 @@ def _picture_stage(view: View) -> str:
     age, message, card = view["age"], view["message"], view["card"]
     drawn = box(0, 0, _STAGE, _STAGE, PAPER)
     if view["covered"]:
-        drawn += box(0, 0, _STAGE / 2, _STAGE / 2, CHALK) + centred(_STAGE / 4, _STAGE / 4, "hidden by a Powa", 13)
+        drawn += box(0, 0, _STAGE / 2, _STAGE / 2, CHALK)
     if card:
         drawn += picture(age, card["marks"], _STAGE, 0.13)
     elif not (message["marks"] or message["pen"] or view["covered"]):
@@ -102,6 +102,8 @@ def _picture_stage(view: View) -> str:
     drawn += (
         picture(age, message["marks"], _STAGE) + _pen(view) + _hindrances(view, _STAGE / 2, _STAGE - 11, _STAGE - 16)
     )
+    if view["covered"]:
+        drawn += box(6, 6, 126, 22, CHALK) + centred(69, 17, "hidden by a Powa", 13)
     drawn += "".join(_grid()) if card else animation_label(message["animation"], _STAGE - 6, 6)
     return placed(MARGIN, _TOP, drawn)
 
@@ -160,7 +162,7 @@ def _card(view: View, x: float, y: float, width: float, height: float) -> str:
         side, room = height - 12, width - height - 18
         drawn += placed(x + width - side - 6, y + 6, box(0, 0, side, side, PAPER, 5), picture(age, card["marks"], side))
         advice = "Trace the faint picture, or make your own. " + (
-            f"A sausage is two points and a thickness. Then it may {card['animation'] or 'stay still'}."
+            "A sausage is two points and a thickness." + f" Then make it {card['animation']}." * bool(card["animation"])
             if age == AGES[CLAY]
             else "A line is two points."
         )

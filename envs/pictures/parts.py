@@ -115,11 +115,12 @@ def result(view: View, sides: Sequence[Sequence[int]], x: float, y: float, width
     for side, across in zip(ranked, spread(x + width / 2, len(sides), gap), strict=True):
         if side in winners:
             drawn += box(across - gap / 2 + 3, middle - 42, gap - 6, 84, "#f6d98c", 10)
-            drawn += centred(across, middle + 30, "winner", 12, bold=True)
-        name = " & ".join(names[seat] for seat in sides[side])
+            drawn += centred(across, middle + 32, "winner", 12, bold=True)
         score = outcome["scores"][sides[side][0]]
         half = fonts.width(str(score), 24, bold=True) / 2
         drawn += pawn(side, across - half - 3, middle - 17, 32)
         drawn += centred(across + 16, middle - 16, score, 24, bold=True)
-        drawn += centred(across, middle + 12, name, 13, SEAT_COLOURS[side], bold=True, room=gap - 14)
+        size = 13 if len(sides[side]) == 1 else 11
+        for seat, row in zip(sides[side], spread(middle + 12, len(sides[side]), size), strict=True):
+            drawn += centred(across, row, names[seat], size, SEAT_COLOURS[side], bold=True, room=gap - 14)
     return drawn

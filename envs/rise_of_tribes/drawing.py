@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from paleogym.core.svg import HEIGHT, page
-from paleogym.pictures import parts
+from paleogym.pictures import fonts, parts
 from paleogym.pictures.icons import icon
 from paleogym.pictures.parts import MARGIN, SHEET_WIDTH, TOP, View, amount
 from paleogym.pictures.shapes import box, centred, clickable, line, paragraph, spread, text
@@ -183,7 +183,10 @@ def _goal_chips(view: View, player: View, x: float, y: float) -> Iterator[str]:
         goal, done = view["goals"][name], name in player["completed"]
         left, top = x + 5 + place % columns * across, y + place // columns * down
         ink, size, middle = WHITE if done else CHARCOAL, 11 if columns == 2 else 9, top + down / 2 - 1
-        label = text(left + 4, middle, "✓ " * done + _goal_title(name), size, ink, room=across - 18)
+        title = _goal_title(name)
+        if fonts.width(f"✓ {title}", size) > across - 18:
+            title = title.split()[-1].capitalize()
+        label = text(left + 4, middle, "✓ " * done + title, size, ink, room=across - 18)
         label += text(left + across - 6, middle, goal["points"], size, OCHRE if done else RUST, bold=True, anchor="end")
         chip = box(left, top, across - 2, down - 2, CHARCOAL if done else SAND, 4)
         yield clickable((), chip, label, title=f"{_goal_title(name)}: {_goal_words(goal)}")
