@@ -5,19 +5,23 @@ from typing import Any, NamedTuple
 
 from paleogym.agents import afterstates, heuristics
 from paleogym.agents.afterstates import AfterstateAgent, Judge
-from paleogym.agents.compiled import CompiledAgent, RandomAgent
+from paleogym.agents.compiled import CompiledAgent, RandomAgent, choose
 from paleogym.agents.heuristics import HeuristicAgent, heuristic_of
 from paleogym.agents.network import Network, NetworkAgent, evaluate
+from paleogym.core.chance import Stream
 from paleogym.core.contract import Config
 from paleogym.core.engine import Slot
 from paleogym.core.intrinsics import clear
 from paleogym.core.jit import Hook, kernel
 from paleogym.core.structs import Array
 
-# Each takes (guide, slot, config) first. The moves of a rollout come from the guide's `choose`.
+# Each takes (guide, slot, config) first.
 priors = Hook("priors", 0)  # (logits) writes a logit for each legal action
 leaf_values = Hook("leaf_values", 0)  # (values) writes each seat's expected return, with reward="win"
+play_on = Hook("play_on", 0)  # (stream) -> a move of a rollout
 stage = Hook("stage", 0)  # () -> a number whose changes count towards `Habits.lookahead`
+
+_JUDGE_LOOKAHEAD = {"stone_age": 1, "rise_of_tribes": 2}  # shorter than the heuristic's, since the network judges better
 
 
 class Habits(NamedTuple):
@@ -88,6 +92,22 @@ def _judge_values(judge: Judge, slot: Slot, config: Config, values: Array) -> No
 
 
 @kernel(inline=True)
+def _judge_stage(judge: Judge, slot: Slot, config: Config) -> int:
+    return heuristics.stage(slot.position, config, slot.player)
+
+
+@kernel(inline=True)
+def _advisers_move(judge: Judge, slot: Slot, config: Config, stream: Stream) -> int:
+    """The network's own would cost thirty times as much."""
+    return heuristics.choose_best_rated(judge.finisher, slot, config, stream)
+
+
+@kernel(inline=True)
+def _own_move(guide: Any, slot: Slot, config: Config, stream: Stream) -> int:
+    return choose(guide, slot, config, stream)
+
+
+@kernel(inline=True)
 def _no_opinion(guide: Any, slot: Slot, config: Config, out: Array) -> None:
     clear(out)
 
@@ -103,20 +123,21 @@ def connect(guide: CompiledAgent) -> Habits:
     if isinstance(guide, HeuristicAgent):
         heuristic = heuristic_of(guide.game)
         assert heuristic is not None
-        answers = [_heuristic_priors, _heuristic_values, _heuristic_stage]
+        answers = [_heuristic_priors, _heuristic_values, _heuristic_stage, _own_move]
         # A good guide's own moves are a steadier estimate than the first few tries of other moves.
         habits = Habits(rolls_out=True, lookahead=heuristic.lookahead, patience=128, stops_early=True, trust=0.001)
     elif isinstance(guide, NetworkAgent):
-        answers = [_network_priors, _network_values, _one_stage]
+        answers = [_network_priors, _network_values, _one_stage, _own_move]
         habits = Habits(rolls_out=False, lookahead=1, patience=1, stops_early=False, trust=0.02)
     elif isinstance(guide, AfterstateAgent):
-        answers = [_judge_priors, _judge_values, _one_stage]
-        habits = Habits(rolls_out=False, lookahead=1, patience=1, stops_early=False, trust=0.005)
+        answers = [_judge_priors, _judge_values, _judge_stage, _advisers_move]
+        lookahead = _JUDGE_LOOKAHEAD[guide.game.name]
+        habits = Habits(rolls_out=True, lookahead=lookahead, patience=128, stops_early=True, trust=0.005)
     elif isinstance(guide, RandomAgent):
-        answers = [_no_opinion, _no_opinion, _one_stage]
+        answers = [_no_opinion, _no_opinion, _one_stage, _own_move]
         habits = Habits(rolls_out=True, lookahead=1, patience=1, stops_early=False, trust=0.0)
     else:
         raise TypeError(f"{guide!r} cannot guide a search")
-    for hook, answer in zip((priors, leaf_values, stage), answers, strict=True):
+    for hook, answer in zip((priors, leaf_values, stage, play_on), answers, strict=True):
         hook.implement(guide._brain, answer)
     return habits

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paleogym.agents import search_guides as guides
-from paleogym.agents.compiled import choose
 from paleogym.agents.search_guides import Habits
 from paleogym.core import contract
 from paleogym.core.bits import count_legal, nth_legal
@@ -224,7 +223,7 @@ def simulate(guide: Any, habits: Habits, tree: Tree, root: Slot, config: Config,
         going = _goes_on(guide, slot, config, progress, tree.edges[visit.edge].action)
 
     while going and habits.rolls_out:
-        going = _goes_on(guide, slot, config, progress, choose(guide, slot, config, progress.whims))
+        going = _goes_on(guide, slot, config, progress, guides.play_on(guide, slot, config, progress.whims))
     if slot.status == PLAYING:
         guides.leaf_values(guide, slot, config, tree.values)
     else:
