@@ -10,6 +10,7 @@ paleogym.register(SealedBids)
 
 ALL_GAMES = paleogym.games()
 BUILT_IN = [name for name in ALL_GAMES if rules_of(name).__module__.startswith("paleogym.")]
+BOARD_GAMES = ["stone_age", "rise_of_tribes"]
 
 
 def each_table(names=ALL_GAMES):

@@ -99,7 +99,7 @@ class HeuristicAgent(CompiledAgent):
     ) -> None:
         heuristic = heuristic_of(game)
         if heuristic is None:
-            raise ValueError(f"{game.name} has no heuristic agent")
+            raise ValueError(f"{game.name} has no heuristic {'that rates actions' if has_heuristic(game) else 'agent'}")
         values = {name: field.typical for name, field in heuristic.weights.fields.items()}
         if style is not None:
             if not heuristic.styles:

@@ -13,7 +13,7 @@ WRONG_GUESSES = 12  # a turn, divided among the guessing tribes
 MAX_TOKENS = 12  # in a message
 
 # In ticks.
-TOKEN_COST, CARD_COST, STEP_COST, TOIFAIR_COST = 8, 14, 1, 4
+TOKEN_COST, CARD_COST, STEP_COST, TOIFAIR_COST = 8, 18, 1, 4
 FREEZE_TIME = 20
 WOBBLE_GRAIN = 10  # the wobble changes only at multiples of this, so that it does not give the budget away
 WOBBLES_WITHIN = 30

@@ -2,14 +2,13 @@ import pickle
 
 import numpy as np
 import pytest
-from every_game import each_game, each_table
+from every_game import BOARD_GAMES, each_game, each_table
 
 import paleogym
 from paleogym.agents.champions import WEIGHTS
 from paleogym.testing.play import samples
 
 pytestmark = pytest.mark.xdist_group("afterstates")
-BOARD_GAMES = ["stone_age", "rise_of_tribes"]
 
 
 def against_heuristics(game, name, games):

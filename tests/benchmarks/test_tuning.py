@@ -1,5 +1,5 @@
 import pytest
-from every_game import BUILT_IN, each_game
+from every_game import BOARD_GAMES, each_game
 
 import paleogym
 from paleogym.benchmarks import tuning
@@ -23,7 +23,7 @@ def test_weights_that_only_search_reads_are_told_apart():
     assert not [name for name in playing if name.startswith(("ahead_", "spread"))]
 
 
-@each_game(BUILT_IN)
+@each_game(BOARD_GAMES)
 def test_the_command_prints_the_same_weights_for_the_same_seed(game, capsys):
     printed = []
     for seed in ("1", "1", "2"):

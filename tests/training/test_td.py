@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from every_game import each_game
+from every_game import BOARD_GAMES, each_game
 
 import paleogym
 from paleogym.agents.afterstates import WIN, Leanings, appraise, connect_features, new_judge
@@ -13,7 +13,6 @@ from paleogym.training.model import tensors_of
 from paleogym.training.td_games import Trail, fill_targets, play_shard
 
 pytestmark = pytest.mark.xdist_group("afterstates")
-BOARD_GAMES = ["stone_age", "rise_of_tribes"]
 GOLDEN = Path(__file__).parents[1] / "golden"
 
 

@@ -37,7 +37,7 @@ def test_a_right_guess_scores_for_both_and_draws_the_next_card():
     state = say(talking(), "mime flap")
     word = state.to_dict()["word"]
     step(state, "mime hop", "wait", "right")
-    assert (each(state, "words"), marks(state), gone(state)) == ([1, 0, 1, 0], [], 4 + 8 + 14)
+    assert (each(state, "words"), marks(state), gone(state)) == ([1, 0, 1, 0], [], 4 + 8 + 18)
     assert state.view(3)["previous"] == {"word": word, "age": "mime", "solver": 2}
     assert state.to_dict()["word"] != word
 

@@ -46,7 +46,7 @@ def test_what_each_step_costs():
     for moves in [["wait"], ["mime flap"], ["clear"], ["wait", "wrong"], ["naga"], ["pass"], ["wait", "right"]]:
         before = gone(state)
         times.append(gone(step(state, *moves)) - before)
-    assert (gone(talking()), times) == (4, [1, 8, 1, 1, 1, 14, 14])
+    assert (gone(talking()), times) == (4, [1, 8, 1, 1, 1, 18, 18])
 
 
 def test_the_top_wobbles_and_stops_at_its_budget():
@@ -78,7 +78,7 @@ def test_toipa_costs_a_word_to_a_forgetful_speaker_or_to_a_false_caller(first, s
 
 def test_without_the_ritual_a_turn_has_only_talk():
     state = step(talking(ritual=False), "wait", "right")
-    assert gone(state) == 14
+    assert gone(state) == 18
     assert (run_out(state).view(0)["phase"], each(state, "square")) == ("talking", [1, 1, 0, 0])
 
 
