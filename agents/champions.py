@@ -13,8 +13,8 @@ from paleogym.core.game import Game
 WEIGHTS = Path(__file__).with_name("weights")
 # The champion, choosing with a temperature. docs/arena.md rates the steps.
 TEMPERATURES = {
-    "stone_age": {"easy": 0.06, "medium": 0.03, "hard": 0.012},
-    "rise_of_tribes": {"easy": 0.06, "medium": 0.03, "hard": 0.012},
+    "stone_age": {"easy": 0.045, "medium": 0.03, "hard": 0.018},
+    "rise_of_tribes": {"easy": 0.1, "medium": 0.06, "hard": 0.03},
 }
 
 
