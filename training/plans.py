@@ -48,7 +48,7 @@ def read_plan(path: Path) -> Plan:
             kind = _KINDS.get(checks.choice(key, "key", [entry.name for entry in fields(Plan)]), int)
             if not isinstance(value, kind) or isinstance(value, bool):
                 raise ValueError(f"{key} must be {_KIND_NAMES[kind]}, not {checks.show(value)}")
-            values[key] = _plain_keys(value) if kind is dict else value
+            values[key] = _plain_keys(value) if isinstance(value, dict) else value
         return Plan(**values)
     except ValueError as error:
         raise ValueError(f"cannot use the settings in {path}: {error}") from None
