@@ -43,7 +43,12 @@ def test_the_installed_wheel_runs_elsewhere_without_the_extras(wheel, tmp_path):
     subprocess.run([*PIP, "install", "--no-deps", "--target", tmp_path / "site", wheel], check=True)
     script = """
 import sys
-sys.modules.update(torch=None, stable_baselines3=None)
+from importlib.machinery import PathFinder
+class WithoutExtras(PathFinder):
+    @classmethod
+    def find_spec(cls, name, *rest):
+        return None if name in ("torch", "stable_baselines3", "fastapi") else super().find_spec(name, *rest)
+sys.meta_path[sys.meta_path.index(PathFinder)] = WithoutExtras
 import paleogym
 from paleogym.app.cli import main
 print(paleogym.__file__, [paleogym.load(name).num_players for name in paleogym.games()])

@@ -84,7 +84,8 @@ def _check_turn(position: Any, tables: Any) -> None:
         possible(turn.gone == TOIFAIR_COST * turn.opened, "no time passes unless the top is spinning")
         possible(not turn.powas.any() and not position.status.any(), "no Powa or card is used before the spin")
     possible(phase != RESPINNING or (turn.failed and not turn.respun), "only a first failed spin may be redone")
-    possible(tribes.words.max() <= turn.gone // CARD_COST, "a tribe has more words than the time allows")
+    most_words = turn.gone // CARD_COST + turn.powas[EMBEZZLE]
+    possible(tribes.words.max() <= most_words, "a tribe has more words than the time allows")
     possible(turn.idle <= turn.gone, "the speaker has been idle for longer than the turn")
     possible(tables.teams or not turn.hand, "only pairs take steps in turn")
     possible(turn.passes <= 1 + turn.powas[EXTRA_PASS], "too many passes are left")

@@ -8,6 +8,7 @@ import urllib.request
 from dataclasses import replace
 
 import pytest
+from every_game import BUILT_IN
 from PIL import Image
 
 import paleogym
@@ -66,7 +67,7 @@ def test_seating(command, line, seated, tmp_path):
     assert (list(command.tables[0]._seated), list(tmp_path.iterdir())) == (seated, [])
 
 
-@pytest.mark.parametrize("name", paleogym.games())
+@pytest.mark.parametrize("name", BUILT_IN)
 def test_the_champions_are_the_default_opponents(command, name):
     assert command(f"play {name}")[0] == 0
     assert command.tables[0]._seated == ("You", "champion", "champion", "champion")

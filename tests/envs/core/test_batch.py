@@ -99,5 +99,5 @@ def memory_of(game, size):
 def test_memory_for_each_game(game):
     memory_of(game, 1)  # loads the kernels
     small, large = memory_of(game, 1000), memory_of(game, 10_000)
-    assert small / 1000 < {"stone_age": 2000, "rise_of_tribes": 3000}[game.name]
+    assert small / 1000 < {"stone_age": 2000, "rise_of_tribes": 3000, "cro_magnon": 6000}[game.name]
     assert large <= 10 * small

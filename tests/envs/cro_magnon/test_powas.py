@@ -51,6 +51,11 @@ def test_politicos_veros_takes_half_the_clay_or_a_word():
     assert each(use(step(state, "wait", "wait", "right")), "words") == [0, 1, 1, 0]
 
 
+def test_a_position_loads_after_the_guesser_of_a_word_takes_the_speakers_too():
+    state = use(step(with_powa("embezzle"), "wait", "right"))
+    assert each(state.game.from_dict(state.to_dict()), "words") == [0, 2, 0, 0]
+
+
 def test_the_top_is_shortened_or_lengthened_by_a_sixth():
     assert gone(run_out(use(with_powa("shorten")))) == 100
     assert gone(run_out(step(with_powa("lengthen"), "powa"))) == 140
