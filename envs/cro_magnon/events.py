@@ -3,7 +3,7 @@
 from typing import Any
 
 from paleogym.cro_magnon import cards, choices, moves, powas, talk
-from paleogym.cro_magnon.components import COVER, TRIBES
+from paleogym.cro_magnon.components import COVER, DROP, MIRROR, SHAKE, TRIBES
 from paleogym.cro_magnon.deck import AGES, load_deck
 from paleogym.cro_magnon.layout import AGEING, DEALING, DRAWING, SHUFFLING, SPINNING, TALKING, TIMING
 from paleogym.cro_magnon.top import budget_range
@@ -35,10 +35,16 @@ def chance_name(position: Any, tables: Any, outcome: int) -> str:
     return f"slip {outcome % 3 - 1} {outcome // 3 - 1}"
 
 
+def _sees_the_speaker_truly(position: Any, tables: Any, seat: int) -> bool:
+    if position.turn.powas[DROP] or position.turn.powas[SHAKE]:
+        return seat in seats_of(tables, int(position.speaker))
+    return not any(powas.suffers(position.record, tables.record, seat, effect) for effect in (COVER, MIRROR))
+
+
 def conceals(position: Any, tables: Any, seat: int) -> bool:
     phase = int(position.phase)
     if phase == TALKING:
-        if not position.turn.powas[COVER] or not powas.suffers(position.record, tables.record, seat, COVER):
+        if _sees_the_speaker_truly(position, tables, seat):
             return False
         waiting = choices.deciders(position.record, tables.record) & ~int(position.given)
         return _nth_bit(waiting, 0) in seats_of(tables, int(position.speaker))

@@ -29,7 +29,7 @@ A point is x and then y, from 0 to {GRID - 1}, with 0 0 at the top left. The car
 
 At each step everyone moves at once. The speaker adds to the message, or may "wait", "clear" it, "pass" the card (once \
 a turn), or answer a wrong guess with "naga" (far off) or "ouaga" (close). Each guesser may "wait" to see more, or \
-name a word by its number in their own line-up ("guess 7"). The guessers share out {WRONG_GUESSES} wrong guesses a \
+name a word by its number in their own line-up ("guess 7"). The guessers share up to {WRONG_GUESSES} wrong guesses a \
 turn, and one who has used theirs is out until the next turn. A right guess brings a new card.
 
 The top lasts a hidden number of ticks, and wobbles near the end. A gesture or a primary word takes {TOKEN_COST} \

@@ -45,7 +45,7 @@ def _card(view: dict[str, Any]) -> list[str]:
     if message["pen"]:
         lines.append(f"Mark in progress: {'-'.join(f'({x} {y})' for x, y in message['pen'])}.")
     if view["idle"]:
-        lines.append(f"Steps since the speaker added to it: {view['idle']}.")
+        lines.append(f"Steps for which the speaker has only waited or hinted: {view['idle']}.")
     if message["clay_left"] is not None:
         lines.append(f"Clay left: {message['clay_left']}.")
     if view["banned"]:

@@ -32,9 +32,9 @@ def opening(players=4, **options):
     return roll(load(players, **options).new(0, manual_chance=True, auto_forced=False))
 
 
-def talking(age="mime", players=4, effects=(), **options):
+def talking(age="mime", players=4, effects=(), record=False, **options):
     """At the first step of a top of 120 ticks. `effects` gives the first tribes' Powas."""
-    state = load(players, ages=age, **options).new(0, manual_chance=True, auto_forced=False)
+    state = load(players, ages=age, **options).new(0, manual_chance=True, auto_forced=False, record=record)
     names = [tribe["name"] for tribe in state.game.components["tribes"]]
     for effect in effects:
         state.step_chance(f"tribe {names[EFFECTS.index(effect)]}")

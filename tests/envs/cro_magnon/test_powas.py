@@ -73,6 +73,21 @@ def test_a_dropped_token_still_takes_its_time():
     assert (marks(step(state, "mime run", chance=["token heard"])), gone(state)) == (["run"], 4 + 1 + 16)
 
 
+@pytest.mark.parametrize(
+    ("effect", "age", "move", "knowing"),
+    [
+        ("drop", "mime", "mime hop", [0]),
+        ("shake", "charcoal", "point 1 2", [0]),
+        ("cover", "charcoal", "point 1 2", [0, 1]),
+        ("mirror", "charcoal", "point 1 2", [0, 1]),
+        ("shorten", "charcoal", "point 1 2", [0, 1, 2, 3]),
+    ],
+)
+def test_a_history_does_not_undo_a_powa(effect, age, move, knowing):
+    state = step(use(talking(age, effects=["lengthen", effect], record=True, powa="any")), move)
+    assert [seat for seat in range(4) if move in [name for _, _, name in state.history(seat)]] == knowing
+
+
 def test_a_banned_token_is_struck_out_for_the_turn():
     state = use(say(with_powa("ban"), "mime hop", "mime run", "mime hop"))
     assert (marks(state), "mime hop" in names(step(state, "pass"))) == (["run"], False)
