@@ -30,7 +30,7 @@ class Standardise(nn.Module):
         self.scale = 1 / (inputs.std(dim=0) + 0.2)  # the floor keeps rare flags from shouting
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return (inputs - self.mean) * self.scale
+        return torch.addcmul(-self.mean * self.scale, inputs, self.scale)
 
 
 class Model(nn.Module):
@@ -53,7 +53,9 @@ class Model(nn.Module):
         """Log-probabilities (N, actions), and values (N, 2, players): of winning, and of the margin."""
         inputs = self.input(inputs)
         for layer in self.hidden:
-            inputs = torch.relu(layer(inputs))
-        logits = self.policy(inputs).masked_fill(~masks, -1e9)
-        values = torch.stack([self.value(inputs), self.margin(inputs)], dim=1)
+            inputs = layer(inputs).relu_()
+        logits = torch.where(masks, self.policy(inputs), -1e9)
+        values = nn.functional.linear(  # one pass for both heads
+            inputs, torch.cat([self.value.weight, self.margin.weight]), torch.cat([self.value.bias, self.margin.bias])
+        ).unflatten(1, (2, -1))
         return logits.log_softmax(dim=1), values[:, :, : self._players]

@@ -1,5 +1,6 @@
 """Self-play with masked PPO on a `Batch`: one network in every seat, begun by imitating a teacher."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -10,6 +11,7 @@ from torch import Tensor
 from paleogym import agents
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
+from paleogym.core.jit import kernel
 from paleogym.core.state import State
 from paleogym.core.structs import Array
 from paleogym.training.advantages import lambda_returns
@@ -54,7 +56,7 @@ class Yardsticks(NamedTuple):
 class Experience(NamedTuple):
     """One row for each decision."""
 
-    inputs: Tensor
+    observations: Tensor  # bytes, since encoding them again is cheaper than keeping the floats
     masks: Tensor
     actions: Tensor  # those played or, when imitating, the teacher's
     log_probabilities: Tensor
@@ -97,7 +99,7 @@ class Trainer(Learner):
         trainer = cls(game, setup.settings, setup.seed, yardsticks, setup.device)
         trainer.teacher = agents.load(progress.rival, game, progress.seed)
         if stored is None:
-            trainer.model.input.fit(trainer.collect(trainer.teacher).inputs)
+            trainer.model.input.fit(trainer._inputs(trainer.collect(trainer.teacher).observations.numpy()))
             if progress.rival == "heuristic":
                 progress.imitation_until = min(IMITATION_SHARE * progress.budget, setup.settings.imitation_seconds)
         return trainer
@@ -113,46 +115,49 @@ class Trainer(Learner):
     def stored(self) -> dict[str, Any]:
         return {"yardsticks": self.yardsticks._asdict()}
 
-    @torch.no_grad()
-    def _judge(self, observation: Array, mask: Array, player: Array) -> tuple[Tensor, Tensor, Array]:
-        """The network's input and log-probabilities, and its values in absolute seat order."""
-        inputs = torch.from_numpy(self.by_win.encode(observation)).to(self.device)
-        log_probabilities, values = self.model(inputs, torch.from_numpy(mask).to(self.device))
-        return inputs, log_probabilities.cpu(), _rotated(values.cpu().numpy(), -player)
+    def _inputs(self, observation: Array) -> Tensor:
+        return torch.from_numpy(self.by_win.encode(observation)).to(self.device)
+
+    @torch.inference_mode()
+    def _judge(self, observation: Array, mask: Array, player: Array) -> tuple[Array, Array]:
+        """The network's log-probabilities, and its values in absolute seat order."""
+        log_probabilities, values = self.model(self._inputs(observation), torch.from_numpy(mask).to(self.device))
+        return log_probabilities.cpu().numpy(), _rotated(values.cpu().numpy(), -player)
 
     def collect(self, teacher: BatchAgent | None = None) -> Experience:
         batch, steps, size = self.batch, self.settings.steps, self.batch.size
         game, step = batch.game, batch.latest
-        inputs = torch.empty(steps, size, game.encoded_size, device=self.device)
-        masks = torch.empty(steps, size, game.num_actions, dtype=torch.bool)
-        actions = torch.empty(steps, size, dtype=torch.int64)
-        log_probabilities = torch.empty(steps, size)
+        observations = np.empty((steps, *step.observation.shape), np.uint8)
+        masks = np.empty((steps, *step.mask.shape), np.bool_)
+        actions, log_probabilities = np.empty((steps, size), np.int64), np.empty((steps, size), np.float32)
+        luck, played = torch.rand(steps, size, generator=self.random).numpy(), np.empty(size, np.int64)
         players, ended = np.empty((steps, size), np.int64), np.empty((steps, size), np.bool_)
         ours = np.ones((steps, size), np.bool_)
         rewards = np.zeros((steps, size, 2, game.num_players), np.float32)
+        points = np.empty((steps, size, game.num_players), np.float32)
         values = np.empty((steps + 1, size, 2, game.num_players), np.float32)
 
         for now in range(steps):
-            inputs[now], log_policy, values[now] = self._judge(step.observation, step.mask, step.player)
-            masks[now], players[now] = torch.from_numpy(step.mask), step.player
-            odds = log_policy.exp().cumsum(dim=1)
-            played = (odds <= torch.rand(size, 1, generator=self.random) * odds[:, -1:]).sum(dim=1)
+            log_policy, values[now] = self._judge(step.observation, step.mask, step.player)
+            observations[now], masks[now], players[now] = step.observation, step.mask, step.player
+            _sample(log_policy, step.mask, luck[now], played)
             actions[now] = played
             if teacher is not None:
                 # The teacher labels every move but plays half the games, so the learner meets its own mistakes.
-                actions[now] = torch.from_numpy(teacher.act_batch(batch))
+                actions[now] = teacher.act_batch(batch)
                 played[::2] = actions[now, ::2]
             elif self.pool.rows:
-                ours[now] = self.pool.move(played.numpy())
-            log_probabilities[now] = log_policy.gather(1, actions[now, :, None])[:, 0]
+                ours[now] = self.pool.move(played)
+            log_probabilities[now] = log_policy[np.arange(size), actions[now]]
 
-            step = batch.step(played.numpy())
-            rewards[now, :, MARGIN] = (step.reward - step.reward.mean(axis=1, keepdims=True)) / self.score_spread
+            step = batch.step(played)
+            points[now] = step.reward
             ended[now] = step.terminated | step.truncated
             for row in ended[now].nonzero()[0]:
                 rewards[now, row] += self._last_rewards(batch.get(row, final=True))
             self.pool.deal(ended[now])
-        values[steps] = self._judge(step.observation, step.mask, step.player)[2]
+        values[steps] = self._judge(step.observation, step.mask, step.player)[1]
+        rewards[:, :, MARGIN] += (points - points.mean(axis=2, keepdims=True)) / self.score_spread
 
         returns = np.empty_like(rewards)
         for kind in (WIN, MARGIN):
@@ -161,21 +166,21 @@ class Trainer(Learner):
             )
         surprises = _rotated((returns - values[:steps]).reshape(steps * size, 2, -1), players.ravel())[:, :, 0]
         columns = (
-            inputs.flatten(0, 1),
-            masks.flatten(0, 1),
-            actions.flatten(),
-            log_probabilities.flatten(),
-            torch.from_numpy(surprises[:, WIN] + self.settings.margin_weight * surprises[:, MARGIN]),
-            torch.from_numpy(_rotated(returns.reshape(steps * size, 2, -1), players.ravel())),
+            observations.reshape(steps * size, -1),
+            masks.reshape(steps * size, -1),
+            actions.ravel(),
+            log_probabilities.ravel(),
+            surprises[:, WIN] + self.settings.margin_weight * surprises[:, MARGIN],
+            _rotated(returns.reshape(steps * size, 2, -1), players.ravel()),
         )
-        learners = slice(None) if ours.all() else torch.from_numpy(ours.ravel()).to(self.device)
-        return Experience(*(column.to(self.device)[learners] for column in columns))
+        learners = slice(None) if ours.all() else ours.ravel()
+        return Experience(*(torch.from_numpy(column[learners]) for column in columns))
 
     def _last_rewards(self, final: State) -> Array:
         """The win of a finished game. One that was only cut short is paid what the network expects of it."""
         if final.truncated:
             everything = np.ones((1, self.by_win.num_actions), np.bool_)
-            return self._judge(final.observation(0)[None], everything, np.zeros(1, np.int64))[2][0]
+            return self._judge(final.observation(0)[None], everything, np.zeros(1, np.int64))[1][0]
         won = State(self.by_win, final._slots).returns()
         return np.array([won, np.zeros(len(won))])
 
@@ -188,18 +193,23 @@ class Trainer(Learner):
         advantages = (experience.advantages - experience.advantages.mean()) / (experience.advantages.std() + 1e-8)
         order = torch.cat([torch.randperm(len(advantages), generator=self.random) for _ in range(settings.epochs)])
         size = min(settings.imitation_minibatch if imitating else settings.minibatch, len(advantages))
-        for rows in order.to(self.device).split(size):
-            log_policy, values = self.model(experience.inputs[rows], experience.masks[rows])
-            chosen = log_policy.gather(1, experience.actions[rows, None])[:, 0]
+        observations, *columns = experience._replace(advantages=advantages)
+        for rows in order.split(size):
+            masks, actions, before, advantages, returns = (
+                part.index_select(0, rows).to(self.device) for part in columns
+            )
+            log_policy, values = self.model(self._inputs(observations.index_select(0, rows).numpy()), masks)
+            chosen = log_policy.gather(1, actions[:, None])[:, 0]
             if imitating:
                 loss = -chosen.mean()
             else:
-                ratio = (chosen - experience.log_probabilities[rows]).exp()
+                ratio = (chosen - before).exp()
                 clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-                gain = torch.minimum(ratio * advantages[rows], clipped * advantages[rows]).mean()
-                entropy = -(log_policy.exp() * log_policy).sum(dim=1).mean()
+                gain = torch.minimum(ratio * advantages, clipped * advantages).mean()
+                # Not `exp`, which is ten times slower where it underflows, as at every illegal action.
+                entropy = -(log_policy.softmax(dim=1) * log_policy).sum(dim=1).mean()
                 loss = -gain - settings.entropy_weight * entropy
-            value_loss = (values - experience.returns[rows]).square().mean()
+            value_loss = (values - returns).square().mean()
             self.optimizer.zero_grad()
             (loss + settings.value_weight * value_loss).backward()
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
@@ -207,10 +217,33 @@ class Trainer(Learner):
         return {"policy_loss": loss.item(), "value_loss": value_loss.item()}
 
 
+@kernel
+def _sample(log_policy: Array, masks: Array, luck: Array, actions: Array) -> None:
+    for row in range(len(actions)):
+        left = luck[row]
+        for action in range(masks.shape[1]):
+            if masks[row, action]:
+                actions[row] = action  # the last legal one takes what rounding leaves
+                left -= math.exp(log_policy[row, action])
+                if left < 0:
+                    break
+
+
+@kernel
+def _rotate(values: Array, steps: Array, turned: Array) -> None:
+    rows, kinds, seats = values.shape
+    for row in range(rows):
+        for seat in range(seats):
+            source = (seat + steps[row]) % seats
+            for kind in range(kinds):
+                turned[row, kind, seat] = values[row, kind, source]
+
+
 def _rotated(values: Array, steps: Array) -> Array:
     """Turn the last axis, of seats, so that each row starts with the seat `steps` places on."""
-    seats = values.shape[-1]
-    return np.take_along_axis(values, ((np.arange(seats) + steps[:, None]) % seats)[:, None], axis=-1)
+    turned = np.empty(values.shape, values.dtype)
+    _rotate(np.ascontiguousarray(values), steps.astype(np.int64), turned)
+    return turned
 
 
 def yardsticks_of(game: Game, agent: BatchAgent) -> Yardsticks:

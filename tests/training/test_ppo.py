@@ -7,7 +7,7 @@ import paleogym
 from paleogym.core.game import Game
 from paleogym.training.advantages import lambda_returns
 from paleogym.training.learner import Progress
-from paleogym.training.ppo import Settings, Trainer, Yardsticks
+from paleogym.training.ppo import Settings, Trainer, Yardsticks, _sample
 
 
 def test_returns_match_a_case_worked_on_paper():
@@ -39,6 +39,14 @@ def test_a_truncated_game_is_paid_its_value_and_a_finished_one_its_win():
     assert trainer._last_rewards(game.from_dict(position | {"points": [0, 8, 0]})).tolist() == [[-1, 1], [0, 0]]
 
 
+def test_actions_are_sampled_by_their_odds_and_rounding_never_picks_an_illegal_one():
+    luck = np.array([0, 0.24, 0.26, 0.999], np.float32)
+    log_policy = np.tile(np.log(np.array([1e-30, 0.25, 1e-30, 0.74, 1e-30], np.float32)), (4, 1))
+    actions = np.empty(4, np.int64)
+    _sample(log_policy, log_policy > -9, luck, actions)
+    assert actions.tolist() == [1, 1, 3, 3]
+
+
 def test_self_play_learns_a_move_with_a_known_answer():
     # With a flint worth 6, a bid of 0 is nearly always outbid and a bid of 5 gains next to nothing.
     game = Game(SealedBids, 2, "win", {"max_rounds": 1})
@@ -48,8 +56,8 @@ def test_self_play_learns_a_move_with_a_known_answer():
     for _ in range(60):
         trainer.learn(trainer.collect(), imitating=False, progress=0)
     state = game.from_dict(game.new(0).to_dict() | {"worth": [6, 3, 0], "bids": [0, 0, 0]})
-    _, log_policy, _ = trainer._judge(state.observation(0)[None], state._mask()[None] != 0, np.zeros(1, int))
-    assert log_policy[0, [0, 5]].exp().sum() < 0.05
+    log_policy, _ = trainer._judge(state.observation(0)[None], state._mask()[None] != 0, np.zeros(1, int))
+    assert np.exp(log_policy[0, [0, 5]]).sum() < 0.05
 
 
 def test_imitation_learns_the_teachers_moves():

@@ -48,9 +48,9 @@ def test_the_agent_computes_what_torch_does_and_ignores_secrets(folder):
     for state in samples(GAME, 15, games=1):
         if state.player >= 0:
             seat, mask = np.array([state.player]), state._mask()[None] != 0
-            _, log_policy, values = trainer._judge(state.observation(state.player)[None], mask, seat)
+            log_policy, values = trainer._judge(state.observation(state.player)[None], mask, seat)
             policy = agent.policy(state.resample(state.player, 0))
-            assert np.allclose(policy.probabilities, log_policy[0].exp(), atol=1e-5)
+            assert np.allclose(policy.probabilities, np.exp(log_policy[0]), atol=1e-5)
             assert np.allclose(policy.values, values[0, 0], atol=1e-5)
             assert agent.act(state) == policy.probabilities.argmax()
 
