@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from math import cos, pi, sin, sqrt
+from math import copysign, cos, pi, sin, sqrt
 
 from paleogym.pictures import parts
 from paleogym.pictures.icons import icon
@@ -101,12 +101,12 @@ def _hex(view: View, hex: int, seat: int) -> str:
     inside = _scenery(terrain)
     if hex in view["events"]["volcano"]:
         inside += polygon(_corners(0, 0, _DRAWN_AT - 5.5), "none", stroke=_LAVA, stroke_width=3)
-    inside += box(-17, 33, 34, 15, PAPER, 7.5, fill_opacity=0.85)
-    inside += centred(-7, 40.5, hex, 10, bold=True)
+    inside += box(-15, 32, 30, 13, PAPER, 6.5, fill_opacity=0.85)
+    inside += centred(-6, 38.5, hex, 10, bold=True)
     if hex in view["pending"]["gathered"]:
-        inside += line("M3 41l3 3l6-7", CHARCOAL, 2)
+        inside += line("M3 39l3 3l6-7", CHARCOAL, 2)
     elif terrain:
-        inside += icon(RESOURCES[TERRAINS.index(terrain)], 8, 40.5, 13)
+        inside += icon(RESOURCES[TERRAINS.index(terrain)], 7, 38.5, 12)
     inside += "".join(_village(owner) for owner, player in enumerate(view["players"]) if hex in player["villages"])
     return clickable(
         _hex_actions(view, hex, seat),
@@ -136,7 +136,9 @@ def _arrows(view: View, seat: int) -> Iterator[str]:
             for side, direction in enumerate(DIRECTIONS.values()):
                 if hex.steps[side] is not None:
                     across, down = _step(players, *direction)
-                    middle = x + 0.5 * across - 0.105 * down, y + 0.5 * down + 0.105 * across
+                    # On a slanting side the pair sits higher, clear of the label at the foot of the hex above.
+                    aside = 0.105 - (copysign(0.06, across) if down else 0)
+                    middle = x + 0.5 * across - aside * down, y + 0.5 * down + aside * across
                     head = path("M-6-2H0V-6L7 0L0 6V2H-6Z", SEAT_COLOURS[seat], transform=f"rotate({60 * side})")
                     yield clickable(
                         [actions.STEP + MAX_HEXES * side + number],
