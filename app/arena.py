@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from paleogym.app.common import GameName, GameOptions, load_game, out
-from paleogym.registry import rules_of
+from paleogym.app.game_files import rules_named
 
 _AGENTS = "Built-in names such as random or heuristic, checkpoints, SB3 .zip files or file.py:Class."
 
@@ -40,7 +40,7 @@ def arena(
     """
     from paleogym import benchmarks
 
-    if players is None and len(agents) in rules_of(game).player_counts:
+    if players is None and len(agents) in rules_named(game).player_counts:
         players = len(agents)
     with _printing_to_standard_error():
         result = benchmarks.arena(

@@ -8,11 +8,11 @@ import typer
 from rich.progress import Progress
 
 import paleogym
-from paleogym.app.common import GameOptions, Players, err, load_game, out
+from paleogym.app.common import GAME_HELP, GameOptions, Players, err, load_game, out
 
 
 def bench(
-    name: Annotated[str, typer.Argument(metavar="[GAME]", help="The game to time.")] = paleogym.games()[0],
+    name: Annotated[str, typer.Argument(metavar="[GAME]", help=GAME_HELP)] = paleogym.games()[0],
     players: Players = None,
     option: GameOptions = None,
     peers: Annotated[bool, typer.Option("--peers", help="Also time OpenSpiel, Pgx and PettingZoo.")] = False,

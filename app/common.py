@@ -6,11 +6,12 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
+from paleogym.app.game_files import rules_named
 from paleogym.core import checks
 from paleogym.core.game import Game
-from paleogym.registry import rules_of
 
-GameName = Annotated[str, typer.Argument(metavar="GAME", help="A game, such as stone_age.", show_default=False)]
+GAME_HELP = "A game, such as stone_age, or the file.py of your own, which is run."
+GameName = Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP, show_default=False)]
 Players = Annotated[int | None, typer.Option(help="Seats at the table.", show_default="4")]
 GameOptions = Annotated[
     list[str] | None, typer.Option("--option", metavar="KEY=VALUE", help="An option of the game; repeatable.")
@@ -47,4 +48,4 @@ def load_game(name: str, players: int | None, pairs: list[str] | None) -> Game:
 
 
 def game_with(name: str, players: int | None, options: dict[str, Any]) -> Game:
-    return Game(rules_of(name), players, options.pop("reward", "win"), options)
+    return Game(rules_named(name), players, options.pop("reward", "win"), options)

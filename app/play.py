@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from paleogym.app import serving
-from paleogym.app.common import GameOptions, err, load_game, out, printable
+from paleogym.app.common import GAME_HELP, GameOptions, err, load_game, out, printable
+from paleogym.app.game_files import rules_named
 from paleogym.core import checks
 from paleogym.core.errors import RecordError
 from paleogym.core.game import Game
 from paleogym.core.records import Record
 from paleogym.record_files import read_records
-from paleogym.registry import games, rules_of
+from paleogym.registry import games
 
 if TYPE_CHECKING:
     from paleogym.app.browser.table import Table
@@ -26,7 +27,7 @@ _AGENTS = f"Your opponents in seat order, or one for all seats; {DEFAULT_AGENT} 
 
 
 def play(
-    game: Annotated[str | None, typer.Argument(metavar="GAME", help="A game, such as stone_age.")] = None,
+    game: Annotated[str | None, typer.Argument(metavar="GAME", help=GAME_HELP)] = None,
     agents: Annotated[list[str] | None, typer.Argument(metavar="[AGENT]...", help=_AGENTS)] = None,
     players: Annotated[
         int | None, typer.Option(help="Seats, yours included.", show_default="one more than the agents, or 4")
@@ -78,7 +79,7 @@ def _new_table(
 
     if name is None:
         raise ValueError(f"name a game ({', '.join(games())}), or --resume a saved one")
-    if players is None and (len(agents) > 1 or len(agents) + 1 in rules_of(name).player_counts):
+    if players is None and (len(agents) > 1 or len(agents) + 1 in rules_named(name).player_counts):
         players = len(agents) + 1
     game = load_game(name, players, options)
     return Table(game, _opponents(game, agents or [DEFAULT_AGENT]), adviser, seat, seed, _new_file(game, save))
@@ -90,10 +91,11 @@ def _saved_table(
     from paleogym.app.browser.scene import persons_seat
     from paleogym.app.browser.table import Table
 
+    rules = None if name is None else rules_named(name)  # first, since it may register the saved game
     records, intact = _saved_games(path)
     record = records[-1]
     game = record.game
-    if name is not None and rules_of(name).name != game.name:
+    if rules is not None and rules.name != game.name:
         raise ValueError(f"{path} holds a game of {game.name}, not of {name}")
     end = record.final_state()
     if end.terminated or end.truncated:

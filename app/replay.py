@@ -9,6 +9,7 @@ from rich.progress import track
 
 from paleogym.app import serving
 from paleogym.app.common import err, out, printable
+from paleogym.app.game_files import rules_named
 from paleogym.core import checks
 
 if TYPE_CHECKING:
@@ -33,8 +34,11 @@ def replay(
     width: Annotated[int, typer.Option(help="The GIF's width in pixels.")] = 720,
     port: serving.Port = None,
     browser: serving.Browser = True,
+    rules: Annotated[str | None, typer.Option(metavar="FILE", help="The file.py of a game of your own.")] = None,
 ) -> None:
     """Step through recorded games in your browser, or export one as a GIF."""
+    if rules is not None:
+        rules_named(rules)
     if gif is not None:
         if gif.suffix.lower() != ".gif":
             raise ValueError(f"--gif takes a name that ends in .gif, not {checks.show(str(gif))}")

@@ -9,8 +9,8 @@ import typer
 from rich import progress as bars
 
 from paleogym.app.common import GameName, GameOptions, Players, err, game_with, out, parse_options, printable
+from paleogym.app.game_files import rules_named
 from paleogym.core.extras import require
-from paleogym.registry import rules_of
 from paleogym.training.plans import Plan, read_plan
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def train(
     settings = {key: _number_or_same(value) for key, value in parse_options(setting, "--set").items()}
     flags = Plan(method, players, minutes, seed, start, threads, device, parse_options(option), settings)
     plan = flags if file is None else read_plan(file).overridden_by(flags)
-    game = game_with(name, plan.players, {**rules_of(name).training_options, **plan.options})
+    game = game_with(name, plan.players, {**rules_named(name).training_options, **plan.options})
     require("train", "torch")
     from paleogym.training import run
 

@@ -1,10 +1,41 @@
 """Training agents. It needs the `train` extra, which is looked for when something here is first used."""
 
+import os
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+from paleogym.core import checks
 from paleogym.core.extras import require
 
-__all__ = ["sb3_vec_env"]
+__all__ = ["sb3_vec_env", "train"]
+
+
+def train(
+    game: Any,
+    out: str | os.PathLike[str],
+    minutes: float | None = None,
+    *,
+    seed: int | None = None,
+    resume: bool = False,
+    method: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    start: str | os.PathLike[str] | None = None,
+    threads: int | None = None,
+    device: str | None = None,
+) -> Path:
+    """`paleogym train`, for a game from `paleogym.load`. Returns the run's folder, which is an agent."""
+    require("train", "torch")
+    from paleogym.training.plans import checked_plan
+    from paleogym.training.run import follow
+
+    given = {"minutes": minutes, "seed": seed, "method": method, "threads": threads, "device": device}
+    given |= {"start": os.fspath(start) if isinstance(start, os.PathLike) else start}
+    given |= {"settings": dict(settings) if isinstance(settings, Mapping) else settings}
+    plan = checked_plan({name: value for name, value in given.items() if value is not None})
+    folder = Path(out).expanduser()
+    follow(plan, game, folder, checks.boolean(resume, "resume"), lambda progress: None)
+    return folder
 
 
 def sb3_vec_env(

@@ -1,15 +1,23 @@
-"""What a run is to do, from flags and from a TOML file."""
+"""What a run is to do, from flags, arguments or a TOML file."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self
 
 from paleogym.core import checks
 from paleogym.core.toml_file import read_toml
 
-_KINDS = {"method": str, "start": str, "device": str, "minutes": int | float, "options": dict, "settings": dict}
-_KIND_NAMES = {str: "text in quotes", int | float: "a number", dict: "a table", int: "a whole number"}
+_KINDS: dict[str, type] = {
+    "method": str,
+    "start": str,
+    "device": str,
+    "minutes": Real,
+    "options": dict,
+    "settings": dict,
+}
+_KIND_NAMES = {str: "text in quotes", Real: "a number", dict: "a table", Integral: "a whole number"}
 
 
 @dataclass(frozen=True)
@@ -41,14 +49,18 @@ def _plain_keys(table: Mapping[str, Any]) -> dict[str, Any]:
     return plain
 
 
+def checked_plan(given: Mapping[str, Any]) -> Plan:
+    values = _plain_keys(given)
+    for key, value in values.items():
+        kind = _KINDS.get(checks.choice(key, "key", [entry.name for entry in fields(Plan)]), Integral)
+        if not isinstance(value, kind) or isinstance(value, bool):
+            raise ValueError(f"{key} must be {_KIND_NAMES[kind]}, not {checks.show(value)}")
+        values[key] = _plain_keys(value) if isinstance(value, dict) else value
+    return Plan(**values)
+
+
 def read_plan(path: Path) -> Plan:
     try:
-        values = _plain_keys(read_toml(path))
-        for key, value in values.items():
-            kind = _KINDS.get(checks.choice(key, "key", [entry.name for entry in fields(Plan)]), int)
-            if not isinstance(value, kind) or isinstance(value, bool):
-                raise ValueError(f"{key} must be {_KIND_NAMES[kind]}, not {checks.show(value)}")
-            values[key] = _plain_keys(value) if isinstance(value, dict) else value
-        return Plan(**values)
+        return checked_plan(read_toml(path))
     except ValueError as error:
         raise ValueError(f"cannot use the settings in {path}: {error}") from None

@@ -72,6 +72,8 @@ def train(
 
 def follow(plan: Plan, game: Game, folder: Path, resume: bool, report: Callable[[Progress], None]) -> Progress:
     """`train`, with the method and its settings by name. Those of a resumed run may be repeated, but not changed."""
+    if not isinstance(game, Game):
+        raise ValueError(f"game must come from paleogym.load, not be {checks.show(game)}")
     if resume:
         kept = _stored_settings(game, read_checkpoint(folder / FILE_NAME, game))
         if plan.method is not None and checks.plain(plan.method) != method_of(kept):

@@ -1,0 +1,55 @@
+"""A game named on the command line: a built-in one, or a user's file. Stored files can name only registered games."""
+
+import sys
+import traceback
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+
+from paleogym.core import checks
+from paleogym.core.contract import Rules
+from paleogym.registry import register, rules_of
+
+
+def rules_named(name: str) -> type[Rules]:
+    """From a game's name, `file.py` or `file.py:Class`. A file is run, and its game registered."""
+    typed = name.strip()
+    file, _, class_name = (typed, "", "") if typed.lower().endswith(".py") else typed.rpartition(":")
+    if not file.lower().endswith(".py"):
+        return rules_of(name)
+    module = _imported(Path(file).expanduser())
+    games = {key: kind for key, kind in vars(module).items() if isinstance(kind, type) and issubclass(kind, Rules)}
+    own = [key for key, kind in games.items() if kind.__module__ == module.__name__]
+    if not own:
+        raise ValueError(f"{file} defines no subclass of paleogym.authoring.Rules")
+    if not class_name and len(own) > 1:
+        raise ValueError(f"{file} defines {' and '.join(own)}: name one, as in {file}:{own[-1]}")
+    if class_name and class_name not in own:
+        raise ValueError(f"{file} has no game {checks.show(class_name)}{checks.suggestion(class_name, own)}")
+    rules = games[class_name or own[0]]
+    try:
+        register(rules)
+    except TypeError as error:
+        raise ValueError(f"the game in {file} is not complete: {error}") from None
+    return rules
+
+
+def _imported(path: Path) -> ModuleType:
+    """Under the file's own name, by which worker processes import it again."""
+    if not path.is_file():
+        raise ValueError(f"there is no game file {checks.show(str(path))}")
+    path = path.resolve()
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    found = None if "." in path.stem else find_spec(path.stem)
+    if found is None or found.origin is None or Path(found.origin).resolve() != path:
+        raise ValueError(f"rename {path}: `import {path.stem}` does not lead to it")
+    try:
+        return import_module(path.stem)
+    except Exception as error:
+        frames = error.__traceback__
+        while frames is not None and Path(frames.tb_frame.f_code.co_filename).name != path.name:
+            frames = frames.tb_next
+        details = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+        raise ValueError(f"the game file {path} raised {type(error).__name__}\n{details}") from None
