@@ -3,7 +3,7 @@ BIN := .venv/bin
 RUN ?= runs/demo-$(shell date +%Y%m%d-%H%M%S)
 RUN := $(RUN)
 
-.PHONY: demo test lint
+.PHONY: demo test test-ray lint
 
 demo: .venv/has-train
 	$(BIN)/paleogym train stone_age --players 4 --minutes 1.5 --out $(RUN)
@@ -14,8 +14,13 @@ demo: .venv/has-train
 test: lint
 	$(BIN)/pytest -q -n 2 --dist loadgroup
 
+# Ray's nodes ask cloud metadata servers about themselves, so these tests get a network with nothing but loopback.
+test-ray: .venv/rllib/ready
+	unshare --map-root-user --net sh -c 'ip link set lo up && .venv/rllib/bin/python -m pytest -q \
+		-o addopts=--import-mode=importlib tests/cluster tests/envs/adapters/test_gymnasium.py'
+
 # mypy and import-linter cannot follow setuptools' package-dir, so they read a copy laid out as installed.
-lint: .venv/has-train,web,peers,dev
+lint: .venv/has-train,web,ray,peers,dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	tree=$$(mktemp -d) && trap 'rm -rf "$$tree"' EXIT && \
@@ -28,4 +33,12 @@ $(BIN)/python:
 
 .venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[$*]"
+	touch $@
+
+# RLlib pins an older gymnasium, so it gets a second environment, which borrows the rest from the first.
+.venv/rllib/ready: .venv/has-train,web,ray,peers,dev
+	$(BIN)/python -m venv --without-pip .venv/rllib
+	$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
+		> "$$(.venv/rllib/bin/python -c 'import site; print(site.getsitepackages()[0])')/first.pth"
+	.venv/rllib/bin/python -m pip install --quiet --no-compile -c constraints.txt "ray[rllib]"
 	touch $@

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from paleogym.app.common import GameName, GameOptions, load_game, out
+from paleogym.app.common import GameName, GameOptions, RayAddress, load_game, out
 from paleogym.app.game_files import rules_named
 
 _AGENTS = "Built-in names such as random or heuristic, checkpoints, SB3 .zip files or file.py:Class."
@@ -33,6 +33,7 @@ def arena(
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the table as CSV.")] = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a plot: .png, .svg or .pdf.")] = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the games as JSON Lines.")] = None,
+    ray: RayAddress = None,
 ) -> None:
     """Play a tournament, and report win rates and ratings with 95% intervals.
 
@@ -54,6 +55,7 @@ def arena(
             csv=csv,
             plot=plot,
             progress=True,
+            ray=ray,
         )
     if as_json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False))

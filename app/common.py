@@ -16,6 +16,10 @@ Players = Annotated[int | None, typer.Option(help="Seats at the table.", show_de
 GameOptions = Annotated[
     list[str] | None, typer.Option("--option", metavar="KEY=VALUE", help="An option of the game; repeatable.")
 ]
+RayAddress = Annotated[
+    str | None,
+    typer.Option("--ray", metavar="ADDRESS", help="Play on Ray: local, auto, HOST:PORT or ray://HOST:PORT."),
+]
 
 # Results go to standard output; progress and errors go to standard error.
 out = Console(markup=False, emoji=False, highlight=False)

@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from rich import progress as bars
 
-from paleogym.app.common import GameName, GameOptions, Players, err, game_with, out, parse_options, printable
+from paleogym.app.common import (
+    GameName,
+    GameOptions,
+    Players,
+    RayAddress,
+    err,
+    game_with,
+    out,
+    parse_options,
+    printable,
+)
 from paleogym.app.game_files import rules_named
 from paleogym.core.extras import require
 from paleogym.training.plans import Plan, read_plan
@@ -33,12 +43,15 @@ def train(
     ] = None,
     file: Annotated[Path | None, typer.Option("--settings", help="A TOML file of these; flags override it.")] = None,
     start: Annotated[str | None, typer.Option(help="Take the first weights from a checkpoint or `champion`.")] = None,
-    threads: Annotated[int | None, typer.Option(help="Threads to use.", show_default="the cores, up to 8")] = None,
+    threads: Annotated[
+        int | None, typer.Option(help="Threads, or Ray's workers.", show_default="the cores, up to 8")
+    ] = None,
     device: Annotated[str | None, typer.Option(help="PPO's torch device.", show_default="a GPU if any")] = None,
+    ray: RayAddress = None,
 ) -> None:
     """Train an agent by self-play."""
     settings = {key: _number_or_same(value) for key, value in parse_options(setting, "--set").items()}
-    flags = Plan(method, players, minutes, seed, start, threads, device, parse_options(option), settings)
+    flags = Plan(method, players, minutes, seed, start, threads, device, parse_options(option), settings, ray)
     plan = flags if file is None else read_plan(file).overridden_by(flags)
     game = game_with(name, plan.players, {**rules_named(name).training_options, **plan.options})
     require("train", "torch")

@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from paleogym.benchmarks import report
+from paleogym.benchmarks.crews import MAX_RAY_WORKERS
+from paleogym.benchmarks.ray_session import checked_address
 from paleogym.benchmarks.recording import RecordFile
 from paleogym.benchmarks.results import ArenaResult, Tally
 from paleogym.benchmarks.seating import Seating
 from paleogym.benchmarks.shards import Plan, Played
 from paleogym.benchmarks.supervision import AgentError, load_entrant
-from paleogym.benchmarks.workers import play_all, usable_cores
+from paleogym.benchmarks.workers import play_all, play_all_on_ray
 from paleogym.core import checks
 from paleogym.core.game import Game
-from paleogym.core.threads import MAX_THREADS
+from paleogym.core.threads import MAX_THREADS, usable_cores
 
 MAX_GAMES = 100_000_000
 MAX_AGENTS = 1000
@@ -38,12 +40,14 @@ def arena(
     csv: PathLike | None = None,
     plot: PathLike | None = None,
     progress: bool = False,
+    ray: str | None = None,
 ) -> ArenaResult:
     """Play so many games among the agents, rotating their seats over shared deals.
 
     An agent is anything that `paleogym.agents.load` takes. `workers` defaults to all cores, and does not
     change the result. `record`, `csv` and `plot` are files to write. A user's agent that raises, plays
-    illegally or thinks for more than `move_timeout` seconds raises AgentError.
+    illegally or thinks for more than `move_timeout` seconds raises AgentError. `ray` is a cluster's address, or
+    `local`, and does not change the result either.
     """
     if not isinstance(game, Game):
         raise ValueError(f"game must come from paleogym.load, not be {checks.show(game)}")
@@ -55,14 +59,16 @@ def arena(
             f"games must be at least {seating.fewest_games} for {len(listed)} agents "
             f"to play at tables of {game.num_players}, not {games}"
         )
-    workers = usable_cores() if workers is None else checks.integer(workers, "workers", 1, MAX_THREADS)
+    ray = None if ray is None else checked_address(ray)
+    if workers is not None:
+        workers = checks.integer(workers, "workers", 1, MAX_THREADS if ray in (None, "local") else MAX_RAY_WORKERS)
     move_timeout = _seconds(move_timeout)
     progress = checks.boolean(progress, "progress")
     paths = _outputs(record=record, csv=csv, plot=plot)
     plot_format = None if plot is None else _plot_format(Path(plot))
     plan = Plan(game, tuple(load_entrant(agent, game) for agent in listed), seating, games, record is not None)
 
-    result = _play(plan, workers, move_timeout, paths.get("record"), progress).result()
+    result = _play(plan, ray, workers, move_timeout, paths.get("record"), progress).result()
     if csv is not None:
         report.write_csv(result, paths["csv"])
     if plot_format is not None:
@@ -70,7 +76,9 @@ def arena(
     return result
 
 
-def _play(plan: Plan, workers: int, move_timeout: float | None, record: Path | None, progress: bool) -> Tally:
+def _play(
+    plan: Plan, ray: str | None, workers: int | None, move_timeout: float | None, record: Path | None, progress: bool
+) -> Tally:
     tally = Tally(plan)
     records = None if record is None else RecordFile(record)
     with _progress_bar(plan.games, progress) as advance:
@@ -82,7 +90,10 @@ def _play(plan: Plan, workers: int, move_timeout: float | None, record: Path | N
             advance(len(played.games))
 
         try:
-            play_all(plan, workers, move_timeout, keep)
+            if ray is None:
+                play_all(plan, workers or usable_cores(), move_timeout, keep)
+            else:
+                play_all_on_ray(ray, plan, workers, move_timeout, keep)
         except AgentError as error:
             raise error.saved() from error.__cause__
         finally:

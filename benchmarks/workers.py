@@ -1,14 +1,15 @@
-"""Sharing a tournament's shards among threads or processes."""
+"""Sharing a tournament's shards among threads, processes or Ray's workers."""
 
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from functools import partial
 from threading import Lock
 from typing import Protocol
 
 from paleogym.agents.compiled import CompiledAgent
+from paleogym.benchmarks.crews import MAX_RAY_WORKERS, Work, ray_crew
 from paleogym.benchmarks.processes import Unsendable, WorkerProcess, pack
 from paleogym.benchmarks.shards import Dealer, Plan, Played
 from paleogym.core.notices import say_once
@@ -23,10 +24,6 @@ class Worker(Protocol):
     def play(self, shard: range) -> Iterator[Played]: ...
 
     def stop(self) -> None: ...
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Shards:
@@ -118,3 +115,38 @@ def _share(shards: Shards, team: Sequence[Worker], keep: Callable[[Played], None
         finally:
             for worker in team:
                 worker.stop()
+
+
+def play_all_on_ray(
+    address: str, plan: Plan, workers: int | None, move_timeout: float | None, keep: Callable[[Played], None]
+) -> None:
+    """As `play_all`. A shard is kept only once it is whole, so one that is played again counts once."""
+    hire = partial(_hire, plan, move_timeout)
+    with closing(ray_crew(address, hire, workers, min(plan.games, MAX_RAY_WORKERS))) as crew:
+        shards, ordered = Shards(plan, crew.size), 0
+        while True:
+            while ordered < crew.size and (shard := shards.take()):
+                crew.order(shard)
+                ordered += 1
+            if not ordered:
+                return
+            shard, seconds, results = crew.collect()
+            ordered -= 1
+            shards.pace(shard, seconds, results[-1])
+            for played in results:
+                keep(played)
+
+
+def _hire(plan: Plan, move_timeout: float | None, number: int) -> Work:
+    worker: Worker
+    if plan.scripted and move_timeout is not None:  # in a child, whose end leaves the worker to tell of it
+        (worker,) = _processes(plan, 1, move_timeout, ExitStack())
+    else:
+        worker = Dealer(plan)
+
+    def play(shard: range) -> tuple[range, float, list[Played]]:
+        start = time.perf_counter()
+        results = list(worker.play(shard))
+        return shard, time.perf_counter() - start, results
+
+    return play

@@ -23,13 +23,14 @@ def train(
     start: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     device: str | None = None,
+    ray: str | None = None,
 ) -> Path:
     """`paleogym train`, for a game from `paleogym.load`. Returns the run's folder, which is an agent."""
     require("train", "torch")
     from paleogym.training.plans import checked_plan
     from paleogym.training.run import follow
 
-    given = {"minutes": minutes, "seed": seed, "method": method, "threads": threads, "device": device}
+    given = {"minutes": minutes, "seed": seed, "method": method, "threads": threads, "device": device, "ray": ray}
     given |= {"start": os.fspath(start) if isinstance(start, os.PathLike) else start}
     given |= {"settings": dict(settings) if isinstance(settings, Mapping) else settings}
     plan = checked_plan({name: value for name, value in given.items() if value is not None})

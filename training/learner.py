@@ -2,13 +2,14 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, NamedTuple, Self
 
 import torch
 from torch import nn
 
+from paleogym.benchmarks.crews import Crew, Hire
 from paleogym.core import checks
 from paleogym.core.game import Game
 
@@ -62,6 +63,7 @@ class Setup(NamedTuple):
     stored: Mapping[str, Any] | None  # a resumed run's header, with what `Learner.stored` added
     threads: int
     device: torch.device
+    ray_crew: Callable[[Hire], Crew] | None = None  # starts workers, which the run dismisses
 
 
 class Learner(ABC):

@@ -13,6 +13,7 @@ _KINDS: dict[str, type] = {
     "method": str,
     "start": str,
     "device": str,
+    "ray": str,
     "minutes": Real,
     "options": dict,
     "settings": dict,
@@ -33,6 +34,7 @@ class Plan:
     device: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)  # of the game
     settings: Mapping[str, Any] = field(default_factory=dict)  # of the method
+    ray: str | None = None
 
     def overridden_by(self, other: Self) -> Self:
         given = {name: value for name, value in vars(other).items() if value is not None}

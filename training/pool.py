@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from paleogym.core.structs import Array
 class Pool:
     """In the first rows of a batch the learner has one seat, and one member of the pool has the others."""
 
-    def __init__(self, batch: Batch, names: Sequence[str], past_selves: int, share: float, seed: int) -> None:
+    def __init__(self, batch: Batch, names: Sequence[Any], past_selves: int, share: float, seed: int) -> None:
         self.batch, self.random = batch, np.random.default_rng(seed)
         self.named = [agents.load(name, batch.game, seed) for name in names]
         self.past: deque[BatchAgent] = deque(maxlen=past_selves)

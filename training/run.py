@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,12 @@ from paleogym.agents.champions import weights_of
 from paleogym.agents.checkpoints import FILE_NAME, Checkpoint, read_checkpoint, write_checkpoint
 from paleogym.agents.heuristics import has_heuristic
 from paleogym.benchmarks import arena
-from paleogym.benchmarks.workers import usable_cores
+from paleogym.benchmarks.crews import Crew, Hire, ray_crew
+from paleogym.benchmarks.ray_session import checked_address
 from paleogym.core import checks
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
-from paleogym.core.threads import MAX_THREADS
+from paleogym.core.threads import MAX_THREADS, usable_cores
 from paleogym.training.curves import Curve, Point
 from paleogym.training.learner import CheckedSettings, Learner, Progress, Setup
 from paleogym.training.methods import METHODS, method_of, settings_for
@@ -28,6 +29,7 @@ from paleogym.training.plans import Plan
 DEFAULT_MINUTES = 5.0
 SECONDS_BETWEEN_SAVES = 20.0
 RATING_GAMES = 200
+USUAL_WORKERS = 8  # more would only wait for the learner
 
 
 def train(
@@ -42,6 +44,7 @@ def train(
     start: str | Path | None = None,
     threads: int | None = None,
     device: str | None = None,
+    ray: str | None = None,
 ) -> Progress:
     """Train for so many minutes. A resumed run keeps its settings and, without `minutes`, its budget.
 
@@ -50,8 +53,9 @@ def train(
     """
     if minutes is not None and not 0 < minutes < 1e6:
         raise ValueError(f"minutes must be above 0 and under a million, not {minutes}")
-    folder, machine = Path(folder), (_threads(threads), _device(device))
+    folder = Path(folder)
     with ExitStack() as cleanup:
+        machine = _threads(threads), _device(device), None if ray is None else _hiring(ray, threads, cleanup)
         cleanup.callback(torch.set_num_threads, torch.get_num_threads())
         if resume:
             learner, setup = _resume(game, read_checkpoint(folder / FILE_NAME, game), minutes, seed, *machine)
@@ -84,7 +88,7 @@ def follow(plan: Plan, game: Game, folder: Path, resume: bool, report: Callable[
             raise ValueError(f"the run in {folder} has {there}, not {here}: begin another with --start {folder}")
     else:
         wanted = settings_for(game, plan.method, plan.settings)
-    chosen = {name: getattr(plan, name) for name in ("minutes", "seed", "start", "threads", "device")}
+    chosen = {name: getattr(plan, name) for name in ("minutes", "seed", "start", "threads", "device", "ray")}
     return train(game, folder, resume=resume, settings=wanted, report=report, **chosen)
 
 
@@ -124,7 +128,12 @@ def _rate(game: Game, path: Path, progress: Progress) -> Point:
 def _threads(threads: int | None) -> int:
     if threads is not None:
         return checks.integer(threads, "threads", 1, MAX_THREADS)
-    return min(usable_cores(), 8)
+    return min(usable_cores(), USUAL_WORKERS)
+
+
+def _hiring(address: str, workers: int | None, cleanup: ExitStack) -> Callable[[Hire], Crew]:
+    address = checked_address(address)
+    return lambda hire: cleanup.enter_context(closing(ray_crew(address, hire, workers, workers or USUAL_WORKERS)))
 
 
 def _device(name: str | None) -> torch.device:
@@ -166,7 +175,7 @@ def _begin(
 
 
 def _resume(
-    game: Game, checkpoint: Checkpoint, minutes: float | None, seed: int | None, threads: int, device: torch.device
+    game: Game, checkpoint: Checkpoint, minutes: float | None, seed: int | None, *machine: Any
 ) -> tuple[Learner, Setup]:
     run, stored = f"the run in {checkpoint.path.parent}", checkpoint.header["training"]
     game._check_header(checkpoint.header, run)
@@ -179,7 +188,7 @@ def _resume(
         raise ValueError(f"{run} is finished: give --minutes to train it for longer")
     settings = _stored_settings(game, checkpoint)
     unplayed_games = int(branches(progress.seed, progress.samples)[0])
-    setup = Setup(game, settings, progress, unplayed_games, stored, threads, device)
+    setup = Setup(game, settings, progress, unplayed_games, stored, *machine)
     learner = METHODS[method_of(settings)].learner.for_run(setup)
     _load_weights(learner, checkpoint)
     optimizer = learner.optimizer.state_dict()

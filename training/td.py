@@ -1,9 +1,8 @@
-"""Self-play with TD(lambda) on afterstates. Threads play seeded shards of games in Numba while torch learns."""
+"""Self-play with TD(lambda) on afterstates. Workers play seeded shards of games in Numba while torch learns."""
 
 import copy
-from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import torch
@@ -22,11 +21,12 @@ from paleogym.agents.afterstates import (
     Leanings,
 )
 from paleogym.agents.features import Features, features_of
+from paleogym.benchmarks.crews import Crew, ThreadCrew
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.training.learner import CheckedSettings, Learner, Progress, Setup, setting
 from paleogym.training.model import Standardise, tensors_of
-from paleogym.training.td_games import Habits, Lessons, play_shard
+from paleogym.training.td_games import Habits, Lessons, hire_player
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,9 @@ class Trainer(Learner):
         self.student = copy.deepcopy(self.model)  # takes the steps, and `model` is its running average
         self.student.input = self.model.input
         self.optimizer = torch.optim.Adam(self.student.parameters(), fused=True)
-        self.players, self.ahead, self.shards = ThreadPoolExecutor(threads), threads, 0
-        self.ordered: deque[Future[Lessons]] = deque()
+        self.hire = partial(hire_player, game, self.habits, settings.shard)
+        self.crew: Crew = ThreadCrew(self.hire(0), threads)
+        self.ordered = self.collected = 0
 
     @classmethod
     def why_not(cls, game: Game) -> str | None:
@@ -98,20 +99,24 @@ class Trainer(Learner):
     def for_run(cls, setup: Setup) -> Self:
         torch.set_num_threads(1)  # so small a network gains nothing from more, nor from a GPU
         trainer = cls(setup.game, setup.settings, setup.seed, setup.threads)
-        first = trainer._order_shard().result()  # which also compiles the kernels before the clock starts
+        if setup.ray_crew is not None:
+            trainer.crew = setup.ray_crew(trainer.hire)
+        first = trainer._next_lessons(ahead=0)  # which also compiles the kernels before the clock starts
         trainer.model.input.mean = torch.from_numpy(first.features.mean(axis=(0, 1)))
         return trainer
 
-    def _order_shard(self) -> Future[Lessons]:
-        key, self.shards = int(branches(self.seed, self.shards)[0]), self.shards + 1
-        return self.players.submit(play_shard, self.game, tensors_of(self.model), self.habits, self.settings.shard, key)
+    def _next_lessons(self, ahead: int) -> Lessons:
+        """Wait for a shard, with so many more on order."""
+        while self.ordered <= self.collected + ahead:
+            self.crew.order((tensors_of(self.model), int(branches(self.seed, self.ordered)[0])))
+            self.ordered += 1
+        self.collected += 1
+        return self.crew.collect()
 
     def advance(self, progress: Progress) -> dict[str, float]:
-        if not self.ordered:  # the run may have loaded weights
+        if self.ordered == self.collected:  # the run may have loaded weights
             self.student.load_state_dict(self.model.state_dict())
-        while len(self.ordered) <= self.ahead:
-            self.ordered.append(self._order_shard())
-        lessons = self.ordered.popleft().result()
+        lessons = self._next_lessons(ahead=self.crew.size)
         progress.samples += lessons.decisions
         return self.learn(lessons, progress.share_of_stage)
 
@@ -137,4 +142,4 @@ class Trainer(Learner):
         return {"features": self.version, **self.habits.leanings._asdict()}
 
     def close(self) -> None:
-        self.players.shutdown(cancel_futures=True)
+        self.crew.close()

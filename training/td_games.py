@@ -17,6 +17,7 @@ from paleogym.agents.afterstates import (
     weigh_actions,
 )
 from paleogym.agents.heuristics import choose_best_rated
+from paleogym.benchmarks.crews import Work
 from paleogym.core.chance import Stream, below, branch
 from paleogym.core.contract import PLAYING, TERMINATED, Config
 from paleogym.core.engine import Slot, deal, play
@@ -141,3 +142,8 @@ def play_shard(game: Game, tensors: Mapping[str, Array], habits: Habits, positio
     slots = np.zeros(1, game._slot_dtype)
     rows, decisions = _play_games(judge, habits, slots, game._configs, np.uint64(key), trail, features, targets)
     return Lessons(features[:rows], targets[:rows], decisions)
+
+
+def hire_player(game: Game, habits: Habits, positions: int, number: int) -> Work:
+    """Its orders are weights and a key. They fix the shard, so it is the same from every worker."""
+    return lambda order: play_shard(game, order[0], habits, positions, order[1])

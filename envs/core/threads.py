@@ -29,3 +29,7 @@ def share_rows(work: Callable[[slice], object], rows: int, threads: int) -> None
         wait(jobs)
     for job in jobs:
         job.result()
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -7,7 +7,8 @@ import paleogym
 from paleogym.core.game import Game
 from paleogym.training.advantages import lambda_returns
 from paleogym.training.learner import Progress
-from paleogym.training.ppo import Settings, Trainer, Yardsticks, _sample
+from paleogym.training.ppo import Settings, Trainer
+from paleogym.training.ppo_games import Yardsticks, _sample
 
 
 def test_returns_match_a_case_worked_on_paper():

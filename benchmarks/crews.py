@@ -1,0 +1,50 @@
+"""A crew carries out orders side by side: on this machine's threads here, and on a Ray cluster in `ray_workers`."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Protocol
+
+from paleogym.core.extras import require
+
+MAX_RAY_WORKERS = 10_000
+
+Work = Callable[[Any], Any]  # from an order to its result
+Hire = Callable[[int], Work]  # prepares a worker, given a number that no other has had
+
+
+class Crew(Protocol):
+    size: int  # of workers, when all are there
+
+    def order(self, order: Any) -> None: ...
+
+    def collect(self) -> Any:
+        """Wait for the result of some order, or raise its error."""
+
+    def close(self) -> None: ...
+
+
+class ThreadCrew:
+    """Its results come in the order given, so they do not depend on the threads' timing."""
+
+    def __init__(self, work: Work, size: int) -> None:
+        self.size, self._work = size, work
+        self._threads = ThreadPoolExecutor(size)
+        self._ordered: deque[Future[Any]] = deque()
+
+    def order(self, order: Any) -> None:
+        self._ordered.append(self._threads.submit(self._work, order))
+
+    def collect(self) -> Any:
+        return self._ordered.popleft().result()
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+
+
+def ray_crew(address: str, hire: Hire, size: int | None, most: int = MAX_RAY_WORKERS) -> Crew:
+    """So many workers on a cluster; by default one for each of its CPUs, up to `most`."""
+    require("ray", "ray")
+    from paleogym.benchmarks.ray_workers import RayCrew
+
+    return RayCrew(address, hire, size, most)

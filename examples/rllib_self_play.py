@@ -1,0 +1,85 @@
+"""RLlib's PPO on the PettingZoo env, with action masks and one policy in every seat.
+
+pip install -c constraints.txt ".[rllib]"
+python examples/rllib_self_play.py stone_age --iterations 20
+"""
+
+import argparse
+from typing import Any
+
+import torch
+from ray.rllib.algorithms.ppo import PPOConfig
+from ray.rllib.core.columns import Columns
+from ray.rllib.core.rl_module.apis import ValueFunctionAPI
+from ray.rllib.core.rl_module.rl_module import RLModuleSpec
+from ray.rllib.core.rl_module.torch import TorchRLModule
+from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
+from ray.tune import register_env
+from torch import Tensor, nn
+
+import paleogym
+
+WIDTH = 256
+
+
+class MaskedPolicy(TorchRLModule, ValueFunctionAPI):
+    def setup(self) -> None:
+        inputs = self.observation_space["observation"].shape[0]
+        self.actor, self.critic = (
+            nn.Sequential(nn.Linear(inputs, WIDTH), nn.ReLU(), nn.Linear(WIDTH, outputs))
+            for outputs in (self.action_space.n, 1)
+        )
+
+    def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Tensor]:
+        seen = batch[Columns.OBS]
+        logits = self.actor(seen["observation"]).masked_fill(seen["action_mask"] == 0, -1e9)
+        return {Columns.ACTION_DIST_INPUTS: logits}
+
+    def compute_values(self, batch: dict[str, Any], embeddings: Any = None) -> Tensor:
+        return self.critic(batch[Columns.OBS]["observation"]).squeeze(-1)
+
+
+class Player:
+    """A trained policy as an agent for the arena."""
+
+    name = "rllib"
+
+    def __init__(self, policy: MaskedPolicy) -> None:
+        self.actor = policy.actor
+
+    @torch.no_grad()
+    def act(self, state: paleogym.State) -> int:
+        logits = self.actor(torch.from_numpy(state.game.encode(state.observation(state.player))))
+        return max(state.legal_actions(), key=logits.tolist().__getitem__)
+
+
+def train(game: paleogym.Game, iterations: int, steps: int = 4000, env_runners: int = 0) -> MaskedPolicy:
+    register_env("paleogym", lambda config: PettingZooEnv(paleogym.env(game, illegal="raise")))
+    algorithm = (
+        PPOConfig()
+        .environment("paleogym", disable_env_checking=True)  # its check plays without masks
+        .env_runners(num_env_runners=env_runners)
+        .multi_agent(policies={"shared"}, policy_mapping_fn=lambda *arguments, **keywords: "shared")
+        .rl_module(rl_module_spec=RLModuleSpec(module_class=MaskedPolicy))
+        .training(train_batch_size_per_learner=steps, minibatch_size=250, num_epochs=4, lr=1e-3, lambda_=0.9)
+        .debugging(seed=0)
+        .build_algo()
+    )
+    try:
+        for iteration in range(1, iterations + 1):
+            played = algorithm.train()["env_runners"]
+            print(f"iteration {iteration}: a table's mean return is {played.get('episode_return_mean', 'not known')}")
+        return algorithm.get_module("shared")
+    finally:
+        algorithm.stop()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Train by self-play with RLlib, then play against a random agent.")
+    parser.add_argument("game")
+    parser.add_argument("--iterations", type=int, default=20)
+    parser.add_argument("--env-runners", type=int, default=0, help="Ray workers that play; 0 plays in this process")
+    given = parser.parse_args()
+    table = paleogym.load(given.game, players=2, reward="score")
+    player = Player(train(table, given.iterations, env_runners=given.env_runners))
+    print(paleogym.benchmarks.arena(table, [player, "random"], games=100, workers=1))
