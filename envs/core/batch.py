@@ -2,13 +2,16 @@
 
 import copy
 from collections.abc import Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numba
 import numpy as np
 
 from paleogym.core import checks, rows
 from paleogym.core.chance import branches
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED
+from paleogym.core.encoding import WrittenWhole
 from paleogym.core.errors import IllegalAction
 from paleogym.core.rows import Lane
 from paleogym.core.state import State
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from paleogym.core.game import Game
 
 MAX_SIZE = 1 << 22
+_INT64 = np.dtype(np.int64)
 _ROWS_WORTH_A_THREAD = 1024  # handing work over costs about as much as stepping this many games
 
 
@@ -43,6 +47,7 @@ class Batch:
         threads = checks.integer(threads, "threads", 1, MAX_THREADS)
         self._threads = max(1, min(threads, size // _ROWS_WORTH_A_THREAD))
         self._autoreset = checks.boolean(autoreset, "autoreset")
+        self._needs_zeros = not issubclass(game._rules.observation, WrittenWhole)
         seed = checks.seed(seed)
         self._slots = np.zeros(size, game._slot_dtype)
         self._finals = np.zeros(size, game._slot_dtype)
@@ -66,10 +71,14 @@ class Batch:
     def __len__(self) -> int:
         return self.size
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy binds the kernels to its own buffers."""
+        return {name: value for name, value in vars(self).items() if not isinstance(value, partial)}
+
     def __deepcopy__(self, memo: dict[int, Any]) -> "Batch":
         memo |= {id(records): copy_records(records) for records in (self._slots, self._finals)}
         twin = copy.copy(self)
-        vars(twin).update(copy.deepcopy(vars(self), memo))
+        vars(twin).update(copy.deepcopy(vars(twin), memo))
         return twin
 
     def reset(self, seed: int | None = None) -> Step:
@@ -87,24 +96,24 @@ class Batch:
         `actions` always has an entry for every row. If any that counts is illegal, no game changes.
         """
         chosen = self._where(where)
-        ids = self._legal(actions, chosen)
-        self._untouched = False
-        fixed = self.game._configs, self._autoreset
-        by_row = self._slots, self._lanes, self._finals, self._paid, ids, chosen, *self.latest
-        if self._threads == 1:
-            rows.step_rows(*fixed, *by_row)
-        else:
+        ids = actions if self._is_plain(actions) else self._ids(actions, chosen)
+        if self._threads > 1:
+            self._legal(ids, chosen)  # each thread would check only its own rows
+            entry, (configs, autoreset, needs_zeros, *by_row) = self._step_rows.func, self._step_rows.args
             share_rows(
-                lambda part: rows.step_rows(*fixed, *(array[part] for array in by_row)),
+                lambda part: entry(configs, autoreset, needs_zeros, *(array[part] for array in (*by_row, ids, chosen))),
                 self.size,
                 self._threads,
             )
+        elif (row := self._step_rows(ids, chosen)) >= 0:
+            raise self.get(row)._refusal(ids[row], f" in row {row}")
+        self._untouched = False
         return self.latest
 
     def random_actions(self) -> Array:
         """A new array with a uniformly random legal action for each row (`wait` for a finished game)."""
         actions = np.empty(self.size, np.int64)
-        rows.random_rows(self._slots, self._lanes, self.game._wait, actions)
+        self._random_rows(actions)
         return actions
 
     def observe(self, seats: Any, final: bool = False) -> Array:
@@ -151,6 +160,25 @@ class Batch:
         self._paid[numbers] = self._returns()[numbers]
         self._refresh(self._where(numbers))
         return self.latest
+
+    @cached_property
+    def _step_rows(self) -> partial[int]:
+        fixed = self.game._configs, self._autoreset, self._needs_zeros
+        by_row = self._slots, self._lanes, self._finals, self._paid, *self.latest
+        return _bind(rows.step_rows, (*fixed, *by_row), np.empty(0, np.int64), self._everywhere)
+
+    @cached_property
+    def _random_rows(self) -> partial[None]:
+        return _bind(rows.random_rows, (self._slots, self._lanes, self.game._wait), np.empty(0, np.int64))
+
+    def _is_plain(self, actions: Any) -> bool:
+        """Whether a kernel can read these actions as they are."""
+        return (
+            type(actions) is np.ndarray
+            and actions.dtype is _INT64
+            and actions.shape == (self.size,)
+            and actions.flags.carray
+        )
 
     def _row_numbers(self, where: Any) -> Array:
         given = np.atleast_1d(where)
@@ -247,6 +275,14 @@ class Batch:
         scores, won = np.empty(self._paid.shape, np.int32), np.empty(self._paid.shape, np.bool_)
         rows.results_rows(self._slots, self.game._configs, scores, won)
         return scores, won
+
+
+def _bind(kernel: Any, first: tuple[Any, ...], *examples: Any) -> partial[Any]:
+    """A kernel's machine code, given its first arguments. The rest must have exactly the types of the examples.
+
+    This skips Numba's check of every argument's type, which costs as much as stepping fifty games.
+    """
+    return partial(kernel.compile(tuple(map(numba.typeof, (*first, *examples)))), *first)
 
 
 def _as_bytes(slots: Array) -> Array:

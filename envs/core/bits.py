@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paleogym.core.intrinsics import count_bits, nth_bit, spread_16_bits
+from paleogym.core.intrinsics import count_bits, nth_bit, spread_64_bits, spread_over
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array
 
@@ -49,15 +49,13 @@ def nth_legal(legal: Array, rank: int) -> int:
 
 @kernel(inline=True)
 def write_mask(legal: Array, mask: Array) -> None:
-    """Spread a set into a row with one byte for each action."""
-    last = len(mask) - 16
+    """Spread a set into a row with one byte for each action. The set has no more words than that takes."""
+    last = len(mask) - 64
     if last < 0:
-        for action in range(len(mask)):
-            mask[action] = allows(legal, action)
+        spread_over(mask, legal[0])
         return
-    for start in range(0, 64 * len(legal), 16):
-        if start < last:
-            spread_16_bits(mask, start, legal[start >> 6] >> (start & 63))
-    # The last 16 may overlap the others, and may lie in two words.
+    for word in range(len(legal) - 1):
+        spread_64_bits(mask, 64 * word, legal[word])
+    # The last 64 may overlap the others, and may lie in two words.
     lower = np.int64(np.uint64(legal[last >> 6]) >> np.uint64(last & 63))
-    spread_16_bits(mask, last, lower | legal[last + 15 >> 6] << 1 << 63 - (last & 63))
+    spread_64_bits(mask, last, lower | legal[-1] << 1 << 63 - (last & 63))

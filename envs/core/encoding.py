@@ -9,6 +9,10 @@ from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, leaves
 
 
+class WrittenWhole(Struct):
+    """The base of an observation of which `observe` writes every byte, so that a batch need not zero it first."""
+
+
 class Encoding:
     """Divides each number of an observation by its typical size. A two-byte number becomes one float."""
 

@@ -8,7 +8,7 @@ from paleogym.core import contract
 from paleogym.core.bits import count_legal, nth_legal, write_mask
 from paleogym.core.chance import Stream, below, branch
 from paleogym.core.contract import MAX_SEATS, PLAYING, TERMINATED, TRUNCATED, Config
-from paleogym.core.intrinsics import clear, count_bits, lowest_bit
+from paleogym.core.intrinsics import clear, count_bits, lowest_bit, natural
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, extended, nested, number, typed
 
@@ -36,7 +36,7 @@ def advance(slot: Slot, config: Config, action: int, rolls: bool, forces: bool) 
     seat = slot.player
     while True:
         if action >= 0:
-            contract.apply(position, config, seat, action)
+            contract.apply(position, config, natural(seat), action)
         clear(slot.legal)
         while True:
             outcomes = contract.chance_count(position, config)

@@ -20,6 +20,27 @@ def _is_block(kind: Any) -> bool:
     return isinstance(kind, types.Record) or (isinstance(kind, types.Array) and kind.layout == "C")
 
 
+def _whole_registers(lanes: int) -> int:
+    return max(16, 1 << (lanes - 1).bit_length())
+
+
+def _store_flags(builder: Any, address: Any, word: Any, count: int) -> None:
+    """Store the low `count` bits of a word as a byte each."""
+    bits = builder.bitcast(builder.trunc(word, ir.IntType(count)), ir.VectorType(ir.IntType(1), count))
+    flags = builder.zext(bits, ir.VectorType(ir.IntType(8), count))
+    builder.store(flags, builder.bitcast(address, flags.type.as_pointer()), align=1)
+
+
+@intrinsic
+def natural(typing: Any, number: Any) -> Any:
+    """A number from 0 to 2**32 - 1, unchanged. Indexing with it is quicker, as it cannot count from the end."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.and_(arguments[0], arguments[0].type(0xFFFFFFFF))
+
+    return types.int64(types.int64), emit
+
+
 @intrinsic
 def count_bits(typing: Any, word: Any) -> Any:
     """How many bits of a 64-bit word are set."""
@@ -75,10 +96,13 @@ def nonzero_bits(typing: Any, field: Any) -> Any:
         return None
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = ir.VectorType(ir.IntType(field.dtype.bitwidth), field.nitems)
-        address = builder.bitcast(_memory(context, builder, field, arguments[0])[0], vector.as_pointer())
-        nonzero = builder.icmp_signed("!=", builder.load(address, align=1, typ=vector), vector(None))
-        return builder.zext(builder.bitcast(nonzero, ir.IntType(field.nitems)), ir.IntType(64))
+        # LLVM takes a vector of an odd length apart, so pad it to whole registers.
+        width, lanes = field.dtype.bitwidth, _whole_registers(field.nitems)
+        exact, vector = ir.IntType(width * field.nitems), ir.VectorType(ir.IntType(width), lanes)
+        address = builder.bitcast(_memory(context, builder, field, arguments[0])[0], exact.as_pointer())
+        padded = builder.zext(builder.load(address, align=1, typ=exact), ir.IntType(width * lanes))
+        nonzero = builder.icmp_signed("!=", builder.bitcast(padded, vector), vector(None))
+        return builder.zext(builder.bitcast(nonzero, ir.IntType(lanes)), ir.IntType(64))
 
     return types.int64(field), emit
 
@@ -95,6 +119,47 @@ def copy_into(typing: Any, target: Any, source: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(target, source), emit
+
+
+def _in_whole_stores(size: int) -> Any:
+    return cgutils.intp_t(1 << (size - 1).bit_length() if size < 32 else -(-size // 32) * 32)
+
+
+@intrinsic
+def copy_spilling(typing: Any, target: Any, source: Any) -> Any:
+    """`copy_into` in fewer stores: the size is rounded up to a power of two, or to a multiple of 32 bytes.
+
+    What follows the source must be readable, and what follows the target must be written afterwards.
+    """
+    if target != source or not isinstance(target, types.Record | types.NestedArray):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        size = target.size if isinstance(target, types.Record) else target.size * target.nitems
+        into, out_of = (_memory(context, builder, target, argument)[0] for argument in arguments)
+        cgutils.raw_memcpy(builder, into, out_of, _in_whole_stores(size), 1)
+        return context.get_dummy_value()
+
+    return types.none(target, source), emit
+
+
+@intrinsic
+def mark_spilling(typing: Any, flags: Any, place: Any) -> Any:
+    """Write 1 at one place of an array field of bytes and 0 at the rest, and spill as `copy_spilling` does.
+
+    The place may also be -1 or the length, to mark none.
+    """
+    if not isinstance(flags, types.NestedArray) or flags.dtype != types.int8:
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        size = _in_whole_stores(flags.nitems)
+        lone_one = context.insert_const_bytes(builder.module, bytes(flags.nitems) + b"\1" + bytes(size.constant))
+        window = builder.gep(lone_one, [builder.sub(cgutils.intp_t(flags.nitems), arguments[1])])
+        cgutils.raw_memcpy(builder, _memory(context, builder, flags, arguments[0])[0], window, size, 1)
+        return context.get_dummy_value()
+
+    return types.none(flags, types.int64), emit
 
 
 @intrinsic
@@ -162,10 +227,38 @@ def spread_16_bits(typing: Any, row: Any, start: Any, word: Any) -> Any:
         return None
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        sixteen_bytes = ir.VectorType(ir.IntType(8), 16)
-        bits = builder.bitcast(builder.trunc(arguments[2], ir.IntType(16)), ir.VectorType(ir.IntType(1), 16))
         address = builder.gep(_memory(context, builder, row, arguments[0])[0], [arguments[1]])
-        builder.store(builder.zext(bits, sixteen_bytes), builder.bitcast(address, sixteen_bytes.as_pointer()), align=1)
+        _store_flags(builder, address, arguments[2], 16)
         return context.get_dummy_value()
 
     return types.none(row, types.int64, types.int64), emit
+
+
+@intrinsic
+def spread_64_bits(typing: Any, row: Any, start: Any, word: Any) -> Any:
+    """Write a word as 64 bytes of a row. The caller checks room."""
+    if not _is_block(row):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.gep(_memory(context, builder, row, arguments[0])[0], [arguments[1]])
+        _store_flags(builder, address, arguments[2], 64)
+        return context.get_dummy_value()
+
+    return types.none(row, types.int64, types.int64), emit
+
+
+@intrinsic
+def spread_over(typing: Any, row: Any, word: Any) -> Any:
+    """Write the low bits of a word over the whole of a row, which has at most 64 bytes."""
+    if not _is_block(row):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags = cgutils.alloca_once(builder, cgutils.int8_t, 64)
+        _store_flags(builder, flags, arguments[1], 64)
+        address, size = _memory(context, builder, row, arguments[0])
+        cgutils.raw_memcpy(builder, address, flags, size, 1)
+        return context.get_dummy_value()
+
+    return types.none(row, types.int64), emit

@@ -74,7 +74,6 @@ def play_rows(slots: Array, configs: Array, actions: Array, where: Array) -> Non
 
 @kernel(inline=True)
 def _show(slot: Slot, config: Config, observation: Array, mask: Array) -> None:
-    clear(observation)
     contract.observe(slot.position, config, max(slot.player, 0), observation)
     write_mask(slot.legal, mask)
 
@@ -83,6 +82,7 @@ def _show(slot: Slot, config: Config, observation: Array, mask: Array) -> None:
 def show_rows(slots: Array, configs: Array, where: Array, observation: Array, mask: Array, player: Array) -> None:
     for row in range(len(slots)):
         if where[row]:
+            clear(observation[row])
             _show(slots[row], configs[0], observation[row], mask[row])
             player[row] = slots[row].player
 
@@ -91,12 +91,11 @@ def show_rows(slots: Array, configs: Array, where: Array, observation: Array, ma
 def step_rows(
     configs: Array,
     autoreset: bool,
+    needs_zeros: bool,
     slots: Array,
     lanes: Array,
     finals: Array,
     paid: Array,
-    actions: Array,
-    where: Array,
     observation: Array,
     mask: Array,
     player: Array,
@@ -104,10 +103,17 @@ def step_rows(
     terminated: Array,
     truncated: Array,
     final_scores: Array,
-) -> None:
-    """Play, pay, restart and show each game in one pass, while it is in the processor's cache."""
+    actions: Array,
+    where: Array,
+) -> int:
+    """Play, pay, restart and show each game. If an action is illegal, only return its row; otherwise -1."""
     config = configs[0]
+    illegal = first_illegal(slots, actions, where, mask.shape[1])
+    if illegal >= 0:
+        return illegal
     clear(reward)
+    clear(terminated)
+    clear(truncated)
     clear(final_scores)
     for row in range(len(slots)):
         slot = slots[row]
@@ -115,10 +121,10 @@ def step_rows(
         if where[row]:
             play(slot, config, actions[row])
         over = slot.status != PLAYING
-        terminated[row] = slot.status == TERMINATED
-        truncated[row] = slot.status == TRUNCATED
         lanes[row].restarted = over and autoreset
         if over:
+            terminated[row] = slot.status == TERMINATED
+            truncated[row] = slot.status == TRUNCATED
             for seat in range(config.players):
                 final_scores[row, seat] = contract.score(slot.position, config, seat, False)
         if not where[row]:
@@ -132,8 +138,11 @@ def step_rows(
             copy_into(finals[row], slot)
             clear(paid[row])
             restart(slot, config, lanes[row])
+        if needs_zeros:
+            clear(observation[row])
         _show(slot, config, observation[row], mask[row])
         player[row] = slot.player
+    return -1
 
 
 @kernel

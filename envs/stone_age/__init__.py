@@ -65,6 +65,7 @@ class StoneAge(Rules):
     def configure(self, config: Any) -> None:
         config.max_rounds = self.options.max_rounds
         config.open_cards = self.options.open_cards
+        config.laps = [step % self.players for step in range(len(config.laps))]
         config.placements = actions.PLACEMENTS
         config.building_copies = [building.copies for building in BUILDINGS]
         for face, building in zip(config.buildings[1:], BUILDINGS, strict=True):

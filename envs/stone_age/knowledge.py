@@ -1,8 +1,9 @@
 """What each seat knows: observations, scores with and without secrets, and redrawing the secrets."""
 
-from paleogym.authoring import Array, Stream, below, copy_into, count_bits, kernel, lowest_bit, overlay
+from paleogym.authoring import Array, Stream, below, clear, copy_into, count_bits, kernel, lowest_bit, overlay
+from paleogym.core.intrinsics import copy_spilling, mark_spilling, natural
 from paleogym.stone_age.components import CARD_COUNT, MAX_PLAYERS, ROW_LENGTH
-from paleogym.stone_age.layout import DRAWING, FEEDING, OBSERVATION, USING_TOOLS, Position, Tables
+from paleogym.stone_age.layout import DRAWING, FEEDING, OBSERVATION, USING_TOOLS, Observation, Position, Tables
 from paleogym.stone_age.moves import draw_card, own_card
 from paleogym.stone_age.rounds import clockwise
 from paleogym.stone_age.tribe import collect, culture_points, forget_cards, goods_points, tie_break, trade_points, worth
@@ -35,40 +36,49 @@ def winners(position: Position, tables: Tables) -> int:
 
 @kernel(inline=True)
 def observe(position: Position, tables: Tables, observer: int, row: Array) -> None:
-    out = overlay(row, OBSERVATION)
-    players = tables.players
-    copy_into(out.unseen_cards, position.deck)
+    # Fields spill into those that follow, so they are written in their order.
+    out, players = overlay(row, OBSERVATION), tables.players
     for steps in range(MAX_PLAYERS):
         if steps < players:
             copy_into(out.players[steps], position.tribes[clockwise(tables, observer, steps)])
-    if not tables.open_cards:
-        for steps in range(1, players):
-            forget_cards(out.players[steps])
-            add_cards(out.unseen_cards, face_down(position, tables, clockwise(tables, observer, steps)))
-    if position.extra_owner == observer:
-        collect(out.players[0], tables.cards[position.extra_card].scores)
-    else:
-        out.unseen_cards[max(position.extra_card - 1, 0)] |= position.extra_card > 0
-
-    out.turn[clockwise(tables, position.turn, players - observer)] = 1
-    out.starts_round[clockwise(tables, position.first, players - observer)] = 1
+        else:
+            clear(out.players[steps])
     out.round = position.round
     out.rounds_left = tables.max_rounds - position.round
-    # Where there is nothing to flag, these write a 0 into the first place.
-    out.phase[position.phase * (position.phase <= FEEDING)] = position.phase <= FEEDING
-    out.has_extra_card[clockwise(tables, max(position.extra_owner, 0), players - observer)] = position.extra_card > 0
-    out.spot[max(position.spot, 0)] = position.spot >= 0
-    out.good[max(position.good, 0)] = position.good >= 0
-    divisor = worth(position.good)
-    out.short_by[divisor - 1 - position.pending.total % divisor] = position.phase == USING_TOOLS
-    copy_into(out.pending, position.pending)
+    back, extra_card, phase = players - observer, position.extra_card, position.phase
+    mark_spilling(out.turn, clockwise(tables, position.turn, back))
+    mark_spilling(out.starts_round, clockwise(tables, position.first, back))
+    # Or-ing with -1 marks none, without a branch.
+    mark_spilling(out.has_extra_card, clockwise(tables, position.extra_owner, back) | -(extra_card == 0))
+    mark_spilling(out.phase, min(phase, FEEDING + 1))
+    mark_spilling(out.spot, position.spot)
+    mark_spilling(out.good, position.good)
+    divisor = natural(worth(position.good))
+    mark_spilling(out.short_by, divisor - 1 - natural(position.pending.total) % divisor | -(phase != USING_TOOLS))
+    copy_spilling(out.pending, position.pending)
     for place in range(ROW_LENGTH):
-        copy_into(out.cards[place], tables.cards[position.row[place]])
-        copy_into(out.buildings[place], tables.buildings[position.tops[place]])
+        copy_spilling(out.cards[place], tables.cards[natural(position.row[place])])
+    for place in range(ROW_LENGTH):
+        copy_spilling(out.buildings[place], tables.buildings[natural(position.tops[place])])
     copy_into(out.heights, position.heights)
-    copy_into(out.unseen_buildings, position.unseen_buildings)
     out.deck_size = position.deck_size
+    copy_into(out.unseen_cards, position.deck)
+    copy_into(out.unseen_buildings, position.unseen_buildings)
     out.open_cards = tables.open_cards
+
+    if not tables.open_cards:
+        hide_cards(position, tables, observer, out)
+    if position.extra_owner == observer:
+        collect(out.players[0], tables.cards[extra_card].scores)
+    else:
+        out.unseen_cards[max(extra_card - 1, 0)] |= extra_card > 0
+
+
+@kernel
+def hide_cards(position: Position, tables: Tables, observer: int, out: Observation) -> None:
+    for steps in range(1, tables.players):
+        forget_cards(out.players[steps])
+        add_cards(out.unseen_cards, face_down(position, tables, clockwise(tables, observer, steps)))
 
 
 @kernel

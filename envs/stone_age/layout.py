@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from paleogym.authoring import Array, Config, Struct, flag, nested, number
+from paleogym.core.encoding import WrittenWhole
 from paleogym.stone_age.actions import PLACEMENTS
 from paleogym.stone_age.components import (
     BUILDING_NAMES,
@@ -128,13 +129,14 @@ class BuildingFace(Struct):
 class Tables(Config):
     max_rounds: int = number(MAX_ROUNDS)
     open_cards: int = flag()
+    laps: Array = number(MAX_PLAYERS, 2 * MAX_PLAYERS)  # the seats in order, over and over
     cards: Sequence[CardFace] = nested(CardFace, 1 + CARD_COUNT)  # by number; 0 is blank
     buildings: Sequence[BuildingFace] = nested(BuildingFace, 1 + len(BUILDINGS))  # 0 is blank
     building_copies: Array = number(3, len(BUILDINGS))
     placements: Array = number(len(SPOTS), len(PLACEMENTS), 2)  # by action id: the spot, and how many go there
 
 
-class Observation(Struct):
+class Observation(WrittenWhole):
     players: Sequence[Tribe] = nested(Tribe, MAX_PLAYERS)  # the observer, then clockwise; 0 if absent
     round: int = number(MAX_ROUNDS, typical=15)
     rounds_left: int = number(MAX_ROUNDS, typical=100)  # until truncation

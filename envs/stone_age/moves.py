@@ -1,6 +1,7 @@
 """What each action and each chance outcome does."""
 
 from paleogym.authoring import Array, clear, kernel, lowest_bit
+from paleogym.core.intrinsics import natural
 from paleogym.stone_age import actions
 from paleogym.stone_age.choices import usable_tools
 from paleogym.stone_age.components import (
@@ -54,7 +55,8 @@ def start_roll(position: Position, good: int, dice: int) -> None:
 
 @kernel(inline=True)
 def gather(position: Position, tribe: Tribe) -> None:
-    tribe.goods[position.good] += position.pending.total // worth(position.good)
+    good = natural(position.good)
+    tribe.goods[good] += natural(position.pending.total) // worth(good)
 
 
 @kernel(inline=True)
@@ -176,7 +178,7 @@ def apply(position: Position, tables: Tables, seat: int, action: int) -> None:
     tribe = position.tribes[seat]
     done = False
     if action < actions.RESOLVE:
-        place(position, seat, tables.placements[action, 0], tables.placements[action, 1])
+        place(position, seat, natural(tables.placements[action, 0]), tables.placements[action, 1])
         pass_placement(position, tables)
     elif action < actions.USE_TOOL:
         done = resolve(position, tables, seat, action - actions.RESOLVE)
@@ -263,9 +265,10 @@ def apply_chance(position: Position, tables: Tables, outcome: int) -> None:
         if pending.dice_left == 0:
             position.phase = USING_TOOLS
             # Without tools, "collect" would be forced; gathering here spares the engine that move.
-            done = usable_tools(position.tribes[position.turn]) == 0
+            tribe = position.tribes[natural(position.turn)]
+            done = usable_tools(tribe) == 0
             if done:
-                gather(position, position.tribes[position.turn])
+                gather(position, tribe)
     elif position.phase == ROLLING_ITEMS:
         pending.items[outcome] += 1
         pending.dice_left -= 1

@@ -1,6 +1,7 @@
 """The course of a game: who places, resolves and feeds next, and when it ends."""
 
 from paleogym.authoring import PLAYING, TERMINATED, TRUNCATED, clear, copy_into, kernel, lowest_bit
+from paleogym.core.intrinsics import natural
 from paleogym.stone_age.choices import placements
 from paleogym.stone_age.components import CARD_COUNT, FIRST_CARD, FOOD, HUNT, ROW_LENGTH, STACK_HEIGHT
 from paleogym.stone_age.layout import (
@@ -23,8 +24,7 @@ CARD_SPOTS = (1 << ROW_LENGTH) - 1 << FIRST_CARD
 @kernel(inline=True)
 def clockwise(tables: Tables, seat: int, steps: int) -> int:
     """The seat so many places on, for at most one lap."""
-    seat += steps
-    return seat - tables.players * (seat >= tables.players)
+    return natural(tables.laps[natural(seat + steps)])
 
 
 @kernel
@@ -109,7 +109,7 @@ def carry_on(position: Position, tables: Tables) -> None:
         continue_feeding(position, tables, True)
         return
     position.phase = RESOLVING
-    while position.occupied[position.turn] == 0:
+    while position.occupied[natural(position.turn)] == 0:
         position.turn = clockwise(tables, position.turn, 1)
         if position.turn == position.first:
             continue_feeding(position, tables, False)

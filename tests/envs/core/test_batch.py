@@ -1,4 +1,5 @@
 import copy
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -70,6 +71,44 @@ def test_a_deep_copy_has_the_same_keys_and_its_own_buffers():
         theirs, ours = twin.step(twin.random_actions()), batch.step(batch.random_actions())
         assert np.array_equal(theirs.observation, ours.observation)
         assert not np.shares_memory(theirs.observation, ours.observation)
+
+
+def test_a_pickled_batch_plays_on():
+    batch = GAME.batch(8, seed=0)
+    batch.step(batch.random_actions())
+    twin = pickle.loads(pickle.dumps(batch))
+    assert np.array_equal(twin.step(twin.random_actions()).observation, batch.step(batch.random_actions()).observation)
+
+
+@pytest.mark.parametrize(
+    "disguise",
+    [
+        lambda ids: ids.repeat(2)[::2],
+        lambda ids: ids[::-1].copy()[::-1],
+        lambda ids: ids.astype(">i8"),
+        lambda ids: ids.astype(np.int32),
+        lambda ids: np.frombuffer(ids.tobytes(), np.int64),
+        lambda ids: np.frombuffer(bytearray(1) + ids.tobytes(), np.int64, offset=1),
+    ],
+    ids=["strided", "reversed", "big-endian", "narrow", "read-only", "unaligned"],
+)
+def test_actions_may_have_any_layout(disguise):
+    batch, twin = GAME.batch(8, seed=0), GAME.batch(8, seed=0)
+    actions = batch.random_actions()
+    assert np.array_equal(batch.step(actions).observation, twin.step(disguise(actions)).observation)
+
+
+@each_game(BUILT_IN)
+def test_a_step_overwrites_every_byte_of_its_rows_and_no_other(game):
+    batch, even = game.batch(16, seed=0), np.arange(16) % 2 == 0
+    for _ in range(1200):
+        for buffer in batch.latest.observation, batch.latest.mask.view(np.uint8):
+            buffer[:] = 99
+        step = batch.step(batch.random_actions(), where=even)
+        assert np.array_equal(step.observation[even], batch.observe(step.player)[even])
+        assert np.array_equal(step.mask.view(np.int8)[even], batch._masks()[even])
+        assert (step.observation[~even] == 99).all()
+        assert (step.mask.view(np.uint8)[~even] == 99).all()
 
 
 def test_observe_takes_a_seat_for_each_row():
