@@ -11,5 +11,5 @@ def require(extra: str, *modules: str) -> None:
         if find_spec(module) is None:
             raise MissingExtra(
                 f"{module} is not installed. It comes with paleogym's '{extra}' extra: "
-                f"run pip install '.[{extra}]' in the paleogym folder"
+                f"run pip install -c constraints.txt '.[{extra}]' in the paleogym folder"
             )

@@ -2,39 +2,23 @@
 
 import hashlib
 import inspect
-import os
 from collections.abc import Callable, Iterator
 from enum import Enum
-from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, TypeVar, cast, overload
 
 import numba
 import numpy as np
-import platformdirs
 from numba import types
-from numba.core.caching import FunctionCache, NullCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.sigutils import normalize_signature
 from numba.core.typing.templates import AbstractTemplate
 from numba.extending import lower_builtin
 
-from paleogym.core.notices import say_once
+from paleogym.core.kernel_cache import open_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("paleogym")) / "kernels"
-
-
-class _AnnouncingCache(FunctionCache):
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        compiled = super().load_overload(signature, context)
-        if compiled is None:
-            say_once(f"compiling kernels, which can take half a minute; they are kept in {cache_folder()}")
-        return compiled
 
 
 class Kernel(CPUDispatcher):
@@ -52,38 +36,21 @@ class Kernel(CPUDispatcher):
             if arguments in self.overloads:
                 return self.overloads[arguments].entry_point
             digest = _fingerprint(self, " ".join(argument.name for argument in arguments))
-            self._cache = _open_cache(self.py_func, digest)
-            name = self.py_func.__qualname__
-            # Symbols hold type numbers that differ between processes, so code that two processes
-            # cached for two games could share a name. The fingerprint keeps them apart.
-            self.py_func.__qualname__ = f"k{digest}.{name}"
-            try:
-                return super().compile(signature)
-            finally:
-                self.py_func.__qualname__ = name
+            with open_cache(self.py_func, digest) as self._cache:
+                name = self.py_func.__qualname__
+                # Symbols hold type numbers that differ between processes, so code that two processes
+                # cached for two games could share a name. The fingerprint keeps them apart.
+                self.py_func.__qualname__ = f"k{digest}.{name}"
+                try:
+                    return super().compile(signature)
+                finally:
+                    self.py_func.__qualname__ = name
 
 
 def _widened(argument: Any) -> Any:
     if isinstance(argument, types.Integer | types.Boolean):
         argument = types.unliteral(argument)
     return types.int64 if isinstance(argument, types.Integer) and argument.bitwidth < 64 else argument
-
-
-def _open_cache(function: Callable[..., Any], digest: str) -> Any:
-    folder = cache_folder() / digest
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        say_once(f"compiling kernels without a cache: {error.strerror}: {cache_folder()}")
-        return NullCache()
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        return _AnnouncingCache(function)
-    except RuntimeError as error:  # typed at a prompt, so Numba has no file to tie the cache to
-        say_once(str(error))
-        return NullCache()
-    finally:
-        numba.config.CACHE_DIR = previous
 
 
 @overload

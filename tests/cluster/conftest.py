@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from paleogym.core.jit import cache_folder
+from paleogym.core.kernel_cache import cache_folder
 
 
 def pytest_collection_modifyitems():
@@ -29,6 +29,7 @@ def quiet_ray(tmp_path_factory):
         HOME=str(home),
         RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",
         RAY_USAGE_STATS_ENABLED="0",
+        RAY_worker_niceness="0",  # or other tests starve the workers
     )
 
 

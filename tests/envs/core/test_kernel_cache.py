@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,24 @@ def test_edits_in_other_files_take_effect_and_a_second_process_compiles_nothing(
     (tmp_path / "helper.py").write_text(helper.replace("+", "*"))
     assert run(script) == ("20", True)
     assert run(script, cache=tmp_path / "sizes.py" / "not a folder") == ("20", True)
+
+
+def test_processes_and_copies_of_a_file_share_one_compilation(tmp_path, run):
+    script = """
+import sys, time, numba.core.event as event
+sys.path.append("{}")
+from top import top
+class Slow(event.Listener):
+    def on_start(self, event): print("compiled"); time.sleep(1)
+    def on_end(self, event): pass
+event.register("numba:compile", Slow())
+top(1)
+"""
+    for copy in "ab":
+        (tmp_path / copy).mkdir()
+        (tmp_path / copy / "top.py").write_text("import paleogym\n@paleogym.kernel\ndef top(x): return x")
+    with ThreadPoolExecutor() as threads:
+        assert sorted(printed for printed, _ in threads.map(run, map(script.format, "ab"))) == ["", "compiled"]
 
 
 def test_enumerations_and_named_tuples_count_as_constants(tmp_path, run):
