@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+EVERYTHING := .venv/has-train,web,ray,peers,dev
 RUN ?= runs/demo-$(shell date +%Y%m%d-%H%M%S)
 RUN := $(RUN)
 
-.PHONY: demo test test-ray lint
+.PHONY: demo install test test-ray lint pytest
 
 demo: .venv/has-train
 	$(BIN)/paleogym train stone_age --players 4 --minutes 1.5 --out $(RUN)
@@ -11,8 +12,12 @@ demo: .venv/has-train
 	$(BIN)/paleogym arena stone_age $(RUN) heuristic heuristic heuristic --games 1000
 	$(BIN)/paleogym bench stone_age --seconds 0.5
 
-test: lint
-	$(BIN)/pytest -q -n 2 --dist loadgroup
+install: $(EVERYTHING)
+
+test: lint pytest
+
+pytest: $(EVERYTHING)
+	$(BIN)/pytest -q -n 3 --dist loadgroup
 
 # Ray's nodes ask cloud metadata servers about themselves, so these tests get a network with nothing but loopback.
 test-ray: .venv/rllib/ready
@@ -20,7 +25,7 @@ test-ray: .venv/rllib/ready
 		-o addopts=--import-mode=importlib tests/cluster tests/envs/adapters/test_gymnasium.py'
 
 # mypy and import-linter cannot follow setuptools' package-dir, so they read a copy laid out as installed.
-lint: .venv/has-train,web,ray,peers,dev
+lint: $(EVERYTHING)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	tree=$$(mktemp -d) && trap 'rm -rf "$$tree"' EXIT && \
@@ -32,11 +37,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[$*]"
+	$(BIN)/python -m pip install --quiet --no-compile -c constraints.txt -e ".[$*]"
 	touch $@
 
 # RLlib pins an older gymnasium, so it gets a second environment, which borrows the rest from the first.
-.venv/rllib/ready: .venv/has-train,web,ray,peers,dev
+.venv/rllib/ready: $(EVERYTHING)
 	$(BIN)/python -m venv --without-pip .venv/rllib
 	$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
 		> "$$(.venv/rllib/bin/python -c 'import site; print(site.getsitepackages()[0])')/first.pth"

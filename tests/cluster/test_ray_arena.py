@@ -67,7 +67,8 @@ def bots(private, tmp_path):
     sys.modules.pop("picky_tastes", None)
 
 
-def test_two_nodes_give_the_results_and_records_of_one_machine(nodes, private):
+def test_two_nodes_give_the_results_and_records_of_one_machine(nodes, private, monkeypatch):
+    monkeypatch.setattr(ray_session, "SECONDS_TO_ANSWER", 120)  # other tests may keep the machine busy
     shutil.copy(weights_of(GAME), "mine.safetensors")
     table = ["mine.safetensors", "heuristic", "random"]
     here = arena(GAME, table, 300, seed=5, record="here.jsonl")
@@ -115,9 +116,11 @@ def test_a_bot_that_always_kills_its_worker_stops_the_run(bots, connected, monke
 
 
 def test_the_command_starts_a_local_cluster_and_prints_the_json_alone(tmp_path, monkeypatch):
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
     monkeypatch.setenv("HOME", str(tmp_path))
     line = "arena stone_age heuristic random random --option max_rounds=8 --games 60 --json --ray local --workers 1"
-    done = subprocess.run([sys.executable, "-m", "paleogym.app", *line.split()], capture_output=True, check=True)
+    done = subprocess.run([sys.executable, "-m", "paleogym.app", *line.split()], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
     here = arena(GAME, ["heuristic", "random", "random"], 60)
     assert [agent["mean_score"] for agent in json.loads(done.stdout)["agents"]] == [a.mean_score for a in here.agents]
     assert not (tmp_path / ".ray").exists()

@@ -1,11 +1,20 @@
+import itertools
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
 import paleogym
 from paleogym.agents.checkpoints import read_checkpoint
 from paleogym.app.game_files import rules_named
-from paleogym.training import ppo_games, td_games, train
+from paleogym.training import ppo_games, run, td_games, train
+
+
+@pytest.fixture(autouse=True)
+def a_second_for_each_update(monkeypatch):
+    monkeypatch.setattr(run, "time", SimpleNamespace(monotonic=itertools.count().__next__))
+    monkeypatch.setattr(run, "SECONDS_BETWEEN_SAVES", 1000)
 
 
 def stored(folder, game):
@@ -16,7 +25,7 @@ def test_td_learns_from_the_workers_games_and_resumes_on_one_machine(private, co
     game = paleogym.load("stone_age", 2)
     with monkeypatch.context() as patch:
         patch.setattr(td_games, "play_shard", None)  # in this process
-        folder = train(game, "run", 0.1, ray=connected)
+        folder = train(game, "run", 1, ray=connected)
     first = stored(folder, game)["progress"]
     assert paleogym.benchmarks.arena(game, [folder, "heuristic"], 600).agents[0].low > 0.5
     train(game, folder, 1e-4, resume=True)
@@ -38,5 +47,5 @@ def test_ppo_resumes_on_ray_and_learns_a_users_game_among_a_users_bots(private, 
 
     assert odds_of_a_foolish_bid() > 0.2
     monkeypatch.setattr(ppo_games.Collector, "collect", None)  # in this process
-    train(game, folder, 0.1, resume=True, ray=connected)
+    train(game, folder, 1, resume=True, ray=connected)
     assert odds_of_a_foolish_bid() < 0.1
