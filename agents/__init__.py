@@ -86,3 +86,7 @@ def _load_file(name: str, game: Game, seed: int | None) -> BatchAgent:
         f"unknown agent {checks.show(name)}{checks.suggestion(name.lower().partition(':')[0], _BUILT_IN)}: "
         f"give {', '.join(_BUILT_IN)}, the path of a checkpoint or of an SB3 .zip, or file.py:Class"
     )
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -57,3 +57,7 @@ def sb3_vec_env(
     from paleogym.training.vec_env import SeatVecEnv
 
     return SeatVecEnv(one_seat_games(game, num_envs, opponents, seat, role, illegal, options), seed, render_mode)
+
+
+def __dir__() -> list[str]:
+    return __all__

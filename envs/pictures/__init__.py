@@ -3,3 +3,7 @@
 from paleogym.pictures.raster import rgb_array, write_gif
 
 __all__ = ["rgb_array", "write_gif"]
+
+
+def __dir__() -> list[str]:
+    return __all__

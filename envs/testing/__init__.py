@@ -38,3 +38,7 @@ def check_game(game: Game) -> None:
         except Exception as error:
             error.add_note(f"{game!r} failed {check.__name__}: {check.__doc__}")
             raise
+
+
+def __dir__() -> list[str]:
+    return __all__
