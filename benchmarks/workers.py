@@ -16,6 +16,7 @@ from paleogym.core.notices import say_once
 
 _SECONDS_A_SHARD = 0.5  # about what an interrupted run loses
 _LARGEST_SHARD = 512
+_WORKERS_A_STRETCH = 50  # with more, shards grow, so that the one process that takes them in is no busier
 _LARGEST_SCRIPTED_SHARD = 32
 _FEWEST_SCRIPTED_SHARDS = 64
 
@@ -35,7 +36,7 @@ class Shards:
 
     def __init__(self, plan: Plan, workers: int) -> None:
         self._left = range(plan.games)
-        self._workers = workers
+        self._workers, self._stretch = workers, max(1, workers // _WORKERS_A_STRETCH)
         self._fixed = plan.scripted
         self._batched = [not isinstance(agent, CompiledAgent) for agent in plan.agents]
         self._size = 1
@@ -48,8 +49,8 @@ class Shards:
         if not self._fixed:
             # A batched network takes about as long for one game as for many, so a cut would not help.
             seconds -= last.seconds[self._batched].sum()
-            growth = min(4.0, _SECONDS_A_SHARD / max(seconds, 1e-6))
-            self._size = max(1, min(int(len(shard) * growth), _LARGEST_SHARD))
+            growth = min(4.0, self._stretch * _SECONDS_A_SHARD / max(seconds, 1e-6))
+            self._size = max(1, min(int(len(shard) * growth), self._stretch * _LARGEST_SHARD))
 
     def take(self) -> range:
         """The next shard; empty when none is left."""
@@ -121,7 +122,7 @@ def play_all_on_ray(
     address: str, plan: Plan, workers: int | None, move_timeout: float | None, keep: Callable[[Played], None]
 ) -> None:
     """As `play_all`. A shard is kept only once it is whole, so one that is played again counts once."""
-    hire = partial(_hire, plan, move_timeout)
+    hire = partial(hire_dealer, plan, move_timeout)
     with closing(ray_crew(address, hire, workers, min(plan.games, MAX_RAY_WORKERS))) as crew:
         shards, ordered = Shards(plan, crew.size), 0
         while True:
@@ -137,7 +138,7 @@ def play_all_on_ray(
                 keep(played)
 
 
-def _hire(plan: Plan, move_timeout: float | None, number: int) -> Work:
+def hire_dealer(plan: Plan, move_timeout: float | None, number: int) -> Work:
     worker: Worker
     if plan.scripted and move_timeout is not None:  # in a child, whose end leaves the worker to tell of it
         (worker,) = _processes(plan, 1, move_timeout, ExitStack())

@@ -8,6 +8,8 @@ from every_game import each_table
 import paleogym
 from paleogym.benchmarks import arena
 from paleogym.benchmarks.seating import Seating
+from paleogym.benchmarks.shards import Plan, Played
+from paleogym.benchmarks.workers import Shards
 
 TWO, FOUR = paleogym.load("stone_age", 2), paleogym.load("stone_age", 4)
 MIXED = ["heuristic", "random", "heuristic", "random"]
@@ -134,3 +136,11 @@ def test_bad_input_is_refused_before_any_game(change, message, tmp_path, monkeyp
     with pytest.raises(ValueError, match=message):
         arena(**settings | change)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("workers", "games"), [(2, 50), (3200, 3200)])
+def test_shards_last_longer_on_a_large_cluster(workers, games):
+    plan = Plan(TWO, (paleogym.agents.load("random", TWO),), Seating(1, 2, 0), 10**8, recorded=False)
+    shards = Shards(plan, workers)
+    shards.pace(range(1000), 10.0, Played(*[np.zeros(1)] * 7))
+    assert len(shards.take()) == games
