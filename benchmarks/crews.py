@@ -1,11 +1,14 @@
 """A crew carries out orders side by side: on this machine's threads here, and on a Ray cluster in `ray_workers`."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any, Protocol
 
+from paleogym.benchmarks.ray_session import checked_address, session
 from paleogym.core.extras import require
+from paleogym.core.threads import usable_cores
 
 MAX_RAY_WORKERS = 10_000
 
@@ -42,9 +45,14 @@ class ThreadCrew:
         self._threads.shutdown(cancel_futures=True)
 
 
-def ray_crew(address: str, hire: Hire, size: int | None, most: int = MAX_RAY_WORKERS) -> Crew:
-    """So many workers on a cluster; by default one for each of its CPUs, up to `most`."""
+@contextmanager
+def ray_cluster(address: str, workers: int | None, most: int) -> Iterator[Callable[[Hire], Crew]]:
+    """Connect, and give a way to start a crew. By default it has a worker for each of the CPUs, up to `most`."""
+    address = checked_address(address)
     require("ray", "ray")
-    from paleogym.benchmarks.ray_workers import RayCrew
+    from paleogym.benchmarks.ray_workers import RayCrew, cpus
 
-    return RayCrew(address, hire, size, most)
+    with ExitStack() as stack:
+        environment = stack.enter_context(session(address, min(workers or usable_cores(), most)))
+        size = min(workers or cpus(), most)
+        yield lambda hire: stack.enter_context(closing(RayCrew(hire, size, environment)))

@@ -105,6 +105,7 @@ def _kept_to_this_machine(home: Path) -> Iterator[None]:
     (home / "ray_bootstrap_config.yaml").write_text("{}")
     token = Path.home() / ".ray" / "auth_token"  # the user's, since a process keeps the first that it reads
     (home / ".ray").mkdir(0o700)
+    (home / ".ray" / "auth_token").touch(0o600)
     (home / ".ray" / "auth_token").write_text(token.read_text() if token.is_file() else secrets.token_hex(32))
     changes = {
         "HOME": str(home),

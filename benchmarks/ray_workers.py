@@ -7,7 +7,6 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,12 +19,15 @@ from ray.exceptions import RayError, RayTaskError
 
 from paleogym.benchmarks.crews import Hire
 from paleogym.benchmarks.parcels import Parcel, pack, unpack
-from paleogym.benchmarks.ray_session import checked_address, session
 from paleogym.core.notices import say_once
-from paleogym.core.threads import usable_cores
 
 MOST_TRIES = 4  # of one order, or of starting one worker; more losses are hardly chance
 PATIENCE = 30.0  # seconds without a worker, before the user is told
+
+
+def cpus() -> int:
+    """At least one, since a cluster that scales may have none until it is asked."""
+    return max(1, int(ray.cluster_resources().get("CPU", 0)))
 
 
 class PaleogymWorker:
@@ -73,26 +75,19 @@ class RayCrew:
     That thread alone touches the workers and the backlog: everything else reaches it as a call in `_events`.
     """
 
-    def __init__(self, address: str, hire: Hire, size: int | None, most: int) -> None:
-        address, parcel = checked_address(address), pack(hire)
+    def __init__(self, hire: Hire, size: int, environment: Mapping[str, str]) -> None:
+        self.size, self._environment = size, environment
+        self._parcel, self._actor = ray.put(pack(hire)), ray.remote(num_cpus=1)(PaleogymWorker)
         self._workers: list[Any] = []
         self._idle: deque[Any] = deque()
         self._backlog: deque[_Order] = deque()
         self._events: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._results: SimpleQueue[bytes | Exception] = SimpleQueue()
         self._hired = self._ready = 0
-        with ExitStack() as stack:
-            self._environment = stack.enter_context(session(address, min(size or usable_cores(), most)))
-            self.size = min(size or max(1, int(ray.cluster_resources().get("CPU", 0))), most)
-            self._parcel, self._actor = ray.put(parcel), ray.remote(num_cpus=1)(PaleogymWorker)
-            stack.callback(self._dismiss)
-            for _ in range(self.size):
-                self._events.put(self._hire)
-            foreman = Thread(target=self._manage, name="paleogym-ray", daemon=True)
-            foreman.start()
-            stack.callback(foreman.join)
-            stack.callback(self._events.put, None)
-            self.close = stack.pop_all().close
+        for _ in range(size):
+            self._events.put(self._hire)
+        self._foreman = Thread(target=self._manage, name="paleogym-ray", daemon=True)
+        self._foreman.start()
 
     def order(self, order: Any) -> None:
         self._events.put(partial(self._backlog.append, _Order(pickle.dumps(order, protocol=5))))
@@ -109,6 +104,12 @@ class RayCrew:
             if isinstance(result, Exception):
                 raise result
             return result
+
+    def close(self) -> None:
+        self._events.put(None)
+        self._foreman.join()
+        while self._workers:
+            ray.kill(self._workers.pop())
 
     def _manage(self) -> None:
         try:
@@ -164,7 +165,3 @@ class RayCrew:
                 f"run without Ray to see where. Ray says: {error}"
             )
         say_once("a Ray worker was lost, so its work is being done again")
-
-    def _dismiss(self) -> None:
-        for worker in self._workers:
-            ray.kill(worker)

@@ -64,7 +64,7 @@ class UserFiles:
 
     def add_code(self, code: CodeType, folder: Path) -> None:
         """What it imports, and what its strings name: in its folder, the working folder, or a folder that they name."""
-        names = set()
+        names: set[str] = set()
         for part in _constants(code):
             if isinstance(part, CodeType):
                 for instruction in dis.get_instructions(part):

@@ -3,13 +3,13 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from threading import Lock
 from typing import Protocol
 
 from paleogym.agents.compiled import CompiledAgent
-from paleogym.benchmarks.crews import MAX_RAY_WORKERS, Work, ray_crew
+from paleogym.benchmarks.crews import MAX_RAY_WORKERS, Work, ray_cluster
 from paleogym.benchmarks.processes import Unsendable, WorkerProcess, pack
 from paleogym.benchmarks.shards import Dealer, Plan, Played
 from paleogym.core.notices import say_once
@@ -122,8 +122,8 @@ def play_all_on_ray(
     address: str, plan: Plan, workers: int | None, move_timeout: float | None, keep: Callable[[Played], None]
 ) -> None:
     """As `play_all`. A shard is kept only once it is whole, so one that is played again counts once."""
-    hire = partial(hire_dealer, plan, move_timeout)
-    with closing(ray_crew(address, hire, workers, min(plan.games, MAX_RAY_WORKERS))) as crew:
+    with ray_cluster(address, workers, min(plan.games, MAX_RAY_WORKERS)) as start_crew:
+        crew = start_crew(partial(hire_dealer, plan, move_timeout))
         shards, ordered = Shards(plan, crew.size), 0
         while True:
             while ordered < crew.size and (shard := shards.take()):

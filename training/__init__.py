@@ -30,7 +30,8 @@ def train(
     from paleogym.training.plans import checked_plan
     from paleogym.training.run import follow
 
-    given = {"minutes": minutes, "seed": seed, "method": method, "threads": threads, "device": device, "ray": ray}
+    given: dict[str, Any] = {"minutes": minutes, "seed": seed, "method": method}
+    given |= {"threads": threads, "device": device, "ray": ray}
     given |= {"start": os.fspath(start) if isinstance(start, os.PathLike) else start}
     given |= {"settings": dict(settings) if isinstance(settings, Mapping) else settings}
     plan = checked_plan({name: value for name, value in given.items() if value is not None})

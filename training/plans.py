@@ -18,7 +18,7 @@ _KINDS: dict[str, type] = {
     "options": dict,
     "settings": dict,
 }
-_KIND_NAMES = {str: "text in quotes", Real: "a number", dict: "a table", Integral: "a whole number"}
+_KIND_NAMES: dict[type, str] = {str: "text in quotes", Real: "a number", dict: "a table", Integral: "a whole number"}
 
 
 @dataclass(frozen=True)

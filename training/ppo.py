@@ -97,10 +97,6 @@ class Trainer(Collector, Learner):
         parts = [crew.collect() for _ in range(shards)]
         return Experience(*(torch.from_numpy(np.concatenate(column)) for column in zip(*parts, strict=True)))
 
-    def close(self) -> None:
-        if self.crew is not None:
-            self.crew.close()
-
     def stored(self) -> dict[str, Any]:
         return {"yardsticks": self.yardsticks._asdict()}
 

@@ -3,8 +3,8 @@
 import pickle
 import statistics
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ import torch
 import typer
 
 import paleogym
-from paleogym.benchmarks.crews import ray_crew
+from paleogym.benchmarks.crews import ray_cluster
 from paleogym.benchmarks.ray_session import session
 from paleogym.benchmarks.results import Tally
 from paleogym.benchmarks.seating import Seating
@@ -20,7 +20,7 @@ from paleogym.benchmarks.shards import Plan, Played
 from paleogym.benchmarks.workers import hire_dealer, play_all, play_all_on_ray
 from paleogym.core.game import Game
 from paleogym.training import ppo, td
-from paleogym.training.learner import Progress, Setup
+from paleogym.training.learner import Learner, Progress, Setup
 from paleogym.training.methods import METHODS, settings_for
 from paleogym.training.model import tensors_of
 from paleogym.training.ppo_games import Shard, hire_collector
@@ -73,16 +73,17 @@ def _play(plan: Plan, workers: int, on_ray: bool, watch: _Stopwatch) -> None:
         play_all(plan, workers, None, keep)
 
 
-def _learner(game: Game, method: str, workers: int, on_ray: bool) -> Any:
-    hiring = (lambda hire: ray_crew("auto", hire, workers)) if on_ray else None
-    settings, progress = settings_for(game, method, {}), Progress(0, 1e9, 0.0)
-    return METHODS[method].learner.for_run(
-        Setup(game, settings, progress, 0, None, workers, torch.device("cpu"), hiring)
-    )
+@contextmanager
+def _learner(game: Game, method: str, workers: int, on_ray: bool) -> Iterator[Learner]:
+    with ray_cluster("auto", workers, workers) if on_ray else nullcontext() as cluster:
+        settings, progress = settings_for(game, method, {}), Progress(0, 1e9, 0.0)
+        setup = Setup(game, settings, progress, 0, None, workers, torch.device("cpu"), cluster)
+        with closing(METHODS[method].learner.for_run(setup)) as learner:
+            yield learner
 
 
 def _train(game: Game, method: str, workers: int, on_ray: bool, watch: _Stopwatch) -> None:
-    with closing(_learner(game, method, workers, on_ray)) as learner:
+    with _learner(game, method, workers, on_ray) as learner:
         while True:
             learner.advance(progress := Progress(0, 1e9, 0.0))
             watch.note(progress.samples)
@@ -131,7 +132,7 @@ def main(name: str, workers: int = 2, seconds: float = 6) -> None:
             _weigh(range(round(pace.done / pace.steps)), hire_dealer(plan, None, 0))
         for method in ("td", "ppo"):
             _race(f"{method}, decisions", partial(_train, game, method, workers), seconds)
-            with closing(_learner(game, method, 1, on_ray=False)) as learner:
+            with _learner(game, method, 1, on_ray=False) as learner:
                 tensors = tensors_of(learner.model)
                 if isinstance(learner, td.Trainer):
                     _weigh((tensors, 0), learner.hire(0))

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,7 @@ from paleogym.agents.champions import weights_of
 from paleogym.agents.checkpoints import FILE_NAME, Checkpoint, read_checkpoint, write_checkpoint
 from paleogym.agents.heuristics import has_heuristic
 from paleogym.benchmarks import arena
-from paleogym.benchmarks.crews import Crew, Hire, ray_crew
-from paleogym.benchmarks.ray_session import checked_address
+from paleogym.benchmarks.crews import ray_cluster
 from paleogym.core import checks
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
@@ -53,16 +52,19 @@ def train(
     """
     if minutes is not None and not 0 < minutes < 1e6:
         raise ValueError(f"minutes must be above 0 and under a million, not {minutes}")
-    folder = Path(folder)
+    folder, here = Path(folder), (_threads(threads), _device(device))
+    if not resume:
+        _check_unused(folder)
     with ExitStack() as cleanup:
-        machine = _threads(threads), _device(device), None if ray is None else _hiring(ray, threads, cleanup)
+        # Before anything compiles, so that a wrong address is soon told.
+        cluster = None if ray is None else cleanup.enter_context(ray_cluster(ray, threads, threads or USUAL_WORKERS))
+        machine = *here, cluster
         cleanup.callback(torch.set_num_threads, torch.get_num_threads())
         if resume:
             learner, setup = _resume(game, read_checkpoint(folder / FILE_NAME, game), minutes, seed, *machine)
             for draft in folder.glob(".*.????????.tmp"):  # of a run that was killed while saving
                 draft.unlink()
         else:
-            _check_unused(folder)
             learner, setup = _begin(game, minutes or DEFAULT_MINUTES, seed, settings, start, *machine)
             _check_unused(folder)  # another run may have begun there while this one compiled
             folder.mkdir(parents=True, exist_ok=True)
@@ -129,11 +131,6 @@ def _threads(threads: int | None) -> int:
     if threads is not None:
         return checks.integer(threads, "threads", 1, MAX_THREADS)
     return min(usable_cores(), USUAL_WORKERS)
-
-
-def _hiring(address: str, workers: int | None, cleanup: ExitStack) -> Callable[[Hire], Crew]:
-    address = checked_address(address)
-    return lambda hire: cleanup.enter_context(closing(ray_crew(address, hire, workers, workers or USUAL_WORKERS)))
 
 
 def _device(name: str | None) -> torch.device:

@@ -18,5 +18,4 @@ def test_rllib_learns_with_masks_and_never_plays_illegally(connected, tmp_path, 
     game = paleogym.load("stone_age", 2, reward="score", max_rounds=10)
     player = example["Player"](example["train"](game, iterations=3, steps=2000))
     ours, random = paleogym.benchmarks.arena(game, [player, "random"], 40, workers=1).agents
-    print(ours, random)
-    assert ours.mean_score > random.mean_score
+    assert ours.mean_score > random.mean_score + 15
