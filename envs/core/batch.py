@@ -95,7 +95,7 @@ class Batch:
 
         `actions` always has an entry for every row. If any that counts is illegal, no game changes.
         """
-        chosen = self._where(where)
+        chosen = self._everywhere if where is None else self._where(where)
         ids = actions if self._is_plain(actions) else self._ids(actions, chosen)
         if self._threads > 1:
             self._legal(ids, chosen)  # each thread would check only its own rows

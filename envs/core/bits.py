@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paleogym.core.intrinsics import count_bits, nth_bit, spread_64_bits, spread_over
+from paleogym.core.intrinsics import count_bits, length, nth_bit, scalar, spread_64_bits, spread_over
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array
 
@@ -17,9 +17,8 @@ def allow(legal: Array, action: int) -> None:
 def allow_each(legal: Array, first: int, bits: int) -> None:
     """Add `first + i` for each bit i of a word that is not negative."""
     legal[first >> 6] |= bits << (first & 63)
-    spill = bits >> 1 >> (63 - (first & 63))
-    if spill:
-        legal[(first >> 6) + 1] |= spill
+    if (first >> 6) + 1 < length(legal):  # usually settled when compiling, unlike whether any bit spills
+        legal[(first >> 6) + 1] |= bits >> 1 >> (63 - (first & 63))
 
 
 @kernel(inline=True)
@@ -30,8 +29,8 @@ def allows(legal: Array, action: int) -> bool:
 @kernel(inline=True)
 def count_legal(legal: Array) -> int:
     count = 0
-    for index in range(len(legal)):
-        count += count_bits(legal[index])
+    for index in range(length(legal)):
+        count += count_bits(scalar(legal[index]))
     return count
 
 
@@ -39,7 +38,7 @@ def count_legal(legal: Array) -> int:
 def nth_legal(legal: Array, rank: int) -> int:
     """The action that has `rank` smaller ones in the set."""
     word = 0
-    for _ in range(len(legal) - 1):
+    for _ in range(length(legal) - 1):
         here = count_bits(legal[word])
         beyond = (here - 1 - rank) >> 63
         word -= beyond
@@ -54,7 +53,7 @@ def write_mask(legal: Array, mask: Array) -> None:
     if last < 0:
         spread_over(mask, legal[0])
         return
-    for word in range(len(legal) - 1):
+    for word in range(length(legal) - 1):
         spread_64_bits(mask, 64 * word, legal[word])
     # The last 64 may overlap the others, and may lie in two words.
     lower = np.int64(np.uint64(legal[last >> 6]) >> np.uint64(last & 63))

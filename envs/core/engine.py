@@ -37,16 +37,17 @@ def advance(slot: Slot, config: Config, action: int, rolls: bool, forces: bool) 
     while True:
         if action >= 0:
             contract.apply(position, config, natural(seat), action)
-        clear(slot.legal)
         while True:
             outcomes = contract.chance_count(position, config)
             if outcomes == 0:
                 break
             if not rolls:
+                clear(slot.legal)
                 slot.player = NOBODY
                 return
             contract.apply_chance(position, config, below(slot.dice, outcomes))
         seats = contract.acting(position, config)
+        clear(slot.legal)  # just before it is filled, so that the compiler knows the zeros
         if seats == 0:
             slot.player = NOBODY
             slot.status = contract.status(position, config)

@@ -20,6 +20,24 @@ def _is_block(kind: Any) -> bool:
     return isinstance(kind, types.Record) or (isinstance(kind, types.Array) and kind.layout == "C")
 
 
+def _size(kind: Any) -> int:
+    """Of a record or an array field, in bytes."""
+    return kind.size if isinstance(kind, types.Record) else kind.size * kind.nitems
+
+
+def _in_whole_stores(size: int) -> int:
+    return 1 << (size - 1).bit_length() if size < 32 else -(-size // 32) * 32
+
+
+def _copy(context: Any, builder: Any, kind: Any, arguments: Any, size: int) -> None:
+    """LLVM calls the C library for more than 256 bytes, which pays only for much more."""
+    addresses = [_memory(context, builder, kind, argument)[0] for argument in arguments]
+    piece = 256 if size <= 512 else size
+    for start in range(0, size, piece):
+        into, out_of = (builder.gep(address, [cgutils.intp_t(start)]) for address in addresses)
+        cgutils.raw_memcpy(builder, into, out_of, cgutils.intp_t(min(piece, size - start)), 1)
+
+
 def _whole_registers(lanes: int) -> int:
     return max(16, 1 << (lanes - 1).bit_length())
 
@@ -37,6 +55,32 @@ def natural(typing: Any, number: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.and_(arguments[0], arguments[0].type(0xFFFFFFFF))
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
+def length(typing: Any, array: Any) -> Any:
+    """`len`, as a constant for an array field. A kernel is optimised before it is copied into its callers,
+    so with `len` its loop over an argument would stay a loop."""
+    if not isinstance(array, types.Array):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if isinstance(array, types.NestedArray):
+            return cgutils.intp_t(array.shape[0])
+        return builder.extract_value(context.make_array(array)(context, builder, arguments[0]).shape, 0)
+
+    return types.int64(array), emit
+
+
+@intrinsic
+def scalar(typing: Any, word: Any) -> Any:
+    """A word, unchanged, but never loaded as part of a vector, which stalls if it has just been written."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = arguments[0].type
+        return builder.asm(ir.FunctionType(kind, [kind]), "", "=r,0", [arguments[0]], side_effect=False)
 
     return types.int64(types.int64), emit
 
@@ -114,15 +158,10 @@ def copy_into(typing: Any, target: Any, source: Any) -> Any:
         return None
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        into, size = _memory(context, builder, target, arguments[0])
-        cgutils.raw_memcpy(builder, into, _memory(context, builder, source, arguments[1])[0], size, 1)
+        _copy(context, builder, target, arguments, _size(target))
         return context.get_dummy_value()
 
     return types.none(target, source), emit
-
-
-def _in_whole_stores(size: int) -> Any:
-    return cgutils.intp_t(1 << (size - 1).bit_length() if size < 32 else -(-size // 32) * 32)
 
 
 @intrinsic
@@ -135,9 +174,7 @@ def copy_spilling(typing: Any, target: Any, source: Any) -> Any:
         return None
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        size = target.size if isinstance(target, types.Record) else target.size * target.nitems
-        into, out_of = (_memory(context, builder, target, argument)[0] for argument in arguments)
-        cgutils.raw_memcpy(builder, into, out_of, _in_whole_stores(size), 1)
+        _copy(context, builder, target, arguments, _in_whole_stores(_size(target)))
         return context.get_dummy_value()
 
     return types.none(target, source), emit
@@ -154,9 +191,9 @@ def mark_spilling(typing: Any, flags: Any, place: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         size = _in_whole_stores(flags.nitems)
-        lone_one = context.insert_const_bytes(builder.module, bytes(flags.nitems) + b"\1" + bytes(size.constant))
+        lone_one = context.insert_const_bytes(builder.module, bytes(flags.nitems) + b"\1" + bytes(size))
         window = builder.gep(lone_one, [builder.sub(cgutils.intp_t(flags.nitems), arguments[1])])
-        cgutils.raw_memcpy(builder, _memory(context, builder, flags, arguments[0])[0], window, size, 1)
+        cgutils.raw_memcpy(builder, _memory(context, builder, flags, arguments[0])[0], window, cgutils.intp_t(size), 1)
         return context.get_dummy_value()
 
     return types.none(flags, types.int64), emit

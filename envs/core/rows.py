@@ -12,6 +12,7 @@ from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, flag, nested, typed
 
 MOST_DEALS = 1000  # in search of a game that chance and forced moves alone do not finish
+_FETCHED_UNASKED = 1024  # bytes; smaller slots are read so densely that the processor fetches ahead itself
 
 
 class Lane(Struct):
@@ -88,6 +89,39 @@ def show_rows(slots: Array, configs: Array, where: Array, observation: Array, ma
 
 
 @kernel
+def _account(
+    config: Config,
+    autoreset: bool,
+    stepped: bool,
+    slot: Slot,
+    lane: Lane,
+    row: int,
+    finals: Array,
+    paid: Array,
+    results: tuple[Array, Array, Array, Array],
+) -> None:
+    """Pay a row, and report and restart its game if that is over. Apart, so that `step_rows` has a tight loop."""
+    reward, terminated, truncated, final_scores = results
+    over = slot.status != PLAYING
+    lane.restarted = over and autoreset
+    if over:
+        terminated[row] = slot.status == TERMINATED
+        truncated[row] = slot.status == TRUNCATED
+        for seat in range(config.players):
+            final_scores[row, seat] = contract.score(slot.position, config, seat, False)
+    if not stepped:
+        return
+    for seat in range(config.players):
+        earned = return_of(slot, config, seat)
+        reward[row, seat] = earned - paid[row, seat]
+        paid[row, seat] = earned
+    if over and autoreset:
+        copy_into(finals[row], slot)
+        clear(paid[row])
+        restart(slot, config, lane)
+
+
+@kernel
 def step_rows(
     configs: Array,
     autoreset: bool,
@@ -117,31 +151,20 @@ def step_rows(
     clear(final_scores)
     for row in range(len(slots)):
         slot = slots[row]
-        prefetch(slots[min(row + 2, len(slots) - 1)])
-        if where[row]:
+        if slots.itemsize > _FETCHED_UNASKED:
+            prefetch(slots[min(row + 2, len(slots) - 1)])
+        stepped = where[row]
+        if stepped:
             play(slot, config, actions[row])
-        over = slot.status != PLAYING
-        lanes[row].restarted = over and autoreset
-        if over:
-            terminated[row] = slot.status == TERMINATED
-            truncated[row] = slot.status == TRUNCATED
-            for seat in range(config.players):
-                final_scores[row, seat] = contract.score(slot.position, config, seat, False)
-        if not where[row]:
-            continue
-        if over or config.rewards_score:
-            for seat in range(config.players):
-                earned = return_of(slot, config, seat)
-                reward[row, seat] = earned - paid[row, seat]
-                paid[row, seat] = earned
-        if over and autoreset:
-            copy_into(finals[row], slot)
-            clear(paid[row])
-            restart(slot, config, lanes[row])
-        if needs_zeros:
-            clear(observation[row])
-        _show(slot, config, observation[row], mask[row])
-        player[row] = slot.player
+        lanes[row].restarted = False
+        if slot.status != PLAYING or config.rewards_score:
+            results = reward, terminated, truncated, final_scores
+            _account(config, autoreset, stepped, slot, lanes[row], row, finals, paid, results)
+        if stepped:
+            if needs_zeros:
+                clear(observation[row])
+            _show(slot, config, observation[row], mask[row])
+            player[row] = slot.player
     return -1
 
 

@@ -87,6 +87,9 @@ class CroMagnon(Rules):
         config.ages = sum(1 << age for age in ages)
         config.track = np.repeat(ages, AGE_LENGTHS if len(ages) == len(AGE_LENGTHS) else ARRIVAL // len(ages))
         config.volumes, config.radii = deck.SAUSAGE_VOLUMES, deck.RADII
+        for status, candidate in enumerate(config.candidates):
+            candidate.open, candidate.wrong = status == layout.OPEN, status >= layout.WRONG
+            candidate.naga, candidate.ouaga = status == layout.FAR, status == layout.NEAR
         config.clues, config.features = features.load_clues(), self.features
 
     def components(self) -> dict[str, Any]:

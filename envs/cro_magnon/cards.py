@@ -7,6 +7,7 @@ import numpy as np
 
 from paleogym.authoring import Array, Stream, below, clear, kernel, scratch
 from paleogym.core.chance import branch
+from paleogym.core.intrinsics import natural
 from paleogym.cro_magnon.components import HALVE
 from paleogym.cro_magnon.deck import CARDS
 from paleogym.cro_magnon.layout import OPEN, USED, WRONG, Position, Tables
@@ -24,6 +25,12 @@ def row_of(age: int, view: int, card: int) -> int:
 @kernel(inline=True)
 def view_of(position: Position, tables: Tables, seat: int) -> int:
     return 0 if speaks(position, tables, seat) else tables.cross
+
+
+@kernel(inline=True)
+def status_at(position: Position, seat: int, place: int) -> int:
+    """Of the card at a place of a seat's line-up."""
+    return position.status[natural(position.lineups[natural(seat), natural(place)])]
 
 
 @kernel
@@ -56,7 +63,8 @@ def deal_lineups(position: Position, tables: Tables) -> None:
     if pile == 0:
         clear(position.status)
         pile = _list_cards(position, tables, OPEN, pool, 0)
-    _list_cards(position, tables, USED, pool, pile)
+    if pile < tables.lineup:
+        _list_cards(position, tables, USED, pool, pile)
     for place in range(tables.lineup):
         other = place + below(stream, (pile if place < pile else tables.cards) - place)
         pool[place], pool[other] = pool[other], pool[place]
@@ -70,7 +78,7 @@ def count_open(position: Position, seat: int, start: int, stop: int) -> int:
     """Among these places of a seat's line-up."""
     count = 0
     for place in range(start, stop):
-        count += position.status[position.lineups[seat, place]] == OPEN
+        count += status_at(position, seat, place) == OPEN
     return count
 
 

@@ -2,7 +2,7 @@
 
 from paleogym.authoring import Array, allow, allow_each, kernel
 from paleogym.cro_magnon import actions
-from paleogym.cro_magnon.cards import asked, places_left
+from paleogym.cro_magnon.cards import asked, places_left, status_at
 from paleogym.cro_magnon.components import MAX_TOKENS
 from paleogym.cro_magnon.deck import (
     ANIMATIONS,
@@ -42,13 +42,11 @@ def deciders(position: Position, tables: Tables) -> int:
         return seats
     for seat in range(tables.players):
         tribe = tribe_of(tables, seat)
-        if tribe == position.speaker:
-            continue
-        if phase == CALLING or (
-            tribe != position.turn.frozen
-            and (may_guess(position, tables, seat) or (tables.powa != 0 and may_use(position, tables, tribe)))
-        ):
-            seats |= 1 << seat
+        has_move = may_guess(position, tables, seat)
+        if tables.powa:
+            has_move |= may_use(position, tables, tribe)
+        takes_part = (phase == CALLING) | has_move & (tribe != position.turn.frozen)
+        seats |= int(takes_part & (tribe != position.speaker)) << seat
     return seats
 
 
@@ -122,9 +120,11 @@ def allow_talk(position: Position, tables: Tables, seat: int, legal: Array) -> N
         _allow_speech(position, tables, legal)
     elif may_guess(position, tables, seat):
         start, stop = places_left(position, tables, seat)
-        for place in range(start, stop):
-            if position.status[position.lineups[seat, place]] == OPEN:
-                allow(legal, actions.GUESS + place)
+        for first in range(start, stop, 32):
+            open_places = 0
+            for place in range(min(stop - first, 32)):
+                open_places |= int(status_at(position, seat, first + place) == OPEN) << place
+            allow_each(legal, actions.GUESS + first, open_places)
 
 
 @kernel(inline=True)

@@ -4,28 +4,14 @@ import numpy as np
 
 from paleogym.authoring import Array, Stream, Struct, below, clear, copy_into, kernel, overlay, scratch
 from paleogym.core.bits import count_legal, nth_legal
+from paleogym.core.intrinsics import natural
 from paleogym.core.structs import typed
 from paleogym.cro_magnon import actions
 from paleogym.cro_magnon.cards import asked, count_open, nth_open, places_left, reorder, row_of, view_of
 from paleogym.cro_magnon.choices import LEGAL_WORDS, allow_talk
 from paleogym.cro_magnon.components import COVER, MIRROR
 from paleogym.cro_magnon.deck import CLAY
-from paleogym.cro_magnon.layout import (
-    CALLING,
-    CANDIDATE,
-    CANDIDATE_BYTES,
-    CUT_PLACES,
-    DRAWING,
-    FAR,
-    NEAR,
-    OPEN,
-    SIGHT,
-    SIGHT_BYTES,
-    WRONG,
-    Position,
-    Sight,
-    Tables,
-)
+from paleogym.cro_magnon.layout import CALLING, CUT_PLACES, DRAWING, SIGHT, WIDEST_SIGHT, Position, Sight, Tables
 from paleogym.cro_magnon.message import clay_left, cover_quarter, mirror
 from paleogym.cro_magnon.powas import is_entitled, suffers
 from paleogym.cro_magnon.seats import clockwise, hand_of, speaks, tribe_of
@@ -82,16 +68,15 @@ def observe(position: Position, tables: Tables, seat: int, row: Array) -> None:
         copy_into(out.clue, tables.clues[out.word])
     if question >= 0:
         out.asked = first_row + question
-    start, stop = places_left(position, tables, seat)
+    lineup = overlay(row, WIDEST_SIGHT).lineup
     for place in range(tables.lineup):
-        candidate, card = (
-            overlay(row[SIGHT_BYTES + CANDIDATE_BYTES * place :], CANDIDATE),
-            position.lineups[seat, place],
-        )
-        status = position.status[card]
-        candidate.word = first_row + card
-        candidate.open = (status == OPEN) & (start <= place) & (place < stop)
-        candidate.wrong, candidate.naga, candidate.ouaga = status >= WRONG, status == FAR, status == NEAR
+        card = natural(position.lineups[seat, place])
+        copy_into(lineup[place], tables.candidates[natural(position.status[card])])
+        lineup[place].word = first_row + card
+    start, stop = places_left(position, tables, seat)
+    if stop - start < tables.lineup:
+        for place in range(tables.lineup):
+            lineup[place].open &= start <= place < stop
 
 
 @kernel

@@ -102,6 +102,14 @@ class Position(Struct):
     lineups: Array = number(CARDS - 1, MAX_SEATS, CARDS)  # each seat's order of the same cards
 
 
+class Candidate(Struct):
+    word: int = number(ROWS - 1)
+    open: int = flag()  # it may be the word
+    wrong: int = flag()
+    naga: int = flag()
+    ouaga: int = flag()
+
+
 class Tables(Config):
     tribes: int = number(MAX_TRIBES)
     teams: int = flag()  # seat >> teams is a seat's tribe
@@ -120,6 +128,7 @@ class Tables(Config):
     track: Array = number(len(AGES), ARRIVAL)  # each square's age
     volumes: Array = number(1000, len(RADII), GRID, GRID)  # see deck.SAUSAGE_VOLUMES
     radii: Array = typed(np.float64, len(RADII))
+    candidates: Sequence[Candidate] = nested(Candidate, len(STATUSES))  # what each status shows of a card
     clues: Sequence[Message] = nested(Message, ROWS)
     features: Array = typed(np.float32, ROWS, FEATURES)
 
@@ -166,14 +175,6 @@ class Sight(Head):
     asked: int = number(ROWS - 1)  # the wrong guess that a hint would answer
 
 
-class Candidate(Struct):
-    word: int = number(ROWS - 1)
-    open: int = flag()  # it may be the word
-    wrong: int = flag()
-    naga: int = flag()
-    ouaga: int = flag()
-
-
 @cache
 def observation_for(lineup: int) -> type[Struct]:
     return type("Observation", (Sight,), {"lineup": nested(Candidate, lineup)})
@@ -181,3 +182,4 @@ def observation_for(lineup: int) -> type[Struct]:
 
 SIGHT, CANDIDATE, MESSAGE = Sight.dtype, Candidate.dtype, Message.dtype
 SIGHT_BYTES, CANDIDATE_BYTES = SIGHT.itemsize, CANDIDATE.itemsize
+WIDEST_SIGHT = observation_for(CARDS).dtype  # of which an observation has the start

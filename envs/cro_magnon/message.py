@@ -1,6 +1,7 @@
 """A message: gestures or words in a row, sausages of clay, or lines of charcoal."""
 
 from paleogym.authoring import Array, clear, kernel
+from paleogym.core.intrinsics import natural
 from paleogym.cro_magnon.components import EMBEZZLE
 from paleogym.cro_magnon.deck import CHARCOAL, CLAY, CLAY_VOLUME, GRID
 from paleogym.cro_magnon.layout import Message, Tables, Turn
@@ -15,7 +16,7 @@ def is_picture(age: int) -> bool:
 
 @kernel(inline=True)
 def volume(tables: Tables, ends: Array, radius: int) -> int:
-    return tables.volumes[radius, abs(ends[2] - ends[0]), abs(ends[3] - ends[1])]
+    return tables.volumes[natural(radius), abs(ends[2] - ends[0]), abs(ends[3] - ends[1])]
 
 
 @kernel

@@ -1,12 +1,13 @@
 """Seats and tribes. With teams, seats 2t and 2t + 1 are tribe t, and an odd last seat is a tribe alone."""
 
 from paleogym.authoring import kernel
+from paleogym.core.intrinsics import natural
 from paleogym.cro_magnon.layout import Position, Tables
 
 
 @kernel(inline=True)
 def tribe_of(tables: Tables, seat: int) -> int:
-    return seat >> tables.teams
+    return natural(seat >> tables.teams)
 
 
 @kernel(inline=True)
@@ -23,7 +24,7 @@ def hand_of(position: Position, tables: Tables, tribe: int) -> int:
 @kernel(inline=True)
 def clockwise(tables: Tables, tribe: int, steps: int) -> int:
     reached = tribe + steps
-    return reached - tables.tribes if reached >= tables.tribes else reached
+    return natural(reached - tables.tribes if reached >= tables.tribes else reached)
 
 
 @kernel

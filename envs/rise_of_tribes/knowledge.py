@@ -1,9 +1,9 @@
 """What each seat knows, which is everything: goals lie face up, and decks have no order."""
 
-from paleogym.authoring import Array, Stream, copy_into, count_bits, kernel, overlay
-from paleogym.core.intrinsics import spread_16_bits
+from paleogym.authoring import Array, Stream, clear, copy_into, count_bits, kernel, overlay
+from paleogym.core.intrinsics import mark_spilling, natural, spread_16_bits
 from paleogym.rise_of_tribes.board import MAX_HEXES
-from paleogym.rise_of_tribes.components import ACTIONS, QUEUE_LENGTH, TERRAINS, VILLAGES
+from paleogym.rise_of_tribes.components import ACTIONS, MAX_PLAYERS, QUEUE_LENGTH, TERRAINS, VILLAGES
 from paleogym.rise_of_tribes.events import next_recipient
 from paleogym.rise_of_tribes.hexes import all_villages
 from paleogym.rise_of_tribes.layout import GIVING, OBSERVATION, ROLLING, Observation, Position, Tables
@@ -26,7 +26,7 @@ def observe_auction(position: Position, tables: Tables, observer: int, out: Obse
 
 @kernel(inline=True)
 def observe(position: Position, tables: Tables, observer: int, row: Array) -> None:
-    # Spreading 15 flags also zeroes the byte after them, so fields are written in their order.
+    # Fields spill into those that follow (15 flags are spread as 16), so they are written in their order.
     out, pending = overlay(row, OBSERVATION), position.pending
     current, decider = position.current, position.decider
     for steps in range(tables.players):
@@ -40,6 +40,9 @@ def observe(position: Position, tables: Tables, observer: int, row: Array) -> No
         seen.starts_round = seat == 0
         seen.has_turn = seat == current
         seen.decides = seat == decider
+        seen.may_bid = seen.leads_bidding = seen.gets_next_gift = 0
+    for steps in range(tables.players, MAX_PLAYERS):
+        clear(out.players[natural(steps)])
     if pending.bidders | pending.bid:
         observe_auction(position, tables, observer, out)
 
@@ -57,8 +60,7 @@ def observe(position: Position, tables: Tables, observer: int, row: Array) -> No
     spread_16_bits(out.event_deck, 0, position.event_deck)
     spread_16_bits(out.event_discards, 0, position.event_discards)
     copy_into(out.moved, pending.moved)
-    # Where no seat decides, this writes a 0 into the first place.
-    out.phase[position.phase * (position.phase < ROLLING)] = position.phase < ROLLING
+    mark_spilling(out.phase, min(position.phase, ROLLING))  # none, where no seat decides
     out.left = pending.left
     out.contested = pending.contested
     out.bid = pending.bid
@@ -67,9 +69,10 @@ def observe(position: Position, tables: Tables, observer: int, row: Array) -> No
     out.has_events = tables.events
     copy_into(out.turn, position.turn)
     copy_into(out.counters, position.counters)
+    clear(out.queues)
     for action in range(len(ACTIONS)):
         for place in range(QUEUE_LENGTH):
-            out.queues[action, place, position.queues[action, place]] = 1
+            out.queues[action, place, natural(position.queues[action, place])] = 1
     copy_into(out.printed, tables.printed)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from paleogym.authoring import Array, Config, Struct, flag, nested, number
+from paleogym.core.encoding import WrittenWhole
 from paleogym.rise_of_tribes.board import DIRECTIONS, MAX_HEXES
 from paleogym.rise_of_tribes.components import (
     ACTIONS,
@@ -202,7 +203,7 @@ class Seen(Struct):
     gets_next_gift: int = flag()
 
 
-class Observation(Struct):
+class Observation(WrittenWhole):
     players: Sequence[Seen] = nested(Seen, MAX_PLAYERS)  # the observer, then clockwise
     round: int = number(MAX_ROUNDS, typical=10)
     rounds_left: int = number(MAX_ROUNDS, typical=100)  # until truncation

@@ -4,6 +4,7 @@ The kernels that return a bool say whether the action, event or conflict in prog
 """
 
 from paleogym.authoring import count_bits, kernel, lowest_bit, nth_bit
+from paleogym.core.intrinsics import natural
 from paleogym.rise_of_tribes import actions
 from paleogym.rise_of_tribes.choices import SPLITTING_SEAT
 from paleogym.rise_of_tribes.components import (
@@ -196,7 +197,7 @@ def apply_rare_choice(position: Position, tables: Tables, seat: int, action: int
 def apply(position: Position, tables: Tables, seat: int, action: int) -> None:
     phase, done = position.phase, False
     if phase == ACTING:
-        use, face = divmod(action - actions.USE_DIE, len(FACES))
+        use, face = divmod(natural(action - actions.USE_DIE), len(FACES))
         done = use_die(position, tables, seat, use, face)
     elif phase == GROWING:
         done = action == actions.STOP_GROWING or grow(position, seat, action - actions.GROW_ON)
@@ -287,7 +288,7 @@ def lay_out(position: Position, tables: Tables, outcome: int) -> None:
 def apply_chance(position: Position, tables: Tables, outcome: int) -> None:
     seat, done = position.current, False
     if position.phase == ROLLING:
-        first, second = divmod(outcome, len(FACES))
+        first, second = divmod(natural(outcome), len(FACES))
         position.turn.dice[first] += 1
         position.turn.dice[second] += 1
         position.phase = ACTING

@@ -1,6 +1,7 @@
 """Seats, stocks and the strength of actions."""
 
 from paleogym.authoring import Array, kernel
+from paleogym.core.intrinsics import natural
 from paleogym.rise_of_tribes.components import MAX_PLAYERS, MOON, NEITHER, SUN, WINNING_SCORE
 from paleogym.rise_of_tribes.layout import MAX_STOCK, Position, Tables, Tribe
 
@@ -9,7 +10,7 @@ from paleogym.rise_of_tribes.layout import MAX_STOCK, Position, Tables, Tribe
 def clockwise(tables: Tables, seat: int, steps: int) -> int:
     """The seat so many places on, for at most one lap."""
     seat += steps
-    return seat - tables.players * (seat >= tables.players)
+    return natural(seat - tables.players * (seat >= tables.players))
 
 
 @kernel(inline=True)

@@ -1,6 +1,7 @@
 """Which actions are legal. Sets of spots, goods and actions are bit masks."""
 
 from paleogym.authoring import Array, allow, allow_each, count_bits, kernel
+from paleogym.core.intrinsics import natural
 from paleogym.stone_age import actions
 from paleogym.stone_age.components import (
     FIELD,
@@ -29,6 +30,7 @@ from paleogym.stone_age.layout import (
 from paleogym.stone_age.tribe import held, resources
 
 VILLAGE = 1 << FIELD | 1 << HUT | 1 << TOOLMAKER
+EVERY_SPACE = (1 << SPACES) - 1
 ALL_PAIRS = (1 << len(RESOURCE_PAIRS)) - 1
 ANY_RESOURCE = 0b1111
 
@@ -44,10 +46,11 @@ def placements(position: Position, tables: Tables, seat: int) -> int:
 
     # With two players a resource spot takes one colour; with three, two.
     barred = position.occupied[seat] | (taken if tables.players == 2 else taken_twice if tables.players == 3 else 0)
-    open_ones = ((1 << idle) - 1) * (~position.occupied[seat] >> HUNT & 1)
+    parties = (1 << idle) - 1  # bit n - 1 stands for n people
+    open_ones = parties * (~position.occupied[seat] >> HUNT & 1)
     for spot in range(FOREST, RIVER + 1):
-        room = min(idle, SPACES - position.crowd[spot]) * (~barred >> spot & 1)
-        open_ones |= ((1 << room) - 1) << actions.PLACE_FOREST + SPACES * (spot - FOREST)
+        fitting = parties & EVERY_SPACE >> position.crowd[spot]
+        open_ones |= fitting * (~barred >> spot & 1) << actions.PLACE_FOREST + SPACES * (spot - FOREST)
 
     singles = ~taken & (1 << FIRST_BUILDING + tables.players) - 1
     singles &= ~(int(idle < 2) << HUT)
@@ -103,20 +106,21 @@ def nothing_paid(pending: Pending) -> bool:
 def allow_payments(position: Position, tables: Tables, tribe: Tribe, legal: Array) -> None:
     """Paying for a card, a building or missing food. Once begun, a payment can only be finished."""
     pending = position.pending
-    if nothing_paid(pending):
-        allow(legal, actions.STARVE if position.phase == FEEDING else actions.DECLINE)
-        allow_each(legal, actions.TAKE_PAIR, ALL_PAIRS * tribe.two_resources)
+    unbegun = int(nothing_paid(pending))
+    allow_each(legal, actions.STARVE, unbegun * (position.phase == FEEDING))
+    allow_each(legal, actions.DECLINE, unbegun * (position.phase != FEEDING))
+    allow_each(legal, actions.TAKE_PAIR, ALL_PAIRS * (unbegun & tribe.two_resources))
     if position.spot < FIRST_BUILDING:
         allow_each(legal, actions.PAY_WOOD, payable(tribe, pending.owed))
         return
-    building = tables.buildings[position.tops[position.spot - FIRST_BUILDING]]
+    building = tables.buildings[natural(position.tops[position.spot - FIRST_BUILDING])]
     if building.count == 0:
         allow_each(legal, actions.BUILD, int(can_afford(tribe, building)))
     elif building.kinds > 0:
         allow_each(legal, actions.PAY_WOOD, payable_in_kinds(tribe, pending.paid, pending.owed, building.kinds))
     else:
         allow_each(legal, actions.PAY_WOOD, payable(tribe, 1))
-        allow_each(legal, actions.BUILD, int(not nothing_paid(pending)))
+        allow_each(legal, actions.BUILD, 1 - unbegun)
 
 
 @kernel(inline=True)

@@ -1,7 +1,7 @@
 """What each action and each chance outcome does."""
 
-from paleogym.authoring import Array, clear, kernel, lowest_bit
-from paleogym.core.intrinsics import natural
+from paleogym.authoring import Array, clear, kernel, lowest_bit, nth_bit
+from paleogym.core.intrinsics import length, natural
 from paleogym.stone_age import actions
 from paleogym.stone_age.choices import usable_tools
 from paleogym.stone_age.components import (
@@ -56,7 +56,7 @@ def start_roll(position: Position, good: int, dice: int) -> None:
 @kernel(inline=True)
 def gather(position: Position, tribe: Tribe) -> None:
     good = natural(position.good)
-    tribe.goods[good] += natural(position.pending.total) // worth(good)
+    tribe.goods[good] += natural(position.pending.total) // natural(worth(good))
 
 
 @kernel(inline=True)
@@ -208,7 +208,7 @@ def apply(position: Position, tables: Tables, seat: int, action: int) -> None:
 def nth_of(counts: Array, rank: int) -> int:
     """The kind of the piece at this rank, when pieces are counted off kind by kind."""
     kind = 0
-    for place in range(len(counts)):
+    for place in range(length(counts)):
         rank -= counts[place]
         kind += rank >= 0
     return kind
@@ -216,7 +216,7 @@ def nth_of(counts: Array, rank: int) -> int:
 
 @kernel
 def draw_card(position: Position, rank: int) -> int:
-    card = 1 + nth_of(position.deck, rank)
+    card = 1 + nth_bit(held(position.deck), rank)
     position.deck[card - 1] = 0
     position.deck_size -= 1
     return card

@@ -116,6 +116,17 @@ def carry_on(position: Position, tables: Tables) -> None:
             return
 
 
+@kernel
+def first_to_place(position: Position, tables: Tables, queue: int) -> int:
+    """Of the seats that are these bits' steps after the turn's, the first with somewhere to go, or -1."""
+    while queue:
+        seat = clockwise(tables, position.turn, 1 + lowest_bit(queue))
+        if placements(position, tables, seat):
+            return seat
+        queue &= queue - 1
+    return -1
+
+
 @kernel(inline=True)
 def pass_placement(position: Position, tables: Tables) -> None:
     """The next seat that can place does; if none can, the starting player resolves."""
@@ -124,13 +135,14 @@ def pass_placement(position: Position, tables: Tables) -> None:
         waiting |= int(position.tribes[seat].idle > 0) << seat
         taken |= position.occupied[seat]
     queue = (waiting | waiting << tables.players) >> position.turn + 1 & (1 << tables.players) - 1
-    while queue:
+    if queue:
         seat = clockwise(tables, position.turn, 1 + lowest_bit(queue))
         # A free card or the hunt is nearly always there, and quicker to find than every placement.
-        if (~taken & CARD_SPOTS | ~position.occupied[seat] & 1 << HUNT) or placements(position, tables, seat):
+        if not ~taken & CARD_SPOTS | ~position.occupied[seat] & 1 << HUNT:
+            seat = first_to_place(position, tables, queue)
+        if seat >= 0:
             position.turn = seat
             return
-        queue &= queue - 1
     position.turn = position.first
     carry_on(position, tables)
 

@@ -12,6 +12,7 @@ from paleogym.stone_age.components import (
     MAX_TOOLS,
     SHAMANS,
     STONE,
+    SYMBOLS,
     TOOL_MAKERS,
     WOOD,
 )
@@ -110,7 +111,7 @@ def goods_points(tribe: Tribe) -> int:
 def culture_points(symbols: Array, more_symbols: Array) -> int:
     """Each set of different symbols scores its size squared."""
     first_set = second_set = 0
-    for symbol in range(len(symbols)):
+    for symbol in range(len(SYMBOLS)):
         count = symbols[symbol] + more_symbols[symbol]
         first_set += count >= 1
         second_set += count >= 2
