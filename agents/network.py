@@ -1,12 +1,11 @@
 """A trained network as a player. It runs in Numba, so it needs no torch."""
 
 from itertools import count, takewhile
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from paleogym.agents.checkpoints import Checkpoint, note_another_table, read_checkpoint
+from paleogym.agents.checkpoints import Checkpoint
 from paleogym.agents.compiled import CompiledAgent, choose
 from paleogym.core.agent import Policy
 from paleogym.core.bits import allows
@@ -34,7 +33,7 @@ class Network(NamedTuple):
     output: Array
 
 
-def load_network(checkpoint: Checkpoint, game: Game) -> Network:
+def _load_network(checkpoint: Checkpoint, game: Game) -> Network:
     tensors = checkpoint.tensors
     hidden = takewhile(lambda name: f"{name}.weight" in tensors, (f"hidden.{index}" for index in count()))
     try:
@@ -107,20 +106,11 @@ def _choose_likeliest(network: Network, slot: Slot, config: Config, stream: Stre
     return best
 
 
-def network_for(path: Path, game: Game) -> Network:
-    """The network of a checkpoint, with a warning if it was trained for another table."""
-    checkpoint = read_checkpoint(path, game)
-    network = load_network(checkpoint, game)
-    note_another_table(checkpoint, game)
-    return network
-
-
 class NetworkAgent(CompiledAgent):
     """Plays the legal action that the network likes best."""
 
-    def __init__(self, name: str, game: Game, seed: int | None, path: Path | Checkpoint) -> None:
-        network = load_network(path, game) if isinstance(path, Checkpoint) else network_for(path, game)
-        super().__init__(name, game, seed, network)
+    def __init__(self, name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> None:
+        super().__init__(name, game, seed, _load_network(checkpoint, game))
 
     def _connect(self) -> None:
         choose.implement(self._brain, _choose_likeliest)

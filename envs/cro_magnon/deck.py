@@ -40,7 +40,7 @@ PRIMARY_WORDS = (
     "hurt", "fear", "love", "noise", "in", "up", "down", "time",
 )
 # fmt: on
-MIN_CLUE, MAX_CLUE = 3, 6
+MAX_CLUE = 6
 
 GRID = 16
 MAX_LINES = 24

@@ -1,21 +1,14 @@
 """A message as SVG: gestures or primary words in a row, a model in clay, or a drawing in charcoal."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from paleogym.core import checks
-from paleogym.core.svg import page
 from paleogym.cro_magnon.components import MAX_TOKENS
 from paleogym.cro_magnon.deck import (
     AGES,
-    ANIMATIONS,
     CHARCOAL,
-    CLAY,
     GESTURES,
     GRID,
     LANGUAGE,
-    MARK_FIELDS,
-    MAX_MARKS,
     MIME,
     PRIMARY_WORDS,
     RADII,
@@ -23,13 +16,12 @@ from paleogym.cro_magnon.deck import (
 from paleogym.cro_magnon.drawing_gestures import gesture
 from paleogym.pictures import style
 from paleogym.pictures.shapes import box, centred, line, path, placed, spread, tag, text
-from paleogym.pictures.style import CHALK, FADED, PAPER, WHITE
+from paleogym.pictures.style import CHALK, FADED, WHITE
 
 TOKENS = {AGES[MIME]: GESTURES, AGES[LANGUAGE]: PRIMARY_WORDS}
 TERRACOTTA, _FIRED = "#d0804c", "#7a3a1a"
 _RIM = 1  # cells round the grid, for marks at its edge
 _LINE_WIDTH = 0.42  # in cells
-_ALONE = 480  # the side of a message's own page
 
 # An arrow for each animation, in a square from -12 to 12.
 _MOTIONS = {
@@ -108,31 +100,3 @@ def token_rows(age: str, names: Sequence[str], width: float, height: float, colu
         drawn += token(age, name, x, middles[row], across - 6, down - 6)
         drawn += text(x - across / 2 + 5, middles[row] - down / 2 + 8, place + 1, 10, FADED)
     return drawn
-
-
-def _checked_marks(age: str, marks: Any) -> list[Any]:
-    if age in TOKENS:
-        return [checks.choice(mark, "a mark", TOKENS[age]) for mark in checks.items(marks, "marks", 0, MAX_TOKENS)]
-    fields, limits = MARK_FIELDS[AGES.index(age)], (*[GRID - 1] * 4, len(RADII) - 1)
-    return [
-        [
-            checks.integer(number, "a number in a mark", 0, limit)
-            for number, limit in zip(checks.items(mark, "a mark", fields, fields), limits, strict=False)
-        ]
-        for mark in checks.items(marks, "marks", 0, MAX_MARKS[AGES.index(age)])
-    ]
-
-
-def draw_message(age: str, marks: Sequence[Any], animation: str | None = None) -> str:
-    """One message alone, as a square SVG. The arguments are as in a view or in `game.components`."""
-    age = checks.choice(age, "age", AGES)
-    marks = _checked_marks(age, marks)
-    if animation is not None:
-        if age != AGES[CLAY]:
-            raise ValueError(f"only clay has an animation, not {age}")
-        animation = checks.choice(animation, "animation", ANIMATIONS[1:])
-    if age in TOKENS:
-        drawn = placed(8, 8, token_rows(age, marks, _ALONE - 16, _ALONE - 16, 4))
-    else:
-        drawn = picture(age, marks, _ALONE) + animation_label(animation, _ALONE - 6, 6)
-    return page(drawn, f"A message in {age}", PAPER, (_ALONE, _ALONE))
