@@ -108,3 +108,7 @@ CARDS = (
     Card("two_resources", 1, "medicine"),
 )
 CARD_COUNT = len(CARDS)
+
+
+def card_with(gain: str, amount: int = 1) -> int:
+    return next(number for number, card in enumerate(CARDS, 1) if (card.gain, card.amount) == (gain, amount))

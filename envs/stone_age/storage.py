@@ -1,4 +1,4 @@
-"""Positions as plain data, and the checks that a stored one can be played."""
+"""Positions as plain data. Reading checks each value alone; `soundness` checks them together."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -6,31 +6,23 @@ from typing import Any
 
 from paleogym.core import checks
 from paleogym.core.checks import possible
-from paleogym.stone_age import layout
+from paleogym.stone_age import soundness
 from paleogym.stone_age.components import (
     BUILDING_NAMES,
     BUILDINGS,
     CARD_COUNT,
-    CARDS,
-    FIELD,
-    FIRST_BUILDING,
-    FIRST_CARD,
-    FOREST,
     GOODS,
-    HUT,
     ITEMS,
     MAX_AGRICULTURE,
     MAX_PEOPLE,
     MAX_TOOLS,
     ONE_USE_VALUES,
     RESOURCES,
-    RIVER,
     ROW_LENGTH,
-    SPACES,
     SPOTS,
     STACK_HEIGHT,
+    card_with,
 )
-from paleogym.stone_age.headroom import check_headroom
 from paleogym.stone_age.layout import MAX_STOCK, PHASES, Pending, Tribe
 from paleogym.stone_age.moves import own_card
 
@@ -40,10 +32,6 @@ _PLAYER_KEYS = (
     *("score", *GOODS, "people", "agriculture", "tools", "used_tools", "one_use_tools", "two_resources"),
     *("buildings", "cards", "extra_card", "placed"),
 )
-
-
-def _card_with(gain: str, amount: int = 1) -> int:
-    return next(number for number, card in enumerate(CARDS, 1) if (card.gain, card.amount) == (gain, amount))
 
 
 def _tiles(tools: int) -> list[int]:
@@ -119,9 +107,7 @@ def from_dict(data: Mapping[str, Any], position: Any, tables: Any) -> None:
     position.deck_size = position.deck.sum()
     _read_buildings(data, position, players)
     _read_pending(data["pending"], position)
-    _check_spots(position, players)
-    _check_phase(position, players, max_rounds)
-    check_headroom(position, players, max_rounds)
+    soundness.check(position, players, max_rounds)
 
 
 def _take_card(position: Any, card: int) -> int:
@@ -171,16 +157,16 @@ def _read_cards(data: Any, position: Any, tables: Any, seat: int, name: str) -> 
         position.extra_owner = seat
         possible(position.extra_card in cards, f"{name}.extra_card is not among its cards")
         cards.remove(position.extra_card)
-        possible(_card_with("extra_card") in cards, f"{name} has an extra card without the card that draws it")
+        possible(card_with("extra_card") in cards, f"{name} has an extra card without the card that draws it")
     for card in cards:
         own_card(position.record, tables.record, seat, card)
     for value in checks.integers(data["one_use_tools"], f"{name}.one_use_tools", 0, 3, 2, 4):
-        possible(_card_with("one_use_tool", value) in cards, f"{name} has a one-use {value} without its card")
+        possible(card_with("one_use_tool", value) in cards, f"{name} has a one-use {value} without its card")
         possible(not tribe.one_use_tools[value - 2], f"{name} has the one-use {value} twice")
         tribe.one_use_tools[value - 2] = 1
     tribe.two_resources = checks.boolean(data["two_resources"], f"{name}.two_resources")
     if tribe.two_resources:
-        possible(_card_with("two_resources") in cards, f"{name} has two_resources without its card")
+        possible(card_with("two_resources") in cards, f"{name} has two_resources without its card")
 
 
 def _read_buildings(data: Mapping[str, Any], position: Any, players: int) -> None:
@@ -215,84 +201,3 @@ def _read_pending(data: Any, position: Any) -> None:
     for key, names in (("paid", RESOURCES), ("items", ITEMS)):
         for name in checks.items(data[key], f"pending.{key}", 0, Pending.fields[key].high):
             position.pending[key][names.index(checks.choice(name, f"entry of pending.{key}", names))] += 1
-
-
-def _check_spots(position: Any, players: int) -> None:
-    for spot, crowd in enumerate(position.crowd.tolist()):
-        name, colours = SPOTS[spot], int((position.tribes.placed[:, spot] > 0).sum())
-        if FOREST <= spot <= RIVER:
-            possible(crowd <= SPACES, f"more than {SPACES} people are in the {name}")
-            possible(players == 4 or colours < players, f"too many colours are in the {name}")
-        elif spot >= FIELD and crowd:
-            possible((crowd, colours) == (1 + (spot == HUT), 1), f"the wrong number of people is on {name}")
-            possible(spot != position.spot, f"{name} is being resolved, but somebody is still on it")
-            possible(spot < FIRST_CARD or _offered(position, spot), f"somebody is on {name}, which is not there")
-    possible(players == 4 or not position.crowd[FIELD:FIRST_CARD].all(), "all three village spots are taken")
-
-
-def _offered(position: Any, spot: int) -> bool:
-    return bool(position.tops[spot - FIRST_BUILDING] if spot >= FIRST_BUILDING else position.row[spot - FIRST_CARD])
-
-
-def _check_phase(position: Any, players: int, max_rounds: int) -> None:
-    """The pending choice, the people still out and the gaps on the table must all fit the phase."""
-    phase, spot, turn, pending = int(position.phase), int(position.spot), int(position.turn), position.pending
-    during = f"in phase {PHASES[phase]!r}"
-    on_card = FIRST_CARD <= spot < FIRST_BUILDING
-    bought = spot >= FIRST_CARD and not _offered(position, spot)
-    dice, owed, paid, items = (int(pending[key].sum()) for key in ("dice_left", "owed", "paid", "items"))
-    in_use = {key for key in Pending.fields if pending[key].any()} | ({"good"} if position.good >= 0 else set())
-    row = position.row.tolist()
-    face_down = [stack for stack in range(players) if position.heights[stack] and not position.tops[stack]]
-    laying_out = phase == layout.DEALING or (phase == layout.REVEALING and spot < 0)
-
-    may_use: set[str] = set()
-    if phase in (layout.ROLLING, layout.USING_TOOLS):
-        may_use = {"good", "dice_left", "total"}
-        tribe = position.tribes[turn]
-        tools = sum(_repeated((1, 2, 3, 4), tribe.ready_tools) + _repeated(ONE_USE_VALUES, tribe.one_use_tools))
-        fits = (
-            position.good >= 0
-            and (not tribe.placed[spot] if spot == position.good else on_card and bought)
-            and (dice > 0) == (phase == layout.ROLLING)
-            and int(pending.total) + 6 * dice + tools <= Pending.fields["total"].high
-        )
-    elif phase == layout.PAYING:
-        may_use = {"owed", "paid"}
-        fits = spot >= FIRST_CARD and not bought
-        if fits:
-            price = 1 + spot - FIRST_CARD if on_card else BUILDINGS[position.tops[spot - FIRST_BUILDING] - 1].count
-            fits = owed + paid == price and (owed > 0 or price == 0)
-    elif phase == layout.FEEDING:
-        may_use = {"owed", "paid"}
-        fits = spot < 0 and owed > 0 and owed + paid <= position.tribes[turn].people
-    elif phase in (layout.ROLLING_ITEMS, layout.PICKING):
-        may_use = {"dice_left", "items"}
-        counted = dice == 0 < items if phase == layout.PICKING else 0 < dice == players - items
-        fits = on_card and bought and counted and items <= players
-    elif phase == layout.DRAWING:
-        holds_it = int(position.owned[turn]) >> _card_with("extra_card") & 1
-        fits = on_card and bought and holds_it and position.deck_size > 0 and position.extra_card == 0
-    else:
-        fits = spot < 0 or (phase == layout.REVEALING and face_down == [spot - FIRST_BUILDING])
-    possible(fits and in_use <= may_use, f"'pending' cannot be as it is {during}")
-
-    if laying_out or phase == layout.PLACING:
-        possible(position.heights[:players].all(), f"a stack is empty {during}")
-        gaps = row.count(0)
-        possible(0 not in row[: ROW_LENGTH - gaps], f"the row has not slid to the cheap end {during}")
-        possible((gaps > 0) == (phase == layout.DEALING), f"the row has {gaps} gaps {during}")
-        possible(gaps <= position.deck_size, "the deck cannot fill the row")
-    if laying_out:
-        possible(turn == position.first, f"'turn' must be the same as 'first' {during}")
-    if phase != layout.DEALING:
-        possible(bool(face_down) == (phase == layout.REVEALING), f"{len(face_down)} stacks lack a top {during}")
-    if laying_out or phase in (layout.FEEDING, layout.ENDED, layout.CUT_SHORT):
-        possible(not position.crowd.any(), f"people are still placed {during}")
-    elif phase != layout.PLACING:
-        finished = [(position.first + steps) % players for steps in range((turn - position.first) % players)]
-        possible(not position.occupied[finished].any(), f"a seat whose turn is over still has people out {during}")
-    if phase in (layout.ENDED, layout.CUT_SHORT):
-        ended = row.count(0) > position.deck_size or not position.heights[:players].all()
-        possible(ended == (phase == layout.ENDED), f"the stacks and the deck cannot be as they are {during}")
-        possible(ended or position.round == max_rounds, f"the round must be {max_rounds} {during}")
