@@ -67,6 +67,11 @@ def _weights_of(agent: HeuristicAgent) -> dict[str, float]:
     return {name: weights[name].item() for name in weights.dtype.names}
 
 
+def _values_of(agent: HeuristicAgent, names: Sequence[str]) -> Array:
+    weights = _weights_of(agent)
+    return np.array([weights[checks.choice(name, "weight", weights)] for name in names])
+
+
 def _play(game: Game, brains: Array, rng: np.random.Generator, samples: int = 0) -> tuple[Batch, Array]:
     batch = game.batch(len(brains), int(rng.integers(1 << 62)), autoreset=False)
     kept = np.zeros((len(brains), samples), batch._slots.dtype)
@@ -119,8 +124,7 @@ def tune_play(
     steps, games = checks.integer(steps, "steps", 1, 1 << 20), checks.integer(games, "games", 2, MAX_GAMES)
     rng = np.random.default_rng(checks.seed(seed))
     learner = HeuristicAgent(game, seed, style, start)
-    weights = _weights_of(learner)
-    values = np.array([weights[checks.choice(name, "weight", weights)] for name in names])
+    values = _values_of(learner, names)
     size = np.abs(values) + LEAST_SIZE
     noise = FIRST_NOISE * size
     learns = np.ones((games, game.num_players), np.bool_)
@@ -161,8 +165,7 @@ def fit_prospects(
     agent = HeuristicAgent(game, seed, changes=start)
     batch, samples = _play(game, _seated(agent, games), np.random.default_rng(checks.seed(seed)), SAMPLES_A_GAME)
     wins = _win_shares(batch._results()[1]).repeat(SAMPLES_A_GAME, axis=0)
-    weights = _weights_of(agent)
-    first = np.array([weights[checks.choice(name, "weight", weights)] for name in names])
+    first = _values_of(agent, names)
     scale, logits = np.abs(first) + LEAST_SIZE, np.zeros(wins.shape)
 
     def log_loss(moved: Array) -> float:

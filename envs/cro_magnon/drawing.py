@@ -25,14 +25,13 @@ from paleogym.pictures import parts
 from paleogym.pictures.icons import icon
 from paleogym.pictures.parts import MARGIN, TOP, View
 from paleogym.pictures.shapes import SERIF, box, centred, clickable, disc, line, paragraph, placed, text
-from paleogym.pictures.style import CHALK, CHARCOAL, FADED, OCHRE, PAPER, RUST, SHADOW, WALL, WHITE
+from paleogym.pictures.style import CHALK, CHARCOAL, FADED, GLOW, OCHRE, PAPER, RUST, SHADOW, WALL, WHITE
 
 _TOP, _BOTTOM = TOP + race.TRACK_HEIGHT + GAP, race.TRIBES_TOP - GAP
 _NEWS_HEIGHT = 32
 _STAGE = _BOTTOM - _TOP - _NEWS_HEIGHT - GAP  # the side of the square that holds the message
 _NARROW_STAGE = 376  # beside the gestures or primary words
 _BELOW_CLOCK = _TOP + CLOCK_HEIGHT + GAP
-_LIT = "#f6d98c"
 
 _VERBS = dict(zip(AGES, ("mime", "model", "say", "draw"), strict=True))
 _CHANNELS = dict(zip(AGES, ("with gestures and noises", "in clay", "in primary words", "in charcoal"), strict=True))
@@ -137,7 +136,7 @@ def _lineup(view: View, left: float) -> Iterator[str]:
         struck = {} if is_open else {"text_decoration": "line-through"}
         label = centred(middle, level, entry["word"], size, ink, room=width - 4, **struck)
         label += centred(middle, level + 17, note, 11, RUST if close else OCHRE, bold=True, room=width - 4) * bool(note)
-        outline = box(x, y, width, height, PAPER if is_open else _LIT if close else SHADOW, min(8, height / 4))
+        outline = box(x, y, width, height, PAPER if is_open else GLOW if close else SHADOW, min(8, height / 4))
         yield clickable([actions.GUESS + place], outline, label, title=_HINTS.get(entry["status"], ""))
 
 
@@ -155,7 +154,7 @@ def _rivals_words(view: View, x: float, y: float, width: float, height: float) -
 
 def _card(view: View, x: float, y: float, width: float, height: float) -> str:
     card, age, passes = view["card"], view["age"], view["passes"]
-    drawn = box(x, y, width, height, _LIT)
+    drawn = box(x, y, width, height, GLOW)
     if age in TOKENS:
         advice, room = "One way: " + ", ".join(map(spoken, card["marks"])), width - 24
     else:
@@ -184,7 +183,7 @@ def _palette(view: View, left: float) -> Iterator[str]:
         else:
             label = centred(middle, y + height / 2, name, 14, bold=advised, room=width - 6)
         label += disc(x + 8, y + 8, 3, CHARCOAL) * advised
-        fill = CHALK if name == view["banned"] else _LIT if advised else PAPER
+        fill = CHALK if name == view["banned"] else GLOW if advised else PAPER
         yield clickable([first + names.index(name)], box(x, y, width, height, fill, 6), label)
 
 
@@ -201,7 +200,7 @@ def _clay_tools(view: View, x: float, y: float, width: float) -> Iterator[str]:
         left, chosen = x + index * step, name == view["message"]["animation"]
         label = motion(name, left + step / 2 - 2, y + 106, 22)
         label += centred(left + step / 2 - 2, y + 126, "✓ " * chosen + name, 11, bold=chosen, room=step - 6)
-        yield clickable([actions.ANIMATE + index], box(left, y + 90, step - 4, 46, _LIT if chosen else PAPER, 6), label)
+        yield clickable([actions.ANIMATE + index], box(left, y + 90, step - 4, 46, GLOW if chosen else PAPER, 6), label)
 
 
 def _talk(view: View) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from paleogym.core.commentary import counted
 from paleogym.core.svg import HEIGHT, WIDTH
 from paleogym.cro_magnon.components import ARRIVAL, WOBBLES
 from paleogym.cro_magnon.deck import AGES
@@ -9,7 +10,7 @@ from paleogym.pictures import parts
 from paleogym.pictures.icons import icon
 from paleogym.pictures.parts import MARGIN, TOP, View
 from paleogym.pictures.shapes import box, centred, clickable, line, paragraph, placed, spread, text
-from paleogym.pictures.style import CHALK, CHARCOAL, FADED, OCHRE, PAPER, RUST, SAND, SEAT_COLOURS, SHADOW, WHITE
+from paleogym.pictures.style import CHALK, CHARCOAL, FADED, GLOW, OCHRE, PAPER, RUST, SAND, SEAT_COLOURS, SHADOW, WHITE
 
 GAP = 8
 TRACK_HEIGHT, CLOCK_HEIGHT, TRIBE_HEIGHT = 72, 46, 84
@@ -48,7 +49,7 @@ def track(view: View) -> str:
         drawn += box(x - 15.5, TOP + 22, 31, 47, WHITE, 7, fill_opacity=0.6)
         drawn += _pawns(view, square, x) if square in taken else centred(x, TOP + 46, square, 11, FADED)
     x = WIDTH - MARGIN - _ARRIVAL_WIDTH / 2
-    drawn += box(x - _ARRIVAL_WIDTH / 2, TOP, _ARRIVAL_WIDTH, TRACK_HEIGHT, "#f6d98c")
+    drawn += box(x - _ARRIVAL_WIDTH / 2, TOP, _ARRIVAL_WIDTH, TRACK_HEIGHT, GLOW)
     drawn += centred(x, TOP + 11, "Arrival", 12, bold=True)
     return drawn + (_pawns(view, ARRIVAL, x) if ARRIVAL in taken else icon("fire", x, TOP + 45, 38))
 
@@ -96,9 +97,7 @@ def _tribe(view: View, index: int, viewer: int, x: float, width: float) -> str:
     drawn += text(x + 8, y + 42, tribe["name"] or "no tribe yet", 11, SEAT_COLOURS[index], bold=True, room=width - 16)
     drawn += text(x + 8, y + 58, _standing(view, index), 12, bold=speaks)
     if not view["result"]:
-        drawn += text(
-            x + 8, y + 74, f"{tribe['words']} word{'s' * (tribe['words'] != 1)} won", 12, bold=tribe["words"] > 0
-        )
+        drawn += text(x + 8, y + 74, f"{counted(tribe['words'], 'word')} won", 12, bold=tribe["words"] > 0)
     if tribe["powa"]:
         used, right = tribe["powa_used"], x + width - 5
         chip = box(right - 44, y + 64, 44, 16, SAND if used else CHARCOAL, 8)

@@ -7,7 +7,7 @@ from paleogym.core.svg import WIDTH
 from paleogym.pictures import fonts
 from paleogym.pictures.icons import icon, tinted
 from paleogym.pictures.shapes import SERIF, box, centred, paragraph, path, placed, shortened, spread, tag, text
-from paleogym.pictures.style import CHALK, CHARCOAL, FADED, OCHRE, PAPER, SEAT_COLOURS, SHADOW, WALL, WHITE
+from paleogym.pictures.style import CHALK, CHARCOAL, FADED, GLOW, OCHRE, PAPER, SEAT_COLOURS, SHADOW, WALL, WHITE
 
 View = dict[str, Any]
 
@@ -114,7 +114,7 @@ def result(view: View, sides: Sequence[Sequence[int]], x: float, y: float, width
     ranked = sorted(range(len(sides)), key=lambda side: (side not in winners, -outcome["scores"][sides[side][0]]))
     for side, across in zip(ranked, spread(x + width / 2, len(sides), gap), strict=True):
         if side in winners:
-            drawn += box(across - gap / 2 + 3, middle - 42, gap - 6, 84, "#f6d98c", 10)
+            drawn += box(across - gap / 2 + 3, middle - 42, gap - 6, 84, GLOW, 10)
             drawn += centred(across, middle + 32, "winner", 12, bold=True)
         score = outcome["scores"][sides[side][0]]
         half = fonts.width(str(score), 24, bold=True) / 2

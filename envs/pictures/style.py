@@ -10,6 +10,7 @@ SAND = "#eadbbd"
 FADED = "#75665a"  # lesser text on paper
 CHALK = "#cdbba0"  # lesser text on the wall
 OCHRE = "#eab549"
+GLOW = "#f6d98c"  # behind what has won or is advised
 RUST = "#a8431f"
 WHITE = "#fffdf7"
 

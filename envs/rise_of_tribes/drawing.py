@@ -18,7 +18,7 @@ from paleogym.rise_of_tribes.components import (
     RESOURCES,
     WINNING_SCORE,
 )
-from paleogym.rise_of_tribes.text import cost_text, event_rule, goal_rule
+from paleogym.rise_of_tribes.text import cost_text, deeds, event_rule, goal_rule
 
 _COLUMN_LEFT, _COLUMN_WIDTH = MARGIN + map_drawing.WIDTH + 8, 192
 _ACTIONS_TOP, _ACTION_HEIGHT = TOP + 44, 62
@@ -157,8 +157,7 @@ def _goal_card(view: View, name: str, x: float, y: float, width: float, height: 
 
 def _goals(view: View, seat: int) -> Iterator[str]:
     goals, turn, height = view["players"][seat]["in_progress"], view["turn"], HEIGHT - MARGIN - _GOALS_TOP
-    deeds = {"gathered": "resources gathered", "survived": "conflicts survived", "destroyed": "villages destroyed"}
-    done = ", ".join(f"{words} {turn[key]}" for key, words in deeds.items() if turn[key] and view["current"] == seat)
+    done = ", ".join(deeds(turn)) * (view["current"] == seat)
     caption = "Your goals in progress" + f" (this turn: {done})" * bool(done)
     yield text(MARGIN + 2, _GOALS_TOP - 11, caption, 12, CHALK, room=_GOALS_WIDTH)
     if not goals:

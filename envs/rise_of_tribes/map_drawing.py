@@ -12,6 +12,7 @@ from paleogym.pictures.style import CHARCOAL, PAPER, SAND, SEAT_COLOURS, WHITE
 from paleogym.rise_of_tribes import actions
 from paleogym.rise_of_tribes.board import DIRECTIONS, MAX_HEXES, hexes_for
 from paleogym.rise_of_tribes.components import MOUNTAIN, RESOURCES, TERRAINS, VILLAGES
+from paleogym.rise_of_tribes.text import villages_left
 
 WIDTH, HEIGHT = 484, 500
 _DRAWN_AT = 60  # the radius for which a hex's contents are drawn, before they are scaled
@@ -163,8 +164,7 @@ def _steppe() -> str:
 
 def draw_map(view: View, seat: int) -> str:
     drawn = parts.scene(MARGIN, TOP, WIDTH, HEIGHT, _steppe())
-    right, left = MARGIN + WIDTH - 12, VILLAGES - sum(len(player["villages"]) for player in view["players"])
-    drawn += text(right, TOP + 18, f"{left} of {VILLAGES} villages left", 12, anchor="end")
+    drawn += text(MARGIN + WIDTH - 12, TOP + 18, f"{villages_left(view)} of {VILLAGES} villages left", 12, anchor="end")
     drawn += "".join(_hex(view, hex, seat) for hex in range(len(view["terrain"])))
     if view["events"]["volcano"]:
         drawn += _volcano(view)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from paleogym.core.commentary import counted
 from paleogym.rise_of_tribes.board import hexes_for
 from paleogym.rise_of_tribes.components import RESOURCES, VILLAGES
 
@@ -69,8 +70,14 @@ def cost_text(cost: dict[str, int]) -> str:
     return ", ".join(f"{cost[resource]} {resource}" for resource in RESOURCES if cost[resource]) or "nothing"
 
 
-def _points(points: int) -> str:
-    return f"{points} point{'s' * (points != 1)}"
+def deeds(turn: dict[str, Any]) -> list[str]:
+    """What the current player has done that goals ask for."""
+    names = {"gathered": "resources gathered", "survived": "conflicts survived", "destroyed": "villages destroyed"}
+    return [f"{words} {turn[key]}" for key, words in names.items() if turn[key]]
+
+
+def villages_left(view: dict[str, Any]) -> int:
+    return VILLAGES - sum(len(player["villages"]) for player in view["players"])
 
 
 def goal_rule(goal: dict[str, Any]) -> str:
@@ -84,7 +91,7 @@ def event_rule(name: str, counters: dict[str, int]) -> str:
 
 def _goal_text(name: str, goal: dict[str, Any]) -> str:
     cost = f" for {cost_text(goal['cost'])}" if any(goal["cost"].values()) else ""
-    return f"{name.replace('_', ' ')} ({_points(goal['points'])}{cost}): {goal_rule(goal)}"
+    return f"{name.replace('_', ' ')} ({counted(goal['points'], 'point')}{cost}): {goal_rule(goal)}"
 
 
 def _map_lines(view: dict[str, Any]) -> list[str]:
@@ -116,7 +123,7 @@ def _hex_line(view: dict[str, Any], hex: int) -> str:
 def _player_lines(view: dict[str, Any], player: dict[str, Any], title: str) -> list[str]:
     cost = cost_text(player["village_cost"]) if player["village_cost"] else "what is yet to be dealt"
     lines = [
-        f"{title}: {_points(player['score'])}; " + ", ".join(f"{player[key]} {key}" for key in RESOURCES),
+        f"{title}: {counted(player['score'], 'point')}; " + ", ".join(f"{player[key]} {key}" for key in RESOURCES),
         f"  a village costs {cost}; {player['supply']} in the supply, {player['deck_size']} in the goal deck",
     ]
     if player["items"]:
@@ -129,11 +136,10 @@ def _player_lines(view: dict[str, Any], player: dict[str, Any], title: str) -> l
 def _details(view: dict[str, Any]) -> list[str]:
     """What the choice in hand depends on, beside the board."""
     turn, pending, players = view["turn"], view["pending"], len(view["players"])
-    deeds = {"gathered": "resources gathered", "survived": "conflicts survived", "destroyed": "villages destroyed"}
     rivals = range(1, players) if view["phase"] == "shoot" else ()
     lists = {
         "Unused dice": turn["dice"],
-        "This turn": [f"{words} {turn[key]}" for key, words in deeds.items() if turn[key]],
+        "This turn": deeds(turn),
         "Recycled": [name.replace("_", " ") for name in pending["recycled"]],
         "Still bidding": [f"seat {seat}" + " (leads)" * (seat == pending["leader"]) for seat in pending["bidders"]],
         "Chosen": [f"hex {pending['hex']}"] * (view["phase"] == "place volcano" and pending["hex"] is not None),
@@ -152,11 +158,10 @@ def _situation(view: dict[str, Any]) -> str:
 
 
 def describe(view: dict[str, Any], seat: int) -> str:
-    villages = VILLAGES - sum(len(player["villages"]) for player in view["players"])
     lines = [f"Rise of Tribes, round {view['round']}, the turn of seat {view['current']}.", ""]
     lines += [*_map_lines(view), ""]
     lines += [_hex_line(view, hex) for hex in range(len(view["terrain"]))]
-    lines += ["", f"Villages left: {villages}. Queues, newest die first (power for moons/neither/suns):"]
+    lines += ["", f"Villages left: {villages_left(view)}. Queues, newest die first (power for moons/neither/suns):"]
     for action, queue in view["queues"].items():
         power = "/".join(map(str, view["actions"][action].values()))
         lines.append(f"  {action} ({power}): {', '.join(queue)}" + " (taken)" * (action in view["turn"]["taken"]))

@@ -7,7 +7,7 @@ from paleogym.core.records import Event
 from paleogym.core.state import State
 from paleogym.stone_age.components import STARVATION_PENALTY
 from paleogym.stone_age.layout import OBSERVATION
-from paleogym.stone_age.text import _tally, _worth, card_text
+from paleogym.stone_age.text import at_home, card_text, tally, worth_of
 
 _PLACES = {"clay": "clay pit", "toolmaker": "tool maker"}
 _VILLAGE = {"field": "ploughed a field", "hut": "raised a child", "toolmaker": "made a tool"}
@@ -29,7 +29,7 @@ def _destination(action: str) -> str:
 
 def _yield(view: View, total: int) -> str:
     good = view["pending"]["good"]
-    return f"{total // _worth(good)} {good}"
+    return f"{total // worth_of(good)} {good}"
 
 
 class StoneAgeCommentary(Commentary):
@@ -39,13 +39,13 @@ class StoneAgeCommentary(Commentary):
         pending, own = view["pending"], view["players"][self.seat]
         match view["phase"]:
             case "place":
-                return f"Send people to a lit spot: {own['people'] - sum(own['placed'].values())} left."
+                return f"Send people to a lit spot: {at_home(own)} left."
             case "resolve":
                 return "Call your people home from a lit spot, in any order."
             case "use tools":
                 return f"Your total is {pending['total']}. Add a tool, or collect."
             case "pay" if pending["paid"]:
-                return f"You have paid {_tally(pending['paid'])} for {_place(pending['spot'])}. Go on."
+                return f"You have paid {tally(pending['paid'])} for {_place(pending['spot'])}. Go on."
             case "pay":
                 return f"Pay for {_place(pending['spot'])}, or decline."
             case "feed":
@@ -107,7 +107,7 @@ class StoneAgeCommentary(Commentary):
             case "pay" | "build" if now["buildings"] > was["buildings"]:
                 yield f"put up a building for {counted(now['score'] - was['score'], 'point')}"
             case "pay" if pending["owed"] == 1:
-                paid = _tally([*pending["paid"], rest])
+                paid = tally([*pending["paid"], rest])
                 if before["phase"] == "feed":
                     yield f"gave {paid} in place of food"
                 else:

@@ -1,9 +1,9 @@
 """A seat's view as SVG: the valley, the cards and buildings on offer, and each tribe's sheet."""
 
 from collections.abc import Iterator
-from inspect import unwrap
 from typing import Any
 
+from paleogym.core.commentary import counted
 from paleogym.core.svg import HEIGHT, page
 from paleogym.pictures import parts
 from paleogym.pictures.icons import icon
@@ -30,8 +30,7 @@ from paleogym.stone_age.components import (
     SYMBOLS,
     TRADES,
 )
-from paleogym.stone_age.text import card_text
-from paleogym.stone_age.tribe import worth
+from paleogym.stone_age.text import at_home, card_text, mover_of, tally, worth_of
 
 _SPOT, _GAP = 136, 8
 _CARDS_TOP, _CARD_HEIGHT, _BUILDINGS_TOP = 432, 142, 598
@@ -75,10 +74,6 @@ _NOTES = (
 )
 
 
-def _worth(good: str) -> int:
-    return unwrap(worth)(GOODS.index(good))
-
-
 def _spot_actions(view: View, spot: int) -> list[int]:
     placements = [actions.PLACE_HUNT + index for index, (where, _) in enumerate(actions.PLACEMENTS) if where == spot]
     paying = spot >= FIRST_BUILDING and view["pending"]["spot"] == SPOTS[spot]
@@ -103,7 +98,7 @@ def _gathering_spot(view: View, spot: int) -> str:
     x, good, people = MARGIN + 2 + _SPOT * (spot + 0.5), GOODS[spot], _people_on(view, spot)
     drawn = box(x - 63, TOP + 134, 126, 92, PAPER, 10, fill_opacity=0.72) + _plate(x, TOP + 20, _TITLES[spot])
     drawn += icon(good, x - 47, TOP + 148, 19) + text(
-        x - 34, TOP + 148, f"{good} = roll ÷ {_worth(good)}", 11.5, room=94
+        x - 34, TOP + 148, f"{good} = roll ÷ {worth_of(good)}", 11.5, room=94
     )
     if spot == HUNT:
         hunters = sorted(set(people))
@@ -142,12 +137,12 @@ def _choice(view: View) -> tuple[str, str, list[tuple[int, str, str]]] | None:
     """The choice in hand as a headline, a detail and buttons, each an action with its icon and label."""
     pending, player = view["pending"], view["players"][view["turn"]]
     payments = [(actions.PAY_WOOD + index, good, f"has {player[good]}") for index, good in enumerate(RESOURCES)]
-    paid = ", ".join(f"{pending['paid'].count(good)} {good}" for good in dict.fromkeys(pending["paid"]))
+    paid = tally(pending["paid"])
     match view["phase"]:
         case "roll":
             return f"{pending['total']} so far", f"dice still to roll: {pending['dice_left']}", []
         case "use tools":
-            gain, spare = divmod(pending["total"], each := _worth(pending["good"]))
+            gain, spare = divmod(pending["total"], each := worth_of(pending["good"]))
             tools = [(actions.USE_TOOL + tile - 1, "tool", f"+{tile}") for tile in _ready_tools(player)]
             for tile in player["one_use_tools"]:
                 tools.append((actions.USE_ONE_USE + ONE_USE_VALUES.index(tile), "tool", f"{tile} once"))
@@ -185,15 +180,11 @@ def _hearth(view: View, mover: int, seat: int) -> str:
         return drawn
     drawn = disc(_FIRE_X, _FIRE_Y - 10, 30, OCHRE, opacity=0.35) + icon("fire", _FIRE_X, _FIRE_Y - 14, 46)
     if view["phase"] == "place":
-        waiting = _at_home(view["players"][mover])
+        waiting = at_home(view["players"][mover])
         for x in spread(_FIRE_X, waiting, 23):
             drawn += pawn(mover, x, _FIRE_Y + 26 - ((x - _FIRE_X) / 22) ** 2, 26)
         drawn += centred(_FIRE_X, _FIRE_Y + 52, f"{waiting} to place", 12, bold=True)
     return drawn
-
-
-def _at_home(player: View) -> int:
-    return player["people"] - sum(player["placed"].values())
 
 
 def _card_face(number: int, x: float, y: float, width: float) -> str:
@@ -243,7 +234,7 @@ def _cards(view: View) -> Iterator[str]:
             yield _gap(x, _CARDS_TOP, width, _CARD_HEIGHT, "no card")
             continue
         face = text(
-            x + 10, _CARDS_TOP + 17, f"costs {price} resource{'s' * (price > 1)}", 12, RUST, bold=True, room=width - 50
+            x + 10, _CARDS_TOP + 17, f"costs {counted(price, 'resource')}", 12, RUST, bold=True, room=width - 50
         )
         face += _card_face(card, x, _CARDS_TOP, width)
         yield _offer(
@@ -255,7 +246,7 @@ def _building_face(name: str, x: float, y: float, width: float) -> str:
     building, middle = BUILDINGS[BUILDING_NAMES.index(name)], x + width / 2
     goods = [good for good, count in zip(RESOURCES, building.cost, strict=True) for _ in range(count)]
     if goods:
-        points, words = f"{sum(map(_worth, goods))} points", ", ".join(goods)
+        points, words = f"{sum(map(worth_of, goods))} points", ", ".join(goods)
     else:
         goods, points = ["any"] * building.count, "points as paid"
         words = name.replace(" of ", " of exactly ") if building.kinds else f"any {name} resources"
@@ -269,7 +260,7 @@ def _building_face(name: str, x: float, y: float, width: float) -> str:
 
 def _buildings(view: View) -> Iterator[str]:
     width, height = (scenery.WIDTH + _GAP) / len(view["stacks"]) - _GAP, HEIGHT - MARGIN - _BUILDINGS_TOP
-    values = ", ".join(f"{good} {_worth(good)}" for good in RESOURCES)
+    values = ", ".join(f"{good} {worth_of(good)}" for good in RESOURCES)
     yield text(
         MARGIN + 2, _BUILDINGS_TOP - 11, f"Buildings: points now ({values}). An empty stack ends the game", 12, CHALK
     )
@@ -347,7 +338,7 @@ def _sheet(view: View, seat: int, viewer: int, active: bool) -> str:
 
 def draw(view: View, seat: int) -> str:
     players, phase, pending = len(view["players"]), view["phase"], view["pending"]
-    mover = (view["turn"] - len(pending["items"])) % players if phase == "pick item" else view["turn"]
+    mover = mover_of(view)
     progress = f"Round {view['round']}"
     if phase in _PROMPTS:
         drawn = [

@@ -22,12 +22,22 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
-def _tally(goods: Iterable[str]) -> str:
+def tally(goods: Iterable[str]) -> str:
     return ", ".join(f"{count} {good}" for good, count in Counter(goods).items())
 
 
-def _worth(good: str) -> int:
+def worth_of(good: str) -> int:
     return unwrap(worth)(GOODS.index(good))
+
+
+def at_home(player: dict[str, Any]) -> int:
+    return player["people"] - sum(player["placed"].values())
+
+
+def mover_of(view: dict[str, Any]) -> int:
+    """The seat that decides: the one whose turn it is, except while item dice go round."""
+    to_pick = len(view["pending"]["items"]) * (view["phase"] == "pick item")
+    return (view["turn"] - to_pick) % len(view["players"])
 
 
 def _figures(count: int, trade: str) -> str:
@@ -49,7 +59,7 @@ def _building_text(name: str | None) -> str:
         return f"{cost} for their worth"
     good_of = {good[0].upper(): good for good in GOODS}
     goods = [good_of[letter] for letter in name]
-    return f"{_tally(goods)} for {sum(map(_worth, goods))} points"
+    return f"{tally(goods)} for {sum(map(worth_of, goods))} points"
 
 
 def _cards_text(player: dict[str, Any]) -> str:
@@ -93,7 +103,7 @@ def _payment(view: dict[str, Any]) -> str:
     if not pending["paid"]:
         price = f" for {_count(pending['owed'], 'resource')}" * (kind == "card")
         return f"may buy {pending['spot']} ({wares}){price}"
-    paid = _tally(pending["paid"])
+    paid = tally(pending["paid"])
     return f"is buying {pending['spot']} ({wares}): {paid} paid, {limit}{pending['owed']} more to pay"
 
 
@@ -101,8 +111,7 @@ def _situation(view: dict[str, Any]) -> str:
     pending, turn = view["pending"], f"Seat {view['turn']}"
     match view["phase"]:
         case "place":
-            player = view["players"][view["turn"]]
-            return f"{turn} places people ({player['people'] - sum(player['placed'].values())} left)."
+            return f"{turn} places people ({at_home(view['players'][view['turn']])} left)."
         case "resolve":
             return f"{turn} chooses a spot to resolve."
         case "roll":
@@ -110,20 +119,19 @@ def _situation(view: dict[str, Any]) -> str:
             return f"{turn} rolls for {pending['good']}: {pending['total']} so far, {dice} to go."
         case "use tools":
             total, good = pending["total"], pending["good"]
-            gain = f"{total // _worth(good)} {good} at {_worth(good)} each"
+            gain = f"{total // worth_of(good)} {good} at {worth_of(good)} each"
             return f"{turn} has a total of {total}, which makes {gain}, and may add tools."
         case "pay":
             return f"{turn} {_payment(view)}."
         case "feed" if pending["paid"]:
-            return f"{turn} has paid {_tally(pending['paid'])} in place of food, and owes {pending['owed']} more."
+            return f"{turn} has paid {tally(pending['paid'])} in place of food, and owes {pending['owed']} more."
         case "feed":
             choice = f"pays {_count(pending['owed'], 'resource')} or loses {STARVATION_PENALTY} points"
             return f"{turn} is {pending['owed']} food short, and {choice}."
         case "roll items":
             return f"{turn} rolls the item dice: {', '.join(pending['items']) or 'nothing'} so far."
         case "pick item":
-            picker = (view["turn"] - len(pending["items"])) % len(view["players"])
-            return f"Seat {picker} picks one of the item dice: {', '.join(pending['items'])}."
+            return f"Seat {mover_of(view)} picks one of the item dice: {', '.join(pending['items'])}."
         case "deal card":
             return "A card is dealt to the row."
         case "draw extra card":
