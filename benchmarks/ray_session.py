@@ -64,7 +64,10 @@ def session(address: str, local_cores: int) -> Iterator[Mapping[str, str]]:
         else:
             _probe(address)
             stack.callback(ray.shutdown)
-            ray.init(address, logging_level=logging.WARNING)
+            try:
+                ray.init(address, logging_level=logging.WARNING)
+            except RuntimeError as error:
+                raise ConnectionError(f"cannot reach a Ray cluster at {address}: {error}") from error
             yield {}
 
 
