@@ -59,7 +59,7 @@ class _Unpacker(pickle.Unpickler):
         return _moved(path, self._root)
 
 
-def pack(value: Any) -> Parcel:
+def make_parcel(value: Any) -> Parcel:
     files, pickled = UserFiles(), io.BytesIO()
     try:
         _Packer(pickled, files).dump(value)
@@ -69,7 +69,7 @@ def pack(value: Any) -> Parcel:
     return Parcel(release(), pickled.getvalue(), contents, list(map(str, files.import_folders)), os.getcwd())
 
 
-def unpack(parcel: Parcel, store: Path) -> tuple[Any, Path | None]:
+def open_parcel(parcel: Parcel, store: Path) -> tuple[Any, Path | None]:
     """Make this process a worker's: its imports and working folder become the sender's, or copies under `store`.
 
     Returns the object, and the folder that stands for the sender's root if copies were needed.

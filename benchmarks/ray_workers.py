@@ -18,7 +18,7 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from paleogym.benchmarks.crews import Hire
-from paleogym.benchmarks.parcels import Parcel, pack, unpack
+from paleogym.benchmarks.parcels import Parcel, make_parcel, open_parcel
 from paleogym.core.notices import say_once
 
 MOST_TRIES = 4  # of one order, or of starting one worker; more losses are hardly chance
@@ -45,7 +45,7 @@ class PaleogymWorker:
     def _prepare(self, parcel: Parcel, number: int) -> None:
         context = ray.get_runtime_context()
         try:
-            hire, self._root = unpack(parcel, Path(context.get_temp_dir(), context.get_session_name(), "paleogym"))
+            hire, self._root = open_parcel(parcel, Path(context.get_temp_dir(), context.get_session_name(), "paleogym"))
         except ValueError as error:
             raise ValueError(f"a worker on {socket.gethostname()} cannot start: {error}") from None
         self._work = hire(number)
@@ -77,7 +77,7 @@ class RayCrew:
 
     def __init__(self, hire: Hire, size: int, environment: Mapping[str, str]) -> None:
         self.size, self._environment = size, environment
-        self._parcel, self._actor = ray.put(pack(hire)), ray.remote(num_cpus=1)(PaleogymWorker)
+        self._parcel, self._actor = ray.put(make_parcel(hire)), ray.remote(num_cpus=1)(PaleogymWorker)
         self._workers: list[Any] = []
         self._idle: deque[Any] = deque()
         self._backlog: deque[_Order] = deque()

@@ -86,7 +86,7 @@ class SupervisedAgent(ScriptedAgent):
 
     def forget_instances(self) -> None:
         """What instances remember must not depend on which shards this worker has played."""
-        self._playing, self._spare = {}, []
+        self._playing, self._spare, self._games = {}, [], {}
 
     @contextlib.contextmanager
     def _calling(self, call: Call, timed: bool = True) -> Iterator[None]:

@@ -49,29 +49,29 @@ def bot(tmp_path, monkeypatch):
 
 
 def test_a_parcel_holds_what_the_code_imports_and_names_and_nothing_else(bot):
-    sent = {os.path.relpath(path) for path in parcels.pack(bot).files}
+    sent = {os.path.relpath(path) for path in parcels.make_parcel(bot).files}
     assert {path for path in sent if not path.startswith("loop")} == set(FILES)
 
 
 def test_it_runs_from_copies_where_the_files_are_missing_or_differ(bot, tmp_path):
-    parcel = parcels.pack(bot)
-    assert parcels.unpack(parcel, tmp_path / "store")[1] is None
+    parcel = parcels.make_parcel(bot)
+    assert parcels.open_parcel(parcel, tmp_path / "store")[1] is None
     Path("notes.txt").write_text("changed")
-    first = parcels.unpack(parcel, tmp_path / "store")[1]
+    first = parcels.open_parcel(parcel, tmp_path / "store")[1]
     shutil.rmtree(tmp_path / "project")
     del sys.modules[bot._name]
-    copy, root = parcels.unpack(parcel, tmp_path / "store")
+    copy, root = parcels.open_parcel(parcel, tmp_path / "store")
     assert (copy().reads(), root, list((tmp_path / "store").iterdir())) == ("123", first, [first])
 
 
 def test_other_code_too_many_bytes_and_what_does_not_pickle_are_refused(bot, tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="paleogym differs from yours"):
-        parcels.unpack(parcels.pack(bot)._replace(release="older"), tmp_path)
+        parcels.open_parcel(parcels.make_parcel(bot)._replace(release="older"), tmp_path)
     with pytest.raises(ValueError, match=r"cannot be sent to workers: .*generator"):
-        parcels.pack(letter for letter in "abc")
+        parcels.make_parcel(letter for letter in "abc")
     monkeypatch.setattr(user_files, "MAX_BYTES", 10)
     with pytest.raises(ValueError, match=r"with .*bot.py, the agents' files pass"):
-        parcels.pack(bot)
+        parcels.make_parcel(bot)
 
 
 @pytest.mark.parametrize("address", [" Local", "AUTO", "head.lab:6379", "ray://10.0.0.1:10001", "[::1]:6379"])
