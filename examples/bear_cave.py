@@ -93,8 +93,7 @@ def observe(position: Position, config: Config, seat: int, row: pg.Array) -> Non
     pg.copy_into(seen.cave, position.cave)
     pg.copy_into(seen.bag, position.bag)
     for offset in range(config.players):
-        for kind in range(KINDS):
-            seen.home[offset, kind] = position.home[(seat + offset) % config.players, kind]
+        pg.copy_into(seen.home[offset], position.home[(seat + offset) % config.players])
     seen.totem[position.totem[seat]] = seat < position.dealt
 
 

@@ -151,11 +151,32 @@ def nonzero_bits(typing: Any, field: Any) -> Any:
     return types.int64(field), emit
 
 
+def _are_like_arrays(target: Any, source: Any) -> bool:
+    if not all(isinstance(kind, types.Array) and _is_block(kind) for kind in (target, source)):
+        return False
+    both_fields = isinstance(target, types.NestedArray) and isinstance(source, types.NestedArray)
+    return not both_fields and target.mutable and (target.dtype, target.ndim) == (source.dtype, source.ndim)
+
+
+def _copy_row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """A row's type lacks its shape, so that is compared as the kernel runs. Slices may overlap."""
+    sides = list(zip(signature.args, arguments, strict=True))
+    shapes = [
+        cgutils.unpack_tuple(builder, context.make_array(kind)(context, builder, row).shape) for kind, row in sides
+    ]
+    for length, other in zip(*shapes, strict=True):
+        with cgutils.if_unlikely(builder, builder.icmp_signed("!=", length, other)):
+            context.call_conv.return_user_exc(builder, ValueError, ("copy_into takes arrays of the same shape",))
+    (into, size), (out_of, _) = (_memory(context, builder, *side) for side in sides)
+    cgutils.raw_memmove(builder, into, out_of, size, 1)
+    return context.get_dummy_value()
+
+
 @intrinsic
 def copy_into(typing: Any, target: Any, source: Any) -> Any:
-    """Copy a record, or an array field, over another of the same type. Assignment goes byte by byte."""
+    """Copy a record, an array field or a row of one over another of the same type. Assignment goes byte by byte."""
     if target != source or not isinstance(target, types.Record | types.NestedArray):
-        return None
+        return (types.none(target, source), _copy_row) if _are_like_arrays(target, source) else None
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         _copy(context, builder, target, arguments, _size(target))
