@@ -44,17 +44,17 @@ class Kernels(NamedTuple):
 
 # Generic kernels call the rules through these. Each game's config has a type of its own, which selects.
 setup = Hook("setup", 1)
-acting = Hook("acting", 1)
+acting = Hook("acting", 1, returns=True)
 legal = Hook("legal", 1)
 apply = Hook("apply", 1)
-chance_count = Hook("chance_count", 1)
+chance_count = Hook("chance_count", 1, returns=True)
 apply_chance = Hook("apply_chance", 1)
 observe = Hook("observe", 1)
-status = Hook("status", 1)
-score = Hook("score", 1)
-winners = Hook("winners", 1)
+status = Hook("status", 1, returns=True)
+score = Hook("score", 1, returns=True)
+winners = Hook("winners", 1, returns=True)
 resample = Hook("resample", 1)
-tally = Hook("tally", 1)
+tally = Hook("tally", 1, returns=True)
 encode = Hook("encode", 0)
 
 
@@ -135,11 +135,11 @@ class Rules:
         return (seat,)
 
     def chance_name(self, position: Any, outcome: int) -> str:
-        """Outcomes may share a name only if they lead to the same position."""
+        """Given the position before it. Outcomes may share a name only if they lead to the same position."""
         return f"outcome {outcome}"
 
     def conceals(self, position: Any, seat: int) -> bool:
-        """Whether the next decision or chance outcome stays hidden from this seat."""
+        """Whether the next decision or chance outcome stays hidden from this seat, which is not the one deciding."""
         return False
 
     def to_dict(self, position: Any) -> dict[str, Any]:
@@ -155,7 +155,8 @@ class Rules:
 
     def describe(self, view: dict[str, Any], seat: int) -> str:
         """A view in words. It is given nothing else, so it cannot tell a secret."""
-        return "\n".join(f"{key}: {value}" for key, value in view.items())
+        fields = self.observation.fields
+        return "\n".join(f"{key}: {structs.labelled(fields.get(key), value)}" for key, value in view.items())
 
     def draw(self, view: dict[str, Any], seat: int) -> str:
         """A view as SVG, 960 by 720. Like `describe`, it is given nothing secret.

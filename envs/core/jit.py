@@ -16,6 +16,7 @@ from numba.core.sigutils import normalize_signature
 from numba.core.typing.templates import AbstractTemplate
 from numba.extending import lower_builtin
 
+from paleogym.core.compile_errors import check_arguments, explained, misfit
 from paleogym.core.kernel_cache import open_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -42,7 +43,8 @@ class Kernel(CPUDispatcher):
                 # cached for two games could share a name. The fingerprint keeps them apart.
                 self.py_func.__qualname__ = f"k{digest}.{name}"
                 try:
-                    return super().compile(signature)
+                    with explained(self.py_func):
+                        return super().compile(signature)
                 finally:
                     self.py_func.__qualname__ = name
 
@@ -81,7 +83,7 @@ def kernel(function: Any = None, /, *, inline: bool = False, allocates: bool = F
 class Hook:
     """A name that generic kernels call. The type of one argument picks the kernel that answers."""
 
-    def __init__(self, name: str, selector: int) -> None:
+    def __init__(self, name: str, selector: int, returns: bool = False) -> None:
         self.name = name
         self.implementations: dict[Any, Any] = {}
         hook = self
@@ -93,7 +95,12 @@ class Hook:
             key = hook
 
             def generic(self, arguments: Any, keywords: Any) -> Any:
-                return target(arguments).get_call_type(self.context, arguments, keywords)
+                function = target(arguments).dispatcher.py_func
+                check_arguments(function, name, len(arguments))
+                signature = target(arguments).get_call_type(self.context, arguments, keywords)
+                if returns and signature.return_type == types.none:
+                    raise misfit(function, f"it is given as {name}, which must return a number")
+                return signature
 
         @lower_builtin(hook, types.VarArg(types.Any))
         def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

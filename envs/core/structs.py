@@ -1,7 +1,7 @@
 """Records declared as classes: one declaration gives the NumPy type, the ranges, the names and the JSON."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 from typing import Any, ClassVar, NamedTuple, TypeAlias
@@ -150,6 +150,22 @@ def to_plain(struct: type[Struct], record: Any) -> dict[str, Any]:
         return [convert(field, item, depth - 1) for item in value] if depth else to_plain(field.kind, value)
 
     return {name: convert(field, record[name], len(field.axes)) for name, field in struct.fields.items()}
+
+
+def labelled(field: Field | None, value: Any) -> str:
+    """A field's plain value as text, with the labels of its axes. What does not fit the field is shown bare."""
+    if field is not None and field.axes and isinstance(value, list) and len(value) == field.shape[0]:
+        axis, inner = field.axes[0], replace(field, axes=field.axes[1:])
+        if isinstance(axis, int):
+            return f"[{', '.join(labelled(inner, item) for item in value)}]"
+        return _in_braces((label, inner, item) for label, item in zip(axis, value, strict=True))
+    if field is not None and isinstance(field.kind, type) and not field.axes and isinstance(value, dict):
+        return _in_braces((name, field.kind.fields.get(name), item) for name, item in value.items())
+    return str(value)
+
+
+def _in_braces(entries: Iterable[tuple[str, Field | None, Any]]) -> str:
+    return "{" + ", ".join(f"{name}: {labelled(field, value)}" for name, field, value in entries) + "}"
 
 
 def from_plain(struct: type[Struct], data: Any, record: Any, path: str = "") -> None:
