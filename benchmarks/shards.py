@@ -17,9 +17,11 @@ from paleogym.benchmarks.supervision import SupervisedAgent, Watch, load_state_k
 from paleogym.core.agent import BatchAgent
 from paleogym.core.batch import Batch
 from paleogym.core.chance import branches
-from paleogym.core.contract import TRUNCATED
+from paleogym.core.contract import PLAYING, TRUNCATED
 from paleogym.core.game import Game
 from paleogym.core.structs import Array
+
+_TRIAL_GAMES, _TRIAL_STEPS = 64, 1000
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Dealer:
         self._agents = [_own_copy(agent, watch or Watch()) for agent in plan.agents]
         self._scribe = Scribe(plan.game)
         self._load_kernels()
+        if not type(plan.game._rules).__module__.startswith("paleogym."):
+            _try_rules(plan.game)
 
     def play(self, shard: range) -> Iterator[Played]:
         """The shard's games, as they finish."""
@@ -117,6 +121,8 @@ class Dealer:
                 if made := _move(self._agents[entrant], batch, held, decisions):
                     seconds[entrant] += time.perf_counter() - start
                     moves[entrant] += made
+        for row in np.flatnonzero(batch._slots["status"] == PLAYING).tolist():
+            batch.get(row)._check_rules()
 
         lines = b""
         if decisions is not None:
@@ -125,6 +131,15 @@ class Dealer:
         scores, won = batch._results()
         truncated = batch._slots["status"] == TRUNCATED
         return Played(games, scores, won, truncated, np.array(moves), np.array(seconds), lines)
+
+
+def _try_rules(game: Game) -> None:
+    """Play a user's game at random with every move checked: compiled agents would play on where none is legal."""
+    batch = game.batch(_TRIAL_GAMES, 0, autoreset=False)
+    for _ in range(_TRIAL_STEPS):
+        if not (playing := batch._slots["status"] == PLAYING).any():
+            return
+        batch._play(batch.random_actions(), playing)
 
 
 def _own_copy(agent: BatchAgent, watch: Watch) -> BatchAgent:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from paleogym.core.contract import Rules
     from paleogym.core.game import Game
 
+HOW_TO_REGISTER = "first add your own with paleogym.register"
+
 _games: dict[str, "type[Rules] | str"] = {}
 
 
@@ -60,7 +62,10 @@ def games() -> tuple[str, ...]:
 
 def rules_of(name: str) -> "type[Rules]":
     typed = re.sub(r"[\s-]+", "_", name.strip()) if isinstance(name, str) else name
-    rules = _games[checks.choice(typed, "game", _games)]
+    try:
+        rules = _games[checks.choice(typed, "game", _games)]
+    except ValueError as error:
+        raise ValueError(f"{error}, or {HOW_TO_REGISTER}") from None
     if not isinstance(rules, str):
         return rules
     module, _, attribute = rules.partition(":")

@@ -98,8 +98,11 @@ class HeuristicAgent(CompiledAgent):
         changes: Mapping[str, float] | None = None,
     ) -> None:
         heuristic = heuristic_of(game)
+        if heuristic is None and has_heuristic(game):
+            raise ValueError(f"{game.name} has no heuristic that rates actions")
         if heuristic is None:
-            raise ValueError(f"{game.name} has no heuristic {'that rates actions' if has_heuristic(game) else 'agent'}")
+            others = "random" if game._rules.why_no_search else "random, mcts"
+            raise ValueError(f"{game.name} has no heuristic agent: give {others}, a checkpoint or file.py:Class")
         values = {name: field.typical for name, field in heuristic.weights.fields.items()}
         if style is not None:
             if not heuristic.styles:

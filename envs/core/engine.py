@@ -8,6 +8,7 @@ from paleogym.core import contract
 from paleogym.core.bits import count_legal, nth_legal, write_mask
 from paleogym.core.chance import Stream, below, branch
 from paleogym.core.contract import MAX_SEATS, PLAYING, TERMINATED, TRUNCATED, Config
+from paleogym.core.errors import BrokenRules
 from paleogym.core.intrinsics import clear, count_bits, lowest_bit, natural
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, extended, nested, number, typed
@@ -140,7 +141,13 @@ def open_one(slots: Array, configs: Array, seed: np.uint64) -> None:
 
 @kernel
 def advance_one(slots: Array, configs: Array, action: int, rolls: bool, forces: bool) -> None:
-    advance(slots[0], configs[0], action, rolls, forces)
+    slot = slots[0]
+    advance(slot, configs[0], action, rolls, forces)
+    # Not in `advance`, where these would slow batches by 2%.
+    if slot.player != NOBODY and count_legal(slot.legal) == 0:
+        raise BrokenRules("the legal kernel added no action for an acting seat: call allow(legal, action)")
+    if slot.player == NOBODY and slot.status == PLAYING and contract.chance_count(slot.position, configs[0]) == 0:
+        raise BrokenRules("the acting kernel returned 0 while status is PLAYING: return a mask, such as 1 << seat")
 
 
 @kernel

@@ -15,5 +15,9 @@ class RecordError(ValueError):
         self.records = records or []
 
 
+class BrokenRules(ValueError):
+    """A game's kernels left a position in which nothing can happen."""
+
+
 class MissingExtra(ImportError):
     """An optional dependency is not installed."""

@@ -10,6 +10,7 @@ import numpy as np
 from paleogym.core import checks, contract, engine
 from paleogym.core.batch import Batch
 from paleogym.core.contract import Rules
+from paleogym.core.declarations import check_declarations
 from paleogym.core.encoding import Encoding
 from paleogym.core.state import State
 from paleogym.core.structs import Array, Named, extended, flag
@@ -24,6 +25,7 @@ class Game:
     """Made by `paleogym.load`. It never changes, so states, batches and threads share it."""
 
     def __init__(self, rules: type[Rules], players: int | None, reward: str, options: Mapping[str, Any]) -> None:
+        check_declarations(rules)
         names = [field.name for field in dataclasses.fields(rules.Options)]
         for key in options:
             if key not in names:

@@ -11,7 +11,7 @@ import numpy as np
 from paleogym.core import checks, engine, rows
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED
 from paleogym.core.engine import NOBODY
-from paleogym.core.errors import IllegalAction
+from paleogym.core.errors import BrokenRules, IllegalAction
 from paleogym.core.records import Event, Record, event
 from paleogym.core.structs import Array, Named, copy_records
 
@@ -126,6 +126,8 @@ class State:
         raise self._refusal(action, seat=seat)
 
     def _refusal(self, action: Any, place: str = "", seat: int | None = None) -> IllegalAction:
+        if not self._over and not self.legal_actions():
+            self._check_rules()  # a batch's row may be stuck, and then the action is not to blame
         names = self.game._action_names
         known = checks.is_integer(action) and 0 <= action < len(names)
         shown = f"{action} ({names[action]})" if known else checks.show(action)
@@ -137,6 +139,10 @@ class State:
             legal = ", ".join(f"{legal} ({names[legal]})" for legal in self._mask(seat).nonzero()[0])
             reason = f"the legal actions of seat {self.player if seat is None else seat} are {legal}"
         return IllegalAction(f"illegal action {shown}{place}: {reason}")
+
+    def _check_rules(self) -> None:
+        """Raise BrokenRules if the game is not over but nothing can happen."""
+        engine.advance_one(copy_records(self._slots), self.game._configs, -1, False, False)
 
     def _advance(self, action: int) -> None:
         slots, configs = self._slots, self.game._configs
@@ -320,10 +326,12 @@ class State:
         slots["dice"]["state"] = int(data["dice"], 16)
         own = {key: value for key, value in data.items() if key not in _ENGINE_KEYS}
         game._rules.from_dict(own, Named(slots[0]["position"]))
-        state = cls._start(game, slots, data["manual_chance"], data["auto_forced"], False)
-        checks.possible(state.player == NOBODY or state.legal_actions(), f"seat {state.player} cannot move")
-        checks.possible(not state.is_chance or state.chance_outcomes(), "nobody is to move, but the game is not over")
-        return state
+        try:
+            return cls._start(game, slots, data["manual_chance"], data["auto_forced"], False)
+        except BrokenRules:  # here the position is to blame
+            seat = slots["player"].item()
+            reason = "nobody is to move, but the game is not over" if seat == NOBODY else f"seat {seat} cannot move"
+            raise ValueError(f"impossible position: {reason}") from None
 
     def __copy__(self) -> "State":
         return self.copy()

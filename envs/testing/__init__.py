@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from paleogym.core.game import Game
-from paleogym.testing import adapters, batches, processes, states
+from paleogym.testing import adapters, batches, leaks, processes, states
 
 __all__ = ["CHECKS", "check_game"]
 
 CHECKS: tuple[Callable[[Game], None], ...] = (
+    states.check_turns,
     states.check_names,
     states.check_observations,
     states.check_illegal_actions,
@@ -16,6 +17,7 @@ CHECKS: tuple[Callable[[Game], None], ...] = (
     states.check_manual_chance,
     states.check_records,
     states.check_resampling,
+    leaks.check_secrets,
     batches.check_batch_matches_states,
     batches.check_illegal_batch_actions,
     batches.check_sizes_and_threads,

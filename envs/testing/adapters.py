@@ -58,10 +58,12 @@ def check_aec_rewards(game: Game) -> None:
         table.reset(seed=7)
         results, state = _finish_aec(table, 7), table.game_state
         *_, same = nodes(each.new(7), 7)
-        assert state.key() == same.key()
+        assert state.key() == same.key(), (
+            "the AEC environment ends differently from a State with the same seed and moves"
+        )
         for agent, earned in zip(table.possible_agents, state.returns(), strict=True):
-            assert np.isclose(results[agent][0], earned)
-            assert results[agent][1:] == (state.terminated, state.truncated)
+            assert np.isclose(results[agent][0], earned), f"the rewards of {agent} do not add up to its return"
+            assert results[agent][1:] == (state.terminated, state.truncated), f"{agent} was not told how the game ended"
 
 
 def check_parallel_rewards(game: Game) -> None:
@@ -73,13 +75,17 @@ def check_parallel_rewards(game: Game) -> None:
         while table.agents:
             acting = table.game_state._acting()
             for seat, agent in enumerate(table.agents):
-                assert seat in acting or _legal(observations[agent]) == [game.action_id("wait")]
+                assert seat in acting or _legal(observations[agent]) == [game.action_id("wait")], (
+                    f"{agent} is not acting, but may do something other than wait"
+                )
             actions = {agent: pick.choice(_legal(observations[agent])) for agent in table.agents}
             observations, rewards, terminated, truncated, _ = table.step(actions)
             totals += list(rewards.values())
         state = table.game_state
-        assert np.allclose(totals, state.returns())
-        assert (set(terminated.values()), set(truncated.values())) == ({state.terminated}, {state.truncated})
+        assert np.allclose(totals, state.returns()), "the parallel rewards do not add up to the returns"
+        assert (set(terminated.values()), set(truncated.values())) == ({state.terminated}, {state.truncated}), (
+            "not every agent was told how the game ended"
+        )
 
 
 def check_illegal_env_actions(game: Game) -> None:
@@ -92,10 +98,14 @@ def check_illegal_env_actions(game: Game) -> None:
         good = {other: _legal(observation)[0] for other, observation in observations.items()}
         masked = masked_action(game, turns.game_state.legal_actions()) if illegal == "raise" else None
         for action in [*not_actions(game), masked]:
-            assert repr(action) in refusal(turns.step, action)
-            assert repr(action) in refusal(together.step, good | {agent: action})
-        assert turns.agent_selection == agent
-        assert turns.game_state.to_dict() == together.game_state.to_dict() == before
+            assert repr(action) in refusal(turns.step, action), f"the AEC refusal of {action!r} does not name it"
+            assert repr(action) in refusal(together.step, good | {agent: action}), (
+                f"the parallel refusal of {action!r} does not name it"
+            )
+        assert turns.agent_selection == agent, "a refused action changed whose turn it is"
+        assert turns.game_state.to_dict() == together.game_state.to_dict() == before, (
+            "a refused action changed the position"
+        )
 
 
 def check_forfeits(game: Game) -> None:
@@ -110,10 +120,14 @@ def check_forfeits(game: Game) -> None:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             table.step(masked)
-        assert any("forfeited" in str(warning.message) for warning in caught)
-        assert table.infos[offender] == {"illegal_action": masked, "scores": state.scores()}
+        assert any("forfeited" in str(warning.message) for warning in caught), (
+            "an illegal action gave no warning of the forfeit"
+        )
+        assert table.infos[offender] == {"illegal_action": masked, "scores": state.scores()}, (
+            f"the info of a forfeit is {table.infos[offender]}"
+        )
         earned, terminated, truncated = _finish_aec(table, 0)[offender]
-        assert (terminated, truncated) == (True, False)
+        assert (terminated, truncated) == (True, False), "a forfeit did not terminate the game"
         batch = table.game.batch(64, seed=0, autoreset=False)
         while (playing := batch.latest.player >= 0).any():
             batch.step(batch.random_actions(), where=playing)
@@ -129,6 +143,10 @@ def check_env_copies(game: Game) -> None:
     table.step(_legal(first)[0])
     twins = [copy.deepcopy(table), pickle.loads(pickle.dumps(table)), table]
     endings = [(_finish_aec(twin, 1), twin.game_state.key()) for twin in twins]
-    assert endings[0] == endings[1] == endings[2]
-    assert all(np.array_equal(first[key], kept[key]) for key in kept)
-    assert table.state_space.contains(table.state())
+    assert endings[0] == endings[1] == endings[2], "a deep copy or a pickle of an environment ended differently"
+    assert all(np.array_equal(first[key], kept[key]) for key in kept), (
+        "an environment overwrote an observation that it had handed out"
+    )
+    assert table.state_space.contains(table.state()), (
+        "the environment's state() is outside its state_space: is an observed field out of its range?"
+    )

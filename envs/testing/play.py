@@ -29,9 +29,8 @@ def nodes(state: State, seed: int) -> Iterator[State]:
             names, odds = zip(*state.chance_outcomes(), strict=True)
             state.step_chance(pick.choices(names, odds)[0])
         else:
-            assert state.legal_actions(), f"seat {state.player} is to move but has no legal action"
             state.step(pick.choice(state.legal_actions()))
-    raise AssertionError(f"a random game did not end within {MOST_STEPS:,} steps")
+    raise AssertionError(f"a random game did not end within {MOST_STEPS:,} steps: acting must return 0 once it is over")
 
 
 def finish(state: State, seed: int) -> State:
@@ -47,6 +46,12 @@ def samples(game: Game, each: int, games: int = 3, **flags: bool) -> Iterator[St
         yield states[0]
         yield from random.Random(seed).sample(states, min(each, len(states)))
         yield states[-1]
+
+
+def knowledge(state: State, seat: int) -> tuple[Any, ...]:
+    """All that the seat is shown."""
+    legal = state._mask(seat).tolist() if seat in state._acting() else None
+    return state.observation(seat).tobytes(), state.view(seat), state.describe(seat), legal, state.returns()
 
 
 def not_actions(game: Game) -> list[Any]:

@@ -52,7 +52,7 @@ def test_a_record_may_start_mid_game(path):
         (lambda line: "3", "must be a dictionary"),
         (lambda line: line.replace('"format": 1', '"format": 9'), "format must be 1, not 9"),
         (lambda line: line.replace('"version": 0', '"version": 4'), "version of stone_age must be 0, not 4"),
-        (lambda line: line.replace("stone_age", "chess"), "unknown game 'chess'"),
+        (lambda line: line.replace("stone_age", "chess"), "unknown game 'chess'.*paleogym.register"),
         (lambda line: line.replace('"decision", 0', '"decision", 7'), r"event \d+ must be"),
         (lambda line: " " * (record_files.MAX_LINE_CHARACTERS + 1), "at most 16,000,000 characters"),
     ],
