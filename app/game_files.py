@@ -2,6 +2,8 @@
 
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,7 +11,8 @@ from types import ModuleType
 
 from paleogym.core import checks
 from paleogym.core.contract import Rules
-from paleogym.registry import register, rules_of
+from paleogym.core.declarations import check_declarations
+from paleogym.registry import HOW_TO_REGISTER, register, rules_of
 
 
 def rules_named(name: str) -> type[Rules]:
@@ -17,7 +20,8 @@ def rules_named(name: str) -> type[Rules]:
     typed = name.strip()
     file, _, class_name = (typed, "", "") if typed.lower().endswith(".py") else typed.rpartition(":")
     if not file.lower().endswith(".py"):
-        return rules_of(name)
+        with advising("give the file.py of your own"):
+            return rules_of(name)
     module = _imported(Path(file).expanduser())
     games = {key: kind for key, kind in vars(module).items() if isinstance(kind, type) and issubclass(kind, Rules)}
     own = [key for key, kind in games.items() if kind.__module__ == module.__name__]
@@ -30,9 +34,21 @@ def rules_named(name: str) -> type[Rules]:
     rules = games[class_name or own[0]]
     try:
         register(rules)
+        check_declarations(rules)
     except TypeError as error:
         raise ValueError(f"the game in {file} is not complete: {error}") from None
     return rules
+
+
+@contextmanager
+def advising(advice: str) -> Iterator[None]:
+    """Of an unknown game, say what to do on the command line, in place of what to do in Python."""
+    try:
+        yield
+    except ValueError as error:
+        if str(error).endswith(HOW_TO_REGISTER):
+            error.args = (str(error).removesuffix(HOW_TO_REGISTER) + advice,)
+        raise
 
 
 def _imported(path: Path) -> ModuleType:

@@ -11,7 +11,7 @@ import typer
 
 from paleogym.app import serving
 from paleogym.app.common import GAME_HELP, GameOptions, err, load_game, out, printable
-from paleogym.app.game_files import rules_named
+from paleogym.app.game_files import advising, rules_named
 from paleogym.core import checks
 from paleogym.core.errors import RecordError
 from paleogym.core.game import Game
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from paleogym.app.browser.table import Table
 
 DEFAULT_AGENT = "champion"
-_AGENTS = f"Your opponents in seat order, or one for all seats; {DEFAULT_AGENT} by default."
+_DEFAULTS = f"By default {DEFAULT_AGENT}; in a game without one mcts, or random if it refuses search."
+_AGENTS = f"Your opponents in seat order, or one for all seats. {_DEFAULTS}"
 
 
 def play(
@@ -35,7 +36,7 @@ def play(
     seat: Annotated[int | None, typer.Option(help="Your seat.", show_default="0")] = None,
     seed: Annotated[int | None, typer.Option(help="Fixes the dice and the agents' choices.")] = None,
     option: GameOptions = None,
-    hint: Annotated[str, typer.Option(metavar="AGENT", help="Who gives the hints.")] = DEFAULT_AGENT,
+    hint: Annotated[str | None, typer.Option(metavar="AGENT", help=f"Who gives the hints. {_DEFAULTS}")] = None,
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Where to save.", show_default="GAME-DATE-TIME.jsonl")
     ] = None,
@@ -70,7 +71,7 @@ def _new_table(
     agents: list[str],
     players: int | None,
     options: list[str] | None,
-    adviser: str,
+    adviser: str | None,
     seat: int,
     seed: int | None,
     save: Path | None,
@@ -82,17 +83,25 @@ def _new_table(
     if players is None and (len(agents) > 1 or len(agents) + 1 in rules_named(name).player_counts):
         players = len(agents) + 1
     game = load_game(name, players, options)
-    return Table(game, _opponents(game, agents or [DEFAULT_AGENT]), adviser, seat, seed, _new_file(game, save))
+    adviser = _default_agent(game) if adviser is None else adviser
+    return Table(game, _opponents(game, agents or [_default_agent(game)]), adviser, seat, seed, _new_file(game, save))
 
 
 def _saved_table(
-    path: Path, name: str | None, agents: list[str], adviser: str, seat: int | None, seed: int | None, save: Path | None
+    path: Path,
+    name: str | None,
+    agents: list[str],
+    adviser: str | None,
+    seat: int | None,
+    seed: int | None,
+    save: Path | None,
 ) -> "Table":
     from paleogym.app.browser.scene import persons_seat
     from paleogym.app.browser.table import Table
 
     rules = None if name is None else rules_named(name)  # first, since it may register the saved game
-    records, intact = _saved_games(path)
+    with advising("give the file.py of your own before --resume"):
+        records, intact = _saved_games(path)
     record = records[-1]
     game = record.game
     if rules is not None and rules.name != game.name:
@@ -102,6 +111,7 @@ def _saved_table(
         raise ValueError(f"the last game in {path} is over; paleogym replay shows it")
     seat = persons_seat(record) or 0 if seat is None else game._seat(seat)
     opponents = _opponents(game, agents or _saved_opponents(record, seat))
+    adviser = _default_agent(game) if adviser is None else adviser
     if save is not None and save.exists() and save.samefile(path) and intact:
         save = None
     if save is None and intact:
@@ -134,7 +144,18 @@ def _saved_opponents(record: Record, seat: int) -> list[str]:
                 f"the saved game was against {checks.show(name)}, which is not built in. To load it, name the "
                 f"opponents yourself: paleogym play {record.game.name} AGENT... --resume FILE"
             )
-    return [DEFAULT_AGENT if name == PERSON else name for name in names] or [DEFAULT_AGENT]
+    default = _default_agent(record.game)
+    return [default if name == PERSON else name for name in names] or [default]
+
+
+def _default_agent(game: Game) -> str:
+    from paleogym.agents.champions import weights_of
+
+    try:
+        weights_of(game)
+    except ValueError:  # none ships
+        return "random" if game._rules.why_no_search else "mcts"
+    return DEFAULT_AGENT
 
 
 def _opponents(game: Game, agents: Sequence[str]) -> list[str]:

@@ -9,14 +9,16 @@ from rich.progress import track
 
 from paleogym.app import serving
 from paleogym.app.common import err, out, printable
-from paleogym.app.game_files import rules_named
+from paleogym.app.game_files import advising, rules_named
 from paleogym.core import checks
+from paleogym.registry import HOW_TO_REGISTER
 
 if TYPE_CHECKING:
     from paleogym.app.browser.replay import Replay
 
 _USUAL_FRAMES = 200
 _FAULTS_SHOWN = 10
+_HOW_TO_ADD = "give the file.py of your own as --rules"
 
 
 def replay(
@@ -56,9 +58,10 @@ def replay(
 def _opened(file: Path, game: int, seat: int | None) -> "Replay":
     from paleogym.app.browser.replay import Replay
 
-    opened = Replay(file, game, seat)
+    with advising(_HOW_TO_ADD):
+        opened = Replay(file, game, seat)
     for fault in opened.faults[:_FAULTS_SHOWN]:
-        err.print(f"Warning: {printable(fault)}", soft_wrap=True)
+        err.print(f"Warning: {printable(fault.replace(HOW_TO_REGISTER, _HOW_TO_ADD))}", soft_wrap=True)
     return opened
 
 

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from every_game import SealedBids
 
+from paleogym import registry
+from paleogym.app.cli import main
 from paleogym.app.game_files import rules_named
 
 BIDS = Path(__file__).parents[1] / "sealed_bids.py"
@@ -35,3 +37,21 @@ def test_a_bad_file_is_refused_with_the_cause(name, source, message, tmp_path, m
         (tmp_path / name.partition(":")[0]).write_text(source)
     with pytest.raises(ValueError, match=message):
         rules_named(str(tmp_path / name))
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "message", "lines"),
+    [
+        ("bare_kernel", "@kernel\ndef legal", "def legal", "legal must be a @paleogym.kernel", 1),
+        ("bare_options", "    @dataclass\n", "", "Options must be decorated with @dataclass", 1),
+        ("typo", "clear(position)", "clear(position.bdis)", "typo.py, line 54): the record has no field 'bdis'", 2),
+    ],
+)
+def test_a_command_reports_a_mistake_in_brief(name, right, wrong, message, lines, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(registry, "_add", lambda *arguments: None)
+    (file := tmp_path / f"{name}.py").write_text(BIDS.read_text().replace(right, wrong).replace("sealed_bids", name))
+    with pytest.raises(SystemExit, match="2"):
+        main(["arena", str(file), "random", "random", "--workers", "1"])
+    report = capsys.readouterr().err.partition("Error: ")[2]
+    assert (message in report, len(report.splitlines())) == (True, lines), report

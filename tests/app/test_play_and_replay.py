@@ -8,13 +8,14 @@ import urllib.request
 from dataclasses import replace
 
 import pytest
-from every_game import BUILT_IN
+from every_game import BUILT_IN, SealedBids
 from PIL import Image
 
 import paleogym
 from paleogym.app import serving
 from paleogym.app.browser import server
 from paleogym.app.browser.replay import Replay
+from paleogym.app.browser.table import Table
 from paleogym.app.cli import main
 from paleogym.record_files import MAX_LINE_CHARACTERS
 from paleogym.testing.play import finish
@@ -71,6 +72,25 @@ def test_seating(command, line, seated, tmp_path):
 def test_the_champions_are_the_default_opponents(command, name):
     assert command(f"play {name}")[0] == 0
     assert command.tables[0]._seated == ("You", "champion", "champion", "champion")
+
+
+@pytest.mark.parametrize(("refusal", "agent"), [("", "mcts"), ("it would cheat", "random")])
+def test_a_game_without_a_champion_has_other_opponents_and_hints(command, refusal, agent, monkeypatch, tmp_path):
+    monkeypatch.setattr(SealedBids, "why_no_search", refusal)
+    monkeypatch.setattr(Table, "warm_up", lambda table: None)  # which would compile the search
+    (tmp_path / "saved.jsonl").write_text(line_of(paleogym.load("sealed_bids").new(0, record=True)))
+    assert command("play sealed_bids")[0] == command("play --resume saved.jsonl")[0] == 0
+    assert [(table._seated, table._adviser.name) for table in command.tables] == [(("You", agent), agent)] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [("replay chess.jsonl", "as --rules"), ("play --resume chess.jsonl", "before --resume"), ("play chess", "file.py")],
+)
+def test_an_unknown_game_says_how_to_give_its_file(command, line, advice, whole, tmp_path):
+    (tmp_path / "chess.jsonl").write_text(whole.replace("stone_age", "chess"))
+    code, _, err = command(line)
+    assert (code, advice in err, "paleogym.register" in err) == (2, True, False), err
 
 
 @pytest.mark.parametrize(
