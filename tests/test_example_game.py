@@ -1,6 +1,7 @@
 """The example game, written outside the package, plays by its rules and works with the public interface alone."""
 
 import importlib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -37,6 +38,15 @@ def dig(state: paleogym.State, find: str, *rolls: int) -> None:
 
 def test_the_file_is_under_150_lines() -> None:
     assert len(EXAMPLE.read_text(encoding="utf-8").splitlines()) < 150
+
+
+def test_the_guide_quotes_the_file_and_has_every_name() -> None:
+    guide = (EXAMPLE.parents[1] / "docs" / "new_game.md").read_text(encoding="utf-8")
+    _, *excerpts = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
+    parts = [part.strip() for excerpt in excerpts for part in excerpt.split("...")]
+    assert parts
+    assert [part for part in parts if part not in EXAMPLE.read_text(encoding="utf-8")] == []
+    assert [name for name in paleogym.authoring.__all__ if not re.search(rf"[`.]{name}\b", guide)] == []
 
 
 def test_the_bear_wakes_only_on_a_roll_below_the_bag(game: paleogym.Game) -> None:
