@@ -69,7 +69,7 @@ def _class_like(kind: type[Exception]) -> type[CompileError]:
     return type("CompileError", (CompileError, kind), {"__module__": __name__})
 
 
-def _error(kind: type[Exception], cause: str, places: Sequence[Place]) -> CompileError:
+def _error(kind: Any, cause: str, places: Sequence[Place]) -> CompileError:
     return _class_like(kind)(kind, cause, places)
 
 
