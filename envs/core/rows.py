@@ -6,7 +6,7 @@ from paleogym.core import contract
 from paleogym.core.bits import allows, write_mask
 from paleogym.core.chance import Stream, branch
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config
-from paleogym.core.engine import Slot, advance, deal, observe_encoded, play, random_action, return_of, winners_of
+from paleogym.core.engine import Slot, advance, observe_encoded, open_game, play, random_action, return_of, winners_of
 from paleogym.core.intrinsics import clear, copy_into, prefetch
 from paleogym.core.jit import kernel
 from paleogym.core.structs import Array, Struct, flag, nested, typed
@@ -25,29 +25,24 @@ class Lane(Struct):
 
 
 @kernel
-def deal_next(slot: Slot, config: Config, lane: Lane) -> None:
-    key = branch(lane.key, lane.dealt)
-    lane.dealt += 1
-    lane.whims.state = branch(key, 1)
-    deal(slot, config, key)
-
-
-@kernel
-def restart(slot: Slot, config: Config, lane: Lane) -> None:
-    """Deal the next game that has a decision in it."""
+def deal_next(slot: Slot, config: Config, lane: Lane, wants_decision: bool) -> None:
+    """Deal the lane's next game or, if asked, its next that has a decision in it."""
+    # Each kernel between a batch and `play` compiles all the rules again, so this one does not call `deal`.
     for _ in range(MOST_DEALS):
-        deal_next(slot, config, lane)
-        if slot.status == PLAYING:
+        key = branch(lane.key, lane.dealt)
+        lane.dealt += 1
+        lane.whims.state = branch(key, 1)
+        open_game(slot, config, key)
+        play(slot, config, -1)
+        if slot.status == PLAYING or not wants_decision:
             return
 
 
 @kernel
 def deal_rows(slots: Array, configs: Array, lanes: Array, where: Array, autoreset: bool) -> None:
     for row in range(len(slots)):
-        if where[row] and autoreset:
-            restart(slots[row], configs[0], lanes[row])
-        elif where[row]:
-            deal_next(slots[row], configs[0], lanes[row])
+        if where[row]:
+            deal_next(slots[row], configs[0], lanes[row], autoreset)
 
 
 @kernel
@@ -100,7 +95,7 @@ def _account(
     paid: Array,
     results: tuple[Array, Array, Array, Array],
 ) -> None:
-    """Pay a row, and report and restart its game if that is over. Apart, so that `step_rows` has a tight loop."""
+    """Pay a row, and report and keep its game if that is over. It is apart so that `step_rows` has a tight loop."""
     reward, terminated, truncated, final_scores = results
     over = slot.status != PLAYING
     lane.restarted = over and autoreset
@@ -118,7 +113,6 @@ def _account(
     if over and autoreset:
         copy_into(finals[row], slot)
         clear(paid[row])
-        restart(slot, config, lane)
 
 
 @kernel
@@ -160,6 +154,8 @@ def step_rows(
         if slot.status != PLAYING or config.rewards_score:
             results = reward, terminated, truncated, final_scores
             _account(config, autoreset, stepped, slot, lanes[row], row, finals, paid, results)
+            if stepped and lanes[row].restarted:
+                deal_next(slot, config, lanes[row], True)
         if stepped:
             if needs_zeros:
                 clear(observation[row])
@@ -212,7 +208,7 @@ def play_random_games(slots: Array, configs: Array, lanes: Array, games: int) ->
     for row in range(len(slots)):
         slot, lane = slots[row], lanes[row]
         for _ in range(games):
-            deal_next(slot, configs[0], lane)
+            deal_next(slot, configs[0], lane, False)
             while slot.status == PLAYING:
                 advance(slot, configs[0], random_action(slot, lane.whims), True, True)
                 steps += 1
