@@ -339,11 +339,11 @@ def rate_moves_from(
     site = land.sites[origin]
     standing = land.standing ^ site.drop_bits
     without = standing_worth(position, tables, land, standing) if site.drop_bits else now
-    best = lowest_bit(targets)
+    best, highest = lowest_bit(targets), -np.inf
     while targets:
         target = lowest_bit(targets)
         targets &= targets - 1
         gain = arrival_gain(position, tables, land, standing, without, target)
-        gains[target] = gain + without - now - site.drop - weights.effort
-        best = target if gains[target] > gains[best] else best
+        gains[target] = gain = gain + without - now - site.drop - weights.effort
+        best, highest = target if gain > highest else best, max(highest, gain)
     return best
