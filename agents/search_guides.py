@@ -21,10 +21,8 @@ leaf_values = Hook("leaf_values", 0)  # (values) writes each seat's expected ret
 play_on = Hook("play_on", 0)  # (stream) -> a move of a rollout
 stage = Hook("stage", 0)  # () -> a number whose changes count towards `Habits.lookahead`
 
-_JUDGE_LOOKAHEAD = {
-    "stone_age": 1,
-    "rise_of_tribes": 2,
-}  # shorter than the heuristic's, since the network judges better
+# Shorter than the heuristic's, since the network judges better.
+_JUDGE_LOOKAHEAD = {"stone_age": 1, "rise_of_tribes": 2}
 
 
 class Habits(NamedTuple):
