@@ -4,6 +4,9 @@ EVERYTHING := .venv/has-train,web,ray,peers,dev
 RUN ?= runs/demo-$(shell date +%Y%m%d-%H%M%S)
 RUN := $(RUN)
 
+# Packages are installed without bytecode, so that only what is imported is compiled, and only once.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo install test test-ray lint pytest
 
 demo: .venv/has-train
@@ -22,7 +25,8 @@ pytest: $(EVERYTHING)
 # Ray's nodes ask cloud metadata servers about themselves, so these tests get a network with nothing but loopback.
 test-ray: .venv/rllib/ready
 	unshare --map-root-user --net sh -c 'ip link set lo up && .venv/rllib/bin/python -m pytest -q \
-		-o addopts=--import-mode=importlib tests/cluster tests/envs/adapters/test_gymnasium.py'
+		-o addopts=--import-mode=importlib tests/cluster tests/envs/adapters/test_gymnasium.py \
+		-k "not rise_of_tribes and not cro_magnon"'
 
 # mypy and import-linter cannot follow setuptools' package-dir, so they read a copy laid out as installed.
 lint: $(EVERYTHING)

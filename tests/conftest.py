@@ -1,8 +1,12 @@
+import gc
 import os
 
 from hypothesis import HealthCheck, settings
 
-# Tests run in two processes, and torch's threads spin while they wait for a busy core.
+# Compiled kernels leave millions of objects, which every full collection would visit.
+gc.set_threshold(100_000, 20, 100)
+
+# Tests run in several processes, and torch's threads spin while they wait for a busy core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # Seeded, and without deadlines: a first example may have to compile its kernels.

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 from collections.abc import Callable, Iterator
 from enum import Enum
+from functools import cached_property
 from types import CodeType, ModuleType
 from typing import Any, TypeVar, cast, overload
 
@@ -24,6 +25,17 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 class Kernel(CPUDispatcher):
     """A jitted function, cached under a fingerprint of all the code and constants that it reaches."""
+
+    @cached_property
+    def _callee(self) -> "Kernel":
+        """What other kernels call. It lacks the code that unpacks Python's arguments, which is slow to compile."""
+        if self.targetoptions.get("no_cpython_wrapper"):
+            return self
+        return Kernel(self.py_func, targetoptions=self.targetoptions | {"no_cpython_wrapper": True})
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.Dispatcher(self if self.is_compiling else self._callee)  # the first, where it calls itself
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Numba would compile a helper again for each literal and each width of integer passed to it.
@@ -89,7 +101,7 @@ class Hook:
         hook = self
 
         def target(arguments: Any) -> Any:
-            return types.Dispatcher(hook.implementations[arguments[selector]])
+            return hook.implementations[arguments[selector]]._numba_type_
 
         class Template(AbstractTemplate):
             key = hook

@@ -4,12 +4,14 @@ import sys
 from pathlib import Path
 
 import pytest
+import sealed_bids
 from hypothesis import given
 from hypothesis import strategies as st
 
 from paleogym.agents.scripted import FromFile
 from paleogym.benchmarks import parcels, user_files
 from paleogym.benchmarks.ray_session import checked_address
+from paleogym.core.game import Game
 
 FILES = {
     "bots/bot.py": """
@@ -51,6 +53,12 @@ def bot(tmp_path, monkeypatch):
 def test_a_parcel_holds_what_the_code_imports_and_names_and_nothing_else(bot):
     sent = {os.path.relpath(path) for path in parcels.make_parcel(bot).files}
     assert {path for path in sent if not path.startswith("loop")} == set(FILES)
+
+
+def test_a_users_game_travels_with_its_file():
+    parcel = parcels.make_parcel(Game(sealed_bids.SealedBids, 2, "win", {}))
+    assert sealed_bids.__file__ in parcel.files
+    assert parcel.import_folders == [os.path.dirname(sealed_bids.__file__)]
 
 
 def test_it_runs_from_copies_where_the_files_are_missing_or_differ(bot, tmp_path):

@@ -34,10 +34,8 @@ def test_td_learns_from_the_workers_games_and_resumes_on_one_machine(private, co
 
 
 def test_ppo_resumes_on_ray_and_learns_a_users_game_among_a_users_bots(private, connected, monkeypatch):
-    source = (Path(__file__).parents[1] / "sealed_bids.py").read_text()
-    (private / "bids.py").write_text(source.replace('"sealed_bids"', '"bids"'))
     (private / "lowest.py").write_text("class Lowest:\n    def act(self, state): return 0")
-    game = paleogym.load(rules_named("bids.py").name, 2, max_rounds=1)
+    game = paleogym.load(rules_named(str(Path(__file__).parents[1] / "sealed_bids.py")).name, 2, max_rounds=1)
     small = {"width": 32, "games": 256, "steps": 8, "minibatch": 512, "learning_rate": 3e-3}
     pool = {"opponents": "lowest.py:Lowest", "past_selves": 2, "pool_share": 0.02}
     folder = train(game, "run", 1e-5, settings=small | pool)
