@@ -5,6 +5,7 @@ import hashlib
 import importlib.util
 import sys
 from collections.abc import Callable
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
@@ -145,12 +146,13 @@ class FromFile:
         if name not in sys.modules:
             spec = importlib.util.spec_from_file_location(name, self._path)
             assert spec is not None
-            assert spec.loader is not None
             if str(self._path.parent) not in sys.path:
                 sys.path.append(str(self._path.parent))  # as for a script, its neighbours can be imported
             sys.modules[name] = importlib.util.module_from_spec(spec)
             try:
-                spec.loader.exec_module(sys.modules[name])
+                # Not the loader's bytecode cache, which misses an edit within the same second.
+                code = SourceFileLoader(name, str(self._path)).source_to_code(self._path.read_bytes(), str(self._path))
+                exec(code, vars(sys.modules[name]))
             except BaseException:
                 del sys.modules[name]
                 raise

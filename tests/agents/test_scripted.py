@@ -21,7 +21,8 @@ def test_a_bot_cannot_change_or_foresee_the_game():
     assert state.to_dict() == before
 
 
-def test_an_edited_file_is_run_again(tmp_path):
+def test_an_edited_file_is_run_again(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.dont_write_bytecode", False)
     state, path = GAME.new(0), tmp_path / "bot.py"
     for index in (0, 1):
         path.write_text(f"class Bot:\n    def act(self, state):\n        return state.legal_actions()[{index}]\n")
