@@ -16,7 +16,7 @@ from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.core.jit import kernel
-from paleogym.core.state import State
+from paleogym.core.rows import returns_rows
 from paleogym.core.structs import Array
 from paleogym.training.advantages import lambda_returns
 from paleogym.training.model import Model
@@ -118,8 +118,8 @@ class Collector:
             step = batch.step(played)
             points[now] = step.reward
             ended[now] = step.terminated | step.truncated
-            for row in ended[now].nonzero()[0]:
-                rewards[now, row] += self._last_rewards(batch.get(row, final=True))
+            if ended[now].any():
+                rewards[now] = self._last_rewards()
             self.pool.deal(ended[now])
         values[steps] = self._judge(step.observation, step.mask, step.player)[1]
         rewards[:, :, MARGIN] += (points - points.mean(axis=2, keepdims=True)) / self.yardsticks.score_spread
@@ -141,13 +141,16 @@ class Collector:
         learners = slice(None) if ours.all() else ours.ravel()
         return Experience(*(torch.from_numpy(column[learners]) for column in columns))
 
-    def _last_rewards(self, final: State) -> Array:
-        """The win of a finished game. One that was only cut short is paid what the network expects of it."""
-        if final.truncated:
-            everything = np.ones((1, self.by_win.num_actions), np.bool_)
-            return self._judge(final.observation(0)[None], everything, np.zeros(1, np.int64))[1][0]
-        won = State(self.by_win, final._slots).returns()
-        return np.array([won, np.zeros(len(won))])
+    def _last_rewards(self) -> Array:
+        """The wins of the games that have just ended. One that was only cut short is paid what the network expects."""
+        batch, step = self.batch, self.batch.latest
+        wins, rewards = np.empty(step.reward.shape), np.zeros((batch.size, 2, batch.game.num_players), np.float32)
+        returns_rows(batch._finals, self.by_win._configs, wins)
+        rewards[step.terminated, WIN] = wins[step.terminated]
+        if count := np.count_nonzero(step.truncated):
+            everything, seen = np.ones((count, batch.game.num_actions), np.bool_), batch.observe(0, final=True)
+            rewards[step.truncated] = self._judge(seen[step.truncated], everything, np.zeros(count, np.int64))[1]
+        return rewards
 
 
 def hire_collector(

@@ -30,14 +30,16 @@ def test_returns_match_a_case_worked_on_paper():
 
 def test_a_truncated_game_is_paid_its_value_and_a_finished_one_its_win():
     game = Game(SealedBids, 2, "win", {"max_rounds": 1})
-    trainer = Trainer(game, Settings(width=8, games=2), 0, Yardsticks(1, 1.0))
+    trainer = Trainer(game, Settings(width=8, games=3), 0, Yardsticks(1, 1.0))
     with torch.no_grad():
         for head, bias in [(trainer.model.value, [0.25, -0.5, 9]), (trainer.model.margin, [2, 3, 9])]:
             head.weight.zero_()
             head.bias.copy_(torch.tensor(bias))
-    position = game.new(0).to_dict() | {"rounds": 1}
-    assert trainer._last_rewards(game.from_dict(position)).tolist() == [[0.25, -0.5], [2, 3]]
-    assert trainer._last_rewards(game.from_dict(position | {"points": [0, 8, 0]})).tolist() == [[-1, 1], [0, 0]]
+    last_bid = game.new(0).to_dict() | {"worth": [6, 6, 0], "bids": [1, 0, 0]}
+    changes = {}, {"points": [0, 7, 0]}, {"bids": [0, 0, 0]}
+    trainer.batch.set([0, 1, 2], [game.from_dict(last_bid | change) for change in changes])
+    trainer.batch.step([1, 1, 1])
+    assert trainer._last_rewards().tolist() == [[[0.25, -0.5], [2, 3]], [[-1, 1], [0, 0]], [[0, 0], [0, 0]]]
 
 
 def test_actions_are_sampled_by_their_odds_and_rounding_never_picks_an_illegal_one():
