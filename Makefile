@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 EVERYTHING := .venv/has-train,web,ray,peers,dev
+WHICH = not slow
 RUN ?= runs/demo-$(shell date +%Y%m%d-%H%M%S)
 RUN := $(RUN)
 
 # Packages are installed without bytecode, so that only what is imported is compiled, and only once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test test-ray lint pytest
+.PHONY: demo install test test-all test-ray lint pytest
 
 demo: .venv/has-train
 	$(BIN)/paleogym train stone_age --players 4 --minutes 1.5 --out $(RUN)
@@ -20,13 +21,16 @@ install: $(EVERYTHING)
 test: lint pytest
 
 pytest: $(EVERYTHING)
-	$(BIN)/pytest -q -n 3 --dist loadgroup
+	$(BIN)/pytest -q -n 3 --dist loadgroup -m "$(WHICH)"
+
+test-all: WHICH =
+test-all: test test-ray
 
 # Ray's nodes ask cloud metadata servers about themselves, so these tests get a network with nothing but loopback.
 test-ray: .venv/rllib/ready
 	unshare --map-root-user --net sh -c 'ip link set lo up && .venv/rllib/bin/python -m pytest -q \
 		-o addopts=--import-mode=importlib tests/cluster tests/envs/adapters/test_gymnasium.py \
-		-k "not rise_of_tribes and not cro_magnon"'
+		-k "not rise_of_tribes and not cro_magnon" -m "$(WHICH)"'
 
 # mypy and import-linter cannot follow setuptools' package-dir, so they read a copy laid out as installed.
 lint: $(EVERYTHING)

@@ -13,12 +13,27 @@ BUILT_IN = [name for name in ALL_GAMES if rules_of(name).__module__.startswith("
 BOARD_GAMES = ["stone_age", "rise_of_tribes"]
 
 
-def each_table(names=ALL_GAMES):
+def each_table(names=ALL_GAMES, slow=lambda game: False):
     """Parametrise `game` over every player count."""
-    games = [paleogym.load(name, players) for name in names for players in rules_of(name).player_counts]
-    return pytest.mark.parametrize("game", games, ids=lambda game: f"{game.name}-{game.num_players}")
+    return _each([paleogym.load(name, n) for name in names for n in rules_of(name).player_counts], slow, "{0}-{1}")
 
 
-def each_game(names=ALL_GAMES):
+def each_game(names=ALL_GAMES, slow=lambda game: False):
     """Parametrise `game` at its default player count."""
-    return pytest.mark.parametrize("game", [paleogym.load(name) for name in names], ids=lambda game: game.name)
+    return _each([paleogym.load(name) for name in names], slow, "{0}")
+
+
+def middling(game):
+    return min(game._rules.player_counts) < game.num_players < max(game._rules.player_counts)
+
+
+def not_stone_age(game):
+    return game.name != "stone_age"
+
+
+def _each(games, slow, label):
+    cases = [
+        pytest.param(game, id=label.format(game.name, game.num_players), marks=[pytest.mark.slow] * slow(game))
+        for game in games
+    ]
+    return pytest.mark.parametrize("game", cases)

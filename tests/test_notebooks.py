@@ -9,6 +9,7 @@ from nbclient import NotebookClient
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("afterstates")
 @pytest.mark.parametrize(("name", "pictures"), [("tour", 3), ("train", 1), ("strategy", 2)])
 def test_it_runs_and_draws(name, pictures, tmp_path, monkeypatch):

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from every_game import BOARD_GAMES, each_game, each_table
+from every_game import BOARD_GAMES, each_game, each_table, not_stone_age
 from sealed_bids import SealedBids
 
 import paleogym
@@ -210,7 +210,7 @@ def test_it_ends_a_game_that_it_wins_by_a_point_but_not_one_that_it_would_lose()
     assert set(choices("mcts:200", state)) == {"decline"}
 
 
-@each_table(BOARD_GAMES)
+@each_table(BOARD_GAMES, slow=not_stone_age)
 def test_moves_are_legal_and_ignore_secrets_and_future_dice(game):
     check_that_secrets_are_ignored(game, "mcts:30")
 
@@ -236,7 +236,7 @@ def check_that_secrets_are_ignored(game, name):
             assert agent.act(state) == probabilities.argmax()
 
 
-@each_game(BOARD_GAMES)
+@each_game(BOARD_GAMES, slow=not_stone_age)
 def test_it_beats_the_heuristic_that_guides_it(game):
     batch, seats = game.batch(100, seed=0, autoreset=False), np.arange(100) % 4
     search, heuristic = paleogym.agents.load("mcts:50", game, 0), paleogym.agents.load("heuristic", game, 0)

@@ -83,6 +83,7 @@ def test_train_takes_a_file_and_flags_and_a_resumed_run_keeps_them(command, tmp_
 
 
 @pytest.mark.xdist_group("talk")
+@pytest.mark.slow
 def test_evaluate_prints_its_table_and_draws_messages(command, tmp_path):
     line = "evaluate cro_magnon champion heuristic --trials 8 --option ages=clay,language"
     code, out, _ = command(f"{line} --picture", tmp_path / "messages.svg")

@@ -3,7 +3,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from every_game import each_table
+from every_game import each_table, middling
 
 import paleogym
 from paleogym.benchmarks import arena
@@ -27,7 +27,7 @@ def test_the_stronger_agent_wins_and_entries_keep_their_order():
     assert 0 < weak.seconds_per_move < np.inf
 
 
-@each_table()
+@each_table(slow=middling)
 def test_figures_agree_with_the_replayed_records(game, tmp_path):
     agents = [paleogym.agents.load("random", game) for _ in range(3)]
     for agent, name in zip(agents, "abc", strict=True):
@@ -49,7 +49,7 @@ def test_figures_agree_with_the_replayed_records(game, tmp_path):
             assert rate == (pytest.approx(np.mean(shares)) if shares else None)
 
 
-@each_table()
+@each_table(slow=middling)
 def test_a_record_is_the_one_that_a_state_keeps(game, tmp_path):
     arena(game, ["random"], 1, seed=5, record=tmp_path / "games.jsonl")
     (record,) = paleogym.read_records(tmp_path / "games.jsonl")

@@ -4,6 +4,7 @@ from every_game import BOARD_GAMES, each_game
 import paleogym
 from paleogym.benchmarks import tuning
 
+pytestmark = pytest.mark.slow
 GAME = paleogym.load("stone_age")
 
 

@@ -35,7 +35,7 @@ def folder(trained, tmp_path):
     return shutil.copytree(trained, tmp_path / "run")
 
 
-@each_game()
+@each_game(slow=lambda game: game.name == "cro_magnon")
 def test_any_game_trains_and_its_folder_is_an_agent(game, tmp_path):
     assert run.train(game, tmp_path, MOMENT, settings=SMALL).samples >= 256
     state = game.new(0)

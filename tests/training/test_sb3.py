@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 import typer
-from every_game import BUILT_IN, each_game, each_table
+from every_game import BUILT_IN, each_game, each_table, middling, not_stone_age
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from stable_baselines3.common.env_checker import check_env
@@ -21,13 +21,13 @@ from paleogym.training.ppo import Settings
 
 
 @pytest.mark.filterwarnings("ignore:the game is forfeited")
-@each_table()
+@each_table(slow=middling)
 def test_sb3s_own_check(game):
     check_env(gymnasium.make(env_id(game.name, game.version), game=game))
 
 
 @pytest.mark.parametrize("kind", ["ours", DummyVecEnv, SubprocVecEnv])
-@each_game(BUILT_IN)
+@each_game(BUILT_IN, slow=not_stone_age)
 def test_maskable_ppo_trains_and_evaluates(game, kind):
     game = variant(game, short=True)
     if kind == "ours":
@@ -42,7 +42,7 @@ def test_maskable_ppo_trains_and_evaluates(game, kind):
     assert min(lengths) > 1
 
 
-@each_table()
+@each_table(slow=middling)
 def test_our_vec_env_matches_sb3s_wrapping_of_a_single_one(game):
     game = variant(game, "score", short=True)
     ours = paleogym.training.sb3_vec_env(game, 1, illegal="raise")

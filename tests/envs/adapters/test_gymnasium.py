@@ -4,7 +4,7 @@ import pickle
 import gymnasium
 import numpy as np
 import pytest
-from every_game import each_table
+from every_game import each_table, middling
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
@@ -33,14 +33,14 @@ def play_out(env):
 
 
 @pytest.mark.filterwarnings("ignore:the game is forfeited", "ignore:render_mode=.human. shows nothing")
-@each_table()
+@each_table(slow=middling)
 def test_gymnasiums_own_check(game):
     check_env(make(game))
 
 
 @pytest.mark.parametrize("reward", ["win", "score"])
 @pytest.mark.parametrize("short", [False, True])
-@each_table()
+@each_table(slow=middling)
 def test_rewards_add_up_to_the_seats_return(game, reward, short):
     env = make(variant(game, reward, short), illegal="raise")
     for seed in range(2):
@@ -54,7 +54,7 @@ def test_rewards_add_up_to_the_seats_return(game, reward, short):
             env.step(0)
 
 
-@each_table()
+@each_table(slow=middling)
 def test_illegal_actions(game):
     strict, lenient = make(game, illegal="raise"), make(game)
     for env in (strict, lenient):
@@ -125,7 +125,7 @@ def test_copies_keep_the_position_and_text_shows_it():
 
 
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
-@each_table()
+@each_table(slow=middling)
 def test_the_native_vector_env_matches_gymnasiums_wrapping_of_single_ones(game, mode):
     game = variant(game, "score", short=True)
     native = gymnasium.make_vec(env_id(game.name, game.version), 3, game=game, illegal="raise", autoreset_mode=mode)
