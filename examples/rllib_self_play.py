@@ -46,11 +46,17 @@ class Player:
 
     def __init__(self, policy: MaskedPolicy) -> None:
         self.actor = policy.actor
+        self.generator = torch.Generator()
+
+    def reset(self, game: paleogym.Game, seat: int, seed: int) -> None:
+        self.generator.manual_seed(seed)
 
     @torch.no_grad()
     def act(self, state: paleogym.State) -> int:
         logits = self.actor(torch.from_numpy(state.game.encode(state.observation(state.player))))
-        return max(state.legal_actions(), key=logits.tolist().__getitem__)
+        legal = list(state.legal_actions())
+        # Sampled as in training: a young policy's favourite action alone can be worse than chance.
+        return legal[int(torch.multinomial(logits[legal].softmax(0), 1, generator=self.generator))]
 
 
 def train(game: paleogym.Game, iterations: int, steps: int = 4000, env_runners: int = 0) -> MaskedPolicy:
@@ -74,12 +80,17 @@ def train(game: paleogym.Game, iterations: int, steps: int = 4000, env_runners: 
         algorithm.stop()
 
 
-if __name__ == "__main__":
+def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description="Train by self-play with RLlib, then play against a random agent.")
-    parser.add_argument("game")
+    parser.add_argument("game", choices=["stone_age", "rise_of_tribes"])
     parser.add_argument("--iterations", type=int, default=20)
     parser.add_argument("--env-runners", type=int, default=0, help="Ray workers that play; 0 plays in this process")
-    given = parser.parse_args()
-    table = paleogym.load(given.game, players=2, reward="score")
-    player = Player(train(table, given.iterations, env_runners=given.env_runners))
-    print(paleogym.benchmarks.arena(table, [player, "random"], games=100, workers=1))
+    given = parser.parse_args(arguments)
+    # Seats that are paid their own score gain by dragging a game out, so training stops each one early.
+    short = paleogym.load(given.game, players=2, reward="score", max_rounds=10)
+    player = Player(train(short, given.iterations, env_runners=given.env_runners))
+    print(paleogym.benchmarks.arena(paleogym.load(given.game, players=2), [player, "random"], games=100, workers=1))
+
+
+if __name__ == "__main__":
+    main()
