@@ -30,7 +30,7 @@ test-all: test test-ray
 test-ray: .venv/rllib/ready
 	unshare --map-root-user --net sh -c 'ip link set lo up && .venv/rllib/bin/python -m pytest -q \
 		-o addopts=--import-mode=importlib tests/cluster tests/envs/adapters/test_gymnasium.py \
-		-k "not rise_of_tribes and not cro_magnon" -m "$(WHICH)"'
+		-k "not (test_gymnasium and (rise_of_tribes or cro_magnon))" -m "$(WHICH)"'
 
 # mypy and import-linter cannot follow setuptools' package-dir, so they read a copy laid out as installed.
 lint: $(EVERYTHING)

@@ -1,7 +1,7 @@
 """RLlib's PPO on the PettingZoo env, with action masks and one policy in every seat.
 
 pip install -c constraints.txt ".[rllib]"
-python examples/rllib_self_play.py stone_age --iterations 20
+python examples/rllib_self_play.py stone_age
 """
 
 import argparse
@@ -39,6 +39,15 @@ class MaskedPolicy(TorchRLModule, ValueFunctionAPI):
         return self.critic(batch[Columns.OBS]["observation"]).squeeze(-1)
 
 
+class Duel(PettingZooEnv):
+    """Pays each of two seats its lead. Paid their own scores, they would both gain by dragging a game out."""
+
+    def step(self, actions: dict[str, int]) -> tuple[Any, ...]:
+        observations, points, *rest = super().step(actions)
+        total = sum(points.values())
+        return observations, {seat: 2 * points.get(seat, 0.0) - total for seat in self.possible_agents}, *rest
+
+
 class Player:
     """A trained policy as an agent for the arena."""
 
@@ -60,7 +69,7 @@ class Player:
 
 
 def train(game: paleogym.Game, iterations: int, steps: int = 4000, env_runners: int = 0) -> MaskedPolicy:
-    register_env("paleogym", lambda config: PettingZooEnv(paleogym.env(game, illegal="raise")))
+    register_env("paleogym", lambda config: Duel(paleogym.env(game, illegal="raise")))
     algorithm = (
         PPOConfig()
         .environment("paleogym", disable_env_checking=True)  # its check plays without masks
@@ -83,13 +92,12 @@ def train(game: paleogym.Game, iterations: int, steps: int = 4000, env_runners: 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description="Train by self-play with RLlib, then play against a random agent.")
     parser.add_argument("game", choices=["stone_age", "rise_of_tribes"])
-    parser.add_argument("--iterations", type=int, default=20)
+    parser.add_argument("--iterations", type=int, default=10)
     parser.add_argument("--env-runners", type=int, default=0, help="Ray workers that play; 0 plays in this process")
     given = parser.parse_args(arguments)
-    # Seats that are paid their own score gain by dragging a game out, so training stops each one early.
-    short = paleogym.load(given.game, players=2, reward="score", max_rounds=10)
-    player = Player(train(short, given.iterations, env_runners=given.env_runners))
-    print(paleogym.benchmarks.arena(paleogym.load(given.game, players=2), [player, "random"], games=100, workers=1))
+    game = paleogym.load(given.game, players=2, reward="score")
+    player = Player(train(game, given.iterations, env_runners=given.env_runners))
+    print(paleogym.benchmarks.arena(game, [player, "random"], games=100, workers=1))
 
 
 if __name__ == "__main__":
