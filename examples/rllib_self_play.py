@@ -83,7 +83,7 @@ def train(game: paleogym.Game, iterations: int, steps: int = 4000, env_runners: 
     try:
         for iteration in range(1, iterations + 1):
             played = algorithm.train()["env_runners"]
-            print(f"iteration {iteration}: a table's mean return is {played.get('episode_return_mean', 'not known')}")
+            print(f"iteration {iteration}: {played['num_env_steps_sampled_lifetime']:,.0f} steps played")
         return algorithm.get_module("shared")
     finally:
         algorithm.stop()

@@ -19,7 +19,7 @@ def test_rllib_learns_with_masks_and_never_plays_illegally(connected, tmp_path, 
     monkeypatch.chdir(tmp_path)
     example = runpy.run_path(EXAMPLE)
     game = paleogym.load("stone_age", 2, reward="score", max_rounds=10)
-    player = example["Player"](example["train"](game, iterations=3, steps=2000))
+    player = example["Player"](example["train"](game, iterations=5, steps=2000))
     ours, random = paleogym.benchmarks.arena(game, [player, "random"], 100, workers=1).agents
     assert ours.mean_score > random.mean_score + 15
 
