@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-EVERYTHING := .venv/has-train,web,ray,peers,dev
+EVERYTHING := .venv/has-train,web,ray,peers,onnx,llm,dev
 WHICH = not slow
 RUN ?= runs/demo-$(shell date +%Y%m%d-%H%M%S)
 RUN := $(RUN)

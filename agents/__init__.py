@@ -8,9 +8,9 @@ from paleogym.agents.compiled import RandomAgent
 from paleogym.agents.heuristics import HeuristicAgent
 from paleogym.agents.prompted import PromptedAgent
 from paleogym.agents.scripted import Copies, FromFile, ScriptedAgent
-from paleogym.core import checks
 from paleogym.core.agent import BatchAgent, Policy
 from paleogym.core.game import Game
+from paleogym.util import checks
 
 __all__ = ["Policy", "PromptedAgent", "load"]
 
@@ -28,7 +28,7 @@ def load(agent: Any, game: Game, seed: int | None = None) -> BatchAgent:
     if not isinstance(game, Game):
         raise TypeError(f"game must come from paleogym.load, not be {checks.show(game)}")
     if isinstance(agent, BatchAgent):
-        game._check_same(agent.game, f"the agent {agent.name}")
+        game.internal.check_same(agent.game, f"the agent {agent.name}")
         return agent
     if isinstance(agent, os.PathLike):
         return _load_file(os.fspath(agent), game, seed)
@@ -45,7 +45,7 @@ def _load_named(name: str, game: Game, seed: int | None) -> BatchAgent:
     if kind == "random" and not colon:
         return RandomAgent(game, seed)
     if kind == "heuristic" and game.name == "cro_magnon":
-        from paleogym.agents.talk.scripted import load_scripted
+        from paleogym.agents.cro_magnon.scripted import load_scripted
 
         return load_scripted(game, seed, detail if colon else None)
     if kind == "heuristic":
@@ -56,14 +56,14 @@ def _load_named(name: str, game: Game, seed: int | None) -> BatchAgent:
 
         return load_champion(game, seed) if kind == "champion" else load_level(kind, game, seed)
     if kind == "mcts" or (kind == "champion" and colon):
-        from paleogym.agents.search import load_search
+        from paleogym.agents.search.mcts import load_search
 
         return load_search(name, game, seed)
     return _load_file(name, game, seed)
 
 
 def _is_checkpoint(name: str) -> bool:
-    from paleogym.agents.checkpoints import FILE_NAME
+    from paleogym.agents.networks.checkpoints import FILE_NAME
 
     return os.path.isfile(os.path.join(name, FILE_NAME))
 
@@ -76,7 +76,7 @@ def _load_file(name: str, game: Game, seed: int | None) -> BatchAgent:
         if path.lower().endswith(".py"):
             raise ValueError(f"name the class in the agent file too, as in {name}:MyBot")
         if path.lower().endswith(".zip") and not os.path.isdir(path):
-            from paleogym.agents.sb3 import SB3Agent
+            from paleogym.agents.networks.sb3 import SB3Agent
 
             return SB3Agent(name, game, seed, Path(path))
         from paleogym.agents.champions import load_checkpoint

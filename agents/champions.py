@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from paleogym.agents.afterstates import NETWORK, AfterstateAgent, judge_for
-from paleogym.agents.checkpoints import Checkpoint, note_another_table, read_checkpoint
-from paleogym.agents.network import NetworkAgent
-from paleogym.core import checks
+from paleogym.agents.networks.afterstates import NETWORK, AfterstateAgent, evaluator_for
+from paleogym.agents.networks.checkpoints import Checkpoint, note_another_table, read_checkpoint
+from paleogym.agents.networks.mlp import NetworkAgent
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
+from paleogym.util import checks
 
-WEIGHTS = Path(__file__).with_name("weights")
 # The champion, choosing with a temperature. docs/arena.md rates the steps.
 TEMPERATURES = {
     "stone_age": {"easy": 0.045, "medium": 0.03, "hard": 0.018},
@@ -19,11 +18,11 @@ TEMPERATURES = {
 
 
 def _afterstate_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> BatchAgent:
-    return AfterstateAgent(name, game, seed, judge_for(checkpoint, game))
+    return AfterstateAgent(name, game, seed, evaluator_for(checkpoint, game))
 
 
 def _talker(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> BatchAgent:
-    from paleogym.agents.talk.network import trained_talker  # which loads a whole game
+    from paleogym.agents.cro_magnon.network import trained_talker  # which loads a whole game
 
     return trained_talker(name, game, seed, checkpoint)
 
@@ -50,8 +49,8 @@ def load_checkpoint(name: str, game: Game, seed: int | None, path: Path) -> Batc
 
 
 def weights_of(game: Game) -> Path:
-    for stem in (f"{game.name}_{game.num_players}", game.name):
-        if (path := WEIGHTS / f"{stem}.safetensors").is_file():
+    for stem in (f"champion-v0_{game.num_players}", "champion-v0"):
+        if (path := Path(__file__).parent / game.name / "weights" / f"{stem}.safetensors").is_file():
             return path
     raise ValueError(f"no champion ships for {game.name}: train one with `paleogym train`")
 
@@ -64,4 +63,4 @@ def load_level(level: str, game: Game, seed: int | None) -> BatchAgent:
     if game.name not in TEMPERATURES:
         raise ValueError(f"{level} plays {' and '.join(TEMPERATURES)}, not {game.name}")
     checkpoint = read_checkpoint(weights_of(game), game)
-    return AfterstateAgent(level, game, seed, judge_for(checkpoint, game, TEMPERATURES[game.name][level]))
+    return AfterstateAgent(level, game, seed, evaluator_for(checkpoint, game, TEMPERATURES[game.name][level]))

@@ -11,45 +11,45 @@ from paleogym.core.chance import Stream
 from paleogym.core.contract import Config
 from paleogym.core.engine import NOBODY, Slot, play, random_action
 from paleogym.core.game import Game
-from paleogym.core.jit import Hook, kernel
 from paleogym.core.state import State
-from paleogym.core.structs import Array
+from paleogym.jit.kernels import Hook, kernel
+from paleogym.jit.structs import Array
 
-# (brain, slot, config, stream) -> a legal action. A brain is an agent's data; its type selects the kernel.
+# (params, slot, config, stream) -> a legal action. A params is an agent's data; its type selects the kernel.
 choose = Hook("choose", 0)
 
 _ONE_ROW = np.ones(1, np.bool_)
 
 
 @kernel
-def _choose_rows(brain: Any, slots: Array, configs: Array, streams: Array, where: Array, out: Array) -> None:
+def _choose_rows(params: Any, slots: Array, configs: Array, streams: Array, where: Array, out: Array) -> None:
     for row in range(len(slots)):
         if where[row]:
-            out[row] = choose(brain, slots[row], configs[0], streams[row])
+            out[row] = choose(params, slots[row], configs[0], streams[row])
 
 
 @kernel
-def _take_turns(brain: Any, slots: Array, configs: Array, streams: Array, seats: Array) -> int:
+def _take_turns(params: Any, slots: Array, configs: Array, streams: Array, seats: Array) -> int:
     moves = 0
     for row in range(len(slots)):
         slot = slots[row]
         while slot.player != NOBODY and seats[row] >> slot.player & 1:
-            play(slot, configs[0], choose(brain, slot, configs[0], streams[row]))
+            play(slot, configs[0], choose(params, slot, configs[0], streams[row]))
             moves += 1
     return moves
 
 
 class CompiledAgent(BatchAgent):
-    """Its brain may hold working memory, so one instance serves one thread."""
+    """Its params may hold working memory, so one instance serves one thread."""
 
-    def __init__(self, name: str, game: Game, seed: int | None, brain: Any) -> None:
+    def __init__(self, name: str, game: Game, seed: int | None, params: Any) -> None:
         super().__init__(name, game, seed)
-        self._brain = brain
+        self.params = params
         self._connect()
 
     @abstractmethod
     def _connect(self) -> None:
-        """Implement `choose`, and any other hook that the kernels call, for this brain."""
+        """Implement `choose`, and any other hook that the kernels call, for this params."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -57,18 +57,24 @@ class CompiledAgent(BatchAgent):
 
     def _act(self, state: State) -> int:
         action = np.empty(1, np.int64)
-        _choose_rows(self._brain, state._slots, self.game._configs, self._streams_for(1), _ONE_ROW, action)
+        _choose_rows(
+            self.params, state.internal.slots, self.game.internal.configs, self.streams_for(1), _ONE_ROW, action
+        )
         return action.item()
 
-    def _act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
-        _choose_rows(self._brain, batch._slots, self.game._configs, self._streams_for(batch.size), where, actions)
+    def act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
+        _choose_rows(
+            self.params, batch.internal.slots, self.game.internal.configs, self.streams_for(batch.size), where, actions
+        )
 
-    def _take_turns(self, batch: Batch, seats: Array) -> int:
-        return _take_turns(self._brain, batch._slots, self.game._configs, self._streams_for(batch.size), seats)
+    def take_turns(self, batch: Batch, seats: Array) -> int:
+        return _take_turns(
+            self.params, batch.internal.slots, self.game.internal.configs, self.streams_for(batch.size), seats
+        )
 
 
 @kernel(inline=True)
-def _choose_at_random(brain: Array, slot: Slot, config: Config, stream: Stream) -> int:
+def _choose_at_random(params: Array, slot: Slot, config: Config, stream: Stream) -> int:
     return random_action(slot, stream)
 
 
@@ -79,8 +85,8 @@ class RandomAgent(CompiledAgent):
         super().__init__("random", game, seed, np.zeros(1, [("plays_at_random", np.int8)]))
 
     def _connect(self) -> None:
-        choose.implement(self._brain, _choose_at_random)
+        choose.implement(self.params, _choose_at_random)
 
     def _policy(self, state: State) -> Policy:
-        mask = state._mask()
+        mask = state.internal.mask()
         return Policy(mask / mask.sum(), None)

@@ -10,10 +10,10 @@ from paleogym.adapters.common import game_from
 from paleogym.adapters.gym import SeatEnv, SeatVectorEnv
 from paleogym.adapters.one_seat import OneSeatGames
 from paleogym.agents import load
-from paleogym.core import checks
 from paleogym.core.agent import BatchAgent
 from paleogym.core.batch import MAX_SIZE
 from paleogym.core.game import Game
+from paleogym.util import checks
 
 
 def _task(game: str | Game, role: str | None, options: Mapping[str, Any]) -> tuple[Game, Sequence[int]]:
@@ -21,7 +21,7 @@ def _task(game: str | Game, role: str | None, options: Mapping[str, Any]) -> tup
     whole = game_from(game, options)
     if role is None:
         return whole, range(whole.num_players)
-    roles = whole._rules.roles
+    roles = whole.internal.rules.roles
     if not roles:
         raise ValueError(f"{whole.name} has no roles, so no {checks.show(role)}")
     chosen = roles[checks.choice(role, "role", roles)]
@@ -29,7 +29,9 @@ def _task(game: str | Game, role: str | None, options: Mapping[str, Any]) -> tup
         if options.get(key, value) != value:
             raise ValueError(f"a role needs {key}={value!r}, not {checks.show(options[key])}")
     reward = whole.reward if isinstance(game, Game) or "reward" in options else "score"
-    return Game(type(whole._rules), whole.num_players, reward, whole.options | dict(chosen.options)), chosen.seats
+    return Game(
+        type(whole.internal.rules), whole.num_players, reward, whole.options | dict(chosen.options)
+    ), chosen.seats
 
 
 def one_seat_games(
@@ -44,7 +46,7 @@ def one_seat_games(
     """`opponents` is one agent for all the other seats, or a list of them clockwise from the learner."""
     game, seats = _task(game, role, options)
     if seat is not None:
-        if game._seat(seat) not in seats:
+        if game.internal.seat(seat) not in seats:
             raise ValueError(f"seat must be one of {', '.join(map(str, seats))} for role={role!r}, not {seat}")
         seats = [seat]
     if opponents is None:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from paleogym.core import checks
-from paleogym.core.errors import IllegalAction
-from paleogym.core.notices import say_once
 from paleogym.core.state import State
+from paleogym.util import checks
+from paleogym.util.errors import IllegalAction
+from paleogym.util.notices import say_once
 
 MAX_TRIES = 100
 LONGEST_REPLY = 10_000  # characters; only the end of a longer one is read

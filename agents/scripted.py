@@ -9,14 +9,14 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
-from paleogym.core import checks
 from paleogym.core.agent import Agent, BatchAgent, Policy
 from paleogym.core.batch import Batch
 from paleogym.core.chance import Stream, random_word
 from paleogym.core.game import Game
-from paleogym.core.jit import kernel
 from paleogym.core.state import State
-from paleogym.core.structs import Array
+from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array
+from paleogym.util import checks
 
 
 @kernel
@@ -38,8 +38,8 @@ class ScriptedAgent(BatchAgent):
         if not callable(getattr(self._spare[0], "act", None)):
             raise TypeError(f"{name} is not an agent: it has no method act(state)")
 
-    def _begin(self, rows: Array, seats: Array, keys: Array) -> None:
-        super()._begin(rows, seats, keys)
+    def begin(self, rows: Array, seats: Array, keys: Array) -> None:
+        super().begin(rows, seats, keys)
         for row, held in zip(rows.tolist(), seats.tolist(), strict=True):
             self._retire(row)
             for seat in range(self.game.num_players):
@@ -50,7 +50,7 @@ class ScriptedAgent(BatchAgent):
         if (row, seat) not in self._playing:
             agent = self._playing[row, seat] = self._spare.pop() if self._spare else self._new_instance()
             if hasattr(agent, "reset"):
-                self._reset(agent, seat, _next_seed(self._streams_for(row + 1), row))
+                self._reset(agent, seat, _next_seed(self.streams_for(row + 1), row))
         return self._playing[row, seat]
 
     # The three calls into a user's code, apart so that the arena can watch over them.
@@ -65,24 +65,24 @@ class ScriptedAgent(BatchAgent):
         return agent.act(seen)
 
     def _redrawn(self, state: State, row: int) -> State:
-        seen = state.resample(state.player, _next_seed(self._streams_for(row + 1), row))
+        seen = state.resample(state.player, _next_seed(self.streams_for(row + 1), row))
         # Whatever the real state's flags, the agent's copy plays chance and forced moves after this one.
-        return State(self.game, seen._slots)
+        return State(self.game, seen.internal.slots)
 
     def _act(self, state: State, row: int = 0) -> int:
         agent = self._instance(row, state.player)
         return self._legal(state, self._ask(agent, self._redrawn(state, row)))
 
     def _legal(self, state: State, answer: Any) -> int:
-        action = state._action(answer)
-        if not state._allows(action):
-            raise state._refusal(action, f" by {self.name}")
+        action = state.internal.action(answer)
+        if not state.internal.allows(action):
+            raise state.internal.refusal(action, f" by {self.name}")
         return action
 
     def act_batch(self, batch: Batch, where: Any = None) -> Array:
         self._check_batch(batch)
         # Nobody says when a batch restarts a row, but it shows in which game the row holds.
-        for row, game in enumerate(batch._lanes[["key", "dealt"]].tolist()):
+        for row, game in enumerate(batch.internal.lanes[["key", "dealt"]].tolist()):
             if self._games.setdefault(row, game) != game:
                 self._games[row] = game
                 self._retire(row)
@@ -93,7 +93,7 @@ class ScriptedAgent(BatchAgent):
             if (row, seat) in self._playing:
                 self._spare.append(self._playing.pop((row, seat)))
 
-    def _act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
+    def act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
         for row in where.nonzero()[0].tolist():
             actions[row] = self._act(batch.get(row), row)
 

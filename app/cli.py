@@ -4,14 +4,14 @@ import sys
 
 import typer
 
-from paleogym.app.arena import arena
-from paleogym.app.bench import bench
-from paleogym.app.common import err, printable
-from paleogym.app.evaluate import evaluate
-from paleogym.app.play import play
-from paleogym.app.replay import replay
-from paleogym.app.train import train
-from paleogym.core.errors import MissingExtra
+from paleogym.app.commands.arena import arena
+from paleogym.app.commands.bench import bench
+from paleogym.app.commands.common import err, printable
+from paleogym.app.commands.evaluate import evaluate
+from paleogym.app.commands.play import play
+from paleogym.app.commands.replay import replay
+from paleogym.app.commands.train import train
+from paleogym.util.errors import MissingExtra
 
 app = typer.Typer(
     help="Play prehistoric tabletop games, and train, compare and time agents for them.",

@@ -1,8 +1,8 @@
 """Measuring agents and speed."""
 
-from paleogym.benchmarks.results import AgentResult, ArenaResult
-from paleogym.benchmarks.supervision import AgentError
-from paleogym.benchmarks.tournament import arena
+from paleogym.benchmarks.tournament.play import arena
+from paleogym.benchmarks.tournament.results import AgentResult, ArenaResult
+from paleogym.benchmarks.tournament.supervision import AgentError
 
 __all__ = ["AgentError", "AgentResult", "ArenaResult", "arena"]
 

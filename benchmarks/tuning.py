@@ -10,14 +10,14 @@ from scipy.special import log_softmax
 from paleogym import load
 from paleogym.agents import heuristics
 from paleogym.agents.heuristics import HeuristicAgent, choose_best_rated
-from paleogym.core import checks
 from paleogym.core.batch import Batch
 from paleogym.core.chance import below
 from paleogym.core.engine import NOBODY, play
 from paleogym.core.game import Game
-from paleogym.core.intrinsics import copy_into
-from paleogym.core.jit import kernel
-from paleogym.core.structs import Array
+from paleogym.jit.intrinsics import copy_into
+from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array
+from paleogym.util import checks
 
 # Rewards are measured in their own standard deviations.
 FIRST_NOISE, MOST_NOISE = 0.2, 1.5  # how far a weight is shaken, as a share of its size
@@ -31,11 +31,11 @@ MAX_GAMES = 100_000
 
 
 @kernel
-def _play_tables(brains: Array, slots: Array, configs: Array, lanes: Array, samples: Array) -> None:
-    """Finish each game with a brain for each seat, keeping a fair sample of the starts of its stages."""
+def _play_tables(candidates: Array, slots: Array, configs: Array, lanes: Array, samples: Array) -> None:
+    """Finish each game with a params for each seat, keeping a fair sample of the starts of its stages."""
     config = configs[0]
     for row in range(len(slots)):
-        slot, stream, stages = slots[row], lanes[row].whims, 0
+        slot, stream, stages = slots[row], lanes[row].action_stream, 0
         stage = -1
         while slot.player != NOBODY:
             now = heuristics.stage(slot.position, config, slot.player)
@@ -45,25 +45,25 @@ def _play_tables(brains: Array, slots: Array, configs: Array, lanes: Array, samp
                     if below(stream, stages) == 0:
                         copy_into(samples[row, sample], slot)
             seat = slot.player
-            play(slot, config, choose_best_rated(brains[row][seat : seat + 1], slot, config, stream))
+            play(slot, config, choose_best_rated(candidates[row][seat : seat + 1], slot, config, stream))
 
 
 @kernel
-def _judge(brain: Array, slots: Array, configs: Array, logits: Array) -> None:
+def _judge(params: Array, slots: Array, configs: Array, logits: Array) -> None:
     for row in range(len(slots)):
-        heuristics.prospects(slots[row].position, configs[0], brain[0].weights, logits[row])
+        heuristics.prospects(slots[row].position, configs[0], params[0].weights, logits[row])
 
 
 @kernel
-def _rate(brain: Array, slots: Array, configs: Array, ratings: Array) -> None:
+def _rate(params: Array, slots: Array, configs: Array, ratings: Array) -> None:
     for row in range(len(slots)):
         slot = slots[row]
         if slot.player != NOBODY:
-            heuristics.rate(slot.position, configs[0], brain[0].weights, slot.player, slot.legal, ratings[row])
+            heuristics.rate(slot.position, configs[0], params[0].weights, slot.player, slot.legal, ratings[row])
 
 
 def _weights_of(agent: HeuristicAgent) -> dict[str, float]:
-    weights = agent._brain["weights"]
+    weights = agent.params["weights"]
     return {name: weights[name].item() for name in weights.dtype.names}
 
 
@@ -72,15 +72,15 @@ def _values_of(agent: HeuristicAgent, names: Sequence[str]) -> Array:
     return np.array([weights[checks.choice(name, "weight", weights)] for name in names])
 
 
-def _play(game: Game, brains: Array, rng: np.random.Generator, samples: int = 0) -> tuple[Batch, Array]:
-    batch = game.batch(len(brains), int(rng.integers(1 << 62)), autoreset=False)
-    kept = np.zeros((len(brains), samples), batch._slots.dtype)
-    _play_tables(brains, batch._slots, game._configs, batch._lanes, kept)
+def _play(game: Game, candidates: Array, rng: np.random.Generator, samples: int = 0) -> tuple[Batch, Array]:
+    batch = game.batch(len(candidates), int(rng.integers(1 << 62)), autoreset=False)
+    kept = np.zeros((len(candidates), samples), batch.internal.slots.dtype)
+    _play_tables(candidates, batch.internal.slots, game.internal.configs, batch.internal.lanes, kept)
     return batch, kept
 
 
 def _seated(agent: HeuristicAgent, games: int) -> Array:
-    return np.tile(agent._brain, (games, agent.game.num_players))
+    return np.tile(agent.params, (games, agent.game.num_players))
 
 
 def _win_shares(won: Array) -> Array:
@@ -90,14 +90,14 @@ def _win_shares(won: Array) -> Array:
 def playing_weights(game: Game, seed: int = 0) -> list[str]:
     """The weights that change some rating in a sample of games. The others serve only `prospects`."""
     agent, batch, seen = HeuristicAgent(game, seed), game.batch(64, seed, autoreset=False), []
-    while (playing := batch._slots["player"] != NOBODY).any():
-        seen.append(batch._slots[playing])
-        batch._play(agent.act_batch(batch), playing)
-    slots = np.concatenate(seen, dtype=batch._slots.dtype)
+    while (playing := batch.internal.slots["player"] != NOBODY).any():
+        seen.append(batch.internal.slots[playing])
+        batch.internal.play(agent.act_batch(batch), playing)
+    slots = np.concatenate(seen, dtype=batch.internal.slots.dtype)
 
     def ratings(changes: Mapping[str, float]) -> Array:
         out = np.zeros((len(slots), game.num_actions))
-        _rate(HeuristicAgent(game, seed, changes=changes)._brain, slots, game._configs, out)
+        _rate(HeuristicAgent(game, seed, changes=changes).params, slots, game.internal.configs, out)
         return out
 
     usual = ratings({})
@@ -130,13 +130,13 @@ def tune_play(
     learns = np.ones((games, game.num_players), np.bool_)
     if style is not None:
         learns = np.arange(games)[:, None] % game.num_players == np.arange(game.num_players)
-    brains = _seated(HeuristicAgent(game, seed), games)
-    brains[learns] = learner._brain
+    candidates = _seated(HeuristicAgent(game, seed), games)
+    candidates[learns] = learner.params
     for step in range(steps):
         shakes = rng.standard_normal((learns.sum(), len(names)))
         for name, column in zip(names, (values + noise * shakes).T, strict=True):
-            brains["weights"][name][learns] = column
-        scores, won = _play(game, brains, rng)[0]._results()
+            candidates["weights"][name][learns] = column
+        scores, won = _play(game, candidates, rng)[0].internal.results()
         wins, leads = _win_shares(won)[learns], (scores - scores.mean(axis=1, keepdims=True))[learns]
         reward = (1 - SCORE_SHARE) * _standardised(wins) + SCORE_SHARE * _standardised(leads)
         slope, curvature = reward @ shakes / len(reward), reward @ shakes**2 / len(reward)
@@ -164,14 +164,14 @@ def fit_prospects(
     steps, games = checks.integer(steps, "steps", 1, 1 << 20), checks.integer(games, "games", 2, MAX_GAMES)
     agent = HeuristicAgent(game, seed, changes=start)
     batch, samples = _play(game, _seated(agent, games), np.random.default_rng(checks.seed(seed)), SAMPLES_A_GAME)
-    wins = _win_shares(batch._results()[1]).repeat(SAMPLES_A_GAME, axis=0)
+    wins = _win_shares(batch.internal.results()[1]).repeat(SAMPLES_A_GAME, axis=0)
     first = _values_of(agent, names)
     scale, logits = np.abs(first) + LEAST_SIZE, np.zeros(wins.shape)
 
     def log_loss(moved: Array) -> float:
         for name, value in zip(names, first + scale * moved, strict=True):
-            agent._brain["weights"][name] = value
-        _judge(agent._brain, samples.ravel(), game._configs, logits)
+            agent.params["weights"][name] = value
+        _judge(agent.params, samples.ravel(), game.internal.configs, logits)
         return float(-(wins * log_softmax(logits, axis=1)).sum(axis=1).mean())
 
     unmoved = np.zeros(len(names))

@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from paleogym.core.errors import IllegalAction, RecordError
 from paleogym.registry import games, load, register
+from paleogym.util.errors import IllegalAction, RecordError
 
 if TYPE_CHECKING:
     from paleogym.adapters.aec import env
@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from paleogym.core.agent import Agent
     from paleogym.core.batch import Batch, Step
     from paleogym.core.game import Game
-    from paleogym.core.jit import kernel
     from paleogym.core.records import Record
     from paleogym.core.state import State
+    from paleogym.jit.kernels import kernel
     from paleogym.record_files import read_records, write_records
 
 __all__ = [
@@ -46,7 +46,7 @@ _HOMES = {
     "State": "core.state",
     "Step": "core.batch",
     "env": "adapters.aec",
-    "kernel": "core.jit",
+    "kernel": "jit.kernels",
     "parallel_env": "adapters.parallel",
     "read_records": "record_files",
     "write_records": "record_files",

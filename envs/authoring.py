@@ -3,9 +3,9 @@
 from paleogym.core.bits import allow, allow_each
 from paleogym.core.chance import Stream, below
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config, Kernels, Role, Rules
-from paleogym.core.intrinsics import clear, copy_into, count_bits, lowest_bit, nonzero_bits, nth_bit, overlay, scratch
-from paleogym.core.jit import kernel
-from paleogym.core.structs import Array, Struct, flag, nested, number
+from paleogym.jit.intrinsics import clear, copy_into, count_bits, lowest_bit, nonzero_bits, nth_bit, overlay, scratch
+from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array, Struct, flag, nested, number
 
 __all__ = [
     "PLAYING",

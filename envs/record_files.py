@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from paleogym.core import checks
-from paleogym.core.errors import RecordError
-from paleogym.core.files import atomic_write
 from paleogym.core.game import Game
 from paleogym.core.records import KINDS, RECORD_FORMAT, Event, Record, event
 from paleogym.registry import rules_of
+from paleogym.util import checks
+from paleogym.util.errors import RecordError
+from paleogym.util.files import atomic_write
 
 MAX_LINE_CHARACTERS = 16_000_000
 _KEYS = ("format", "game", "version", "num_players", "options", "reward", "agents", "start", "events")

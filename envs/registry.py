@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 import pettingzoo
 
-from paleogym.core import checks
+from paleogym.util import checks
 
 if TYPE_CHECKING:
     from paleogym.core.contract import Rules

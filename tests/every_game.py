@@ -24,7 +24,7 @@ def each_game(names=ALL_GAMES, slow=lambda game: False):
 
 
 def middling(game):
-    return min(game._rules.player_counts) < game.num_players < max(game._rules.player_counts)
+    return min(game.internal.rules.player_counts) < game.num_players < max(game.internal.rules.player_counts)
 
 
 def not_stone_age(game):

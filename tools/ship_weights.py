@@ -8,15 +8,17 @@ from pathlib import Path
 import typer
 
 import paleogym
-from paleogym.agents.champions import WEIGHTS
-from paleogym.agents.checkpoints import read_checkpoint, write_checkpoint
+from paleogym.agents.networks.checkpoints import read_checkpoint, write_checkpoint
 
 
 def main(run: Path, name: str, players: int | None = None) -> None:
     """Without --players, the champion serves every table."""
     header, tensors = read_checkpoint(run, paleogym.load(name))[1:]
     write_checkpoint(
-        WEIGHTS / (f"{name}.safetensors" if players is None else f"{name}_{players}.safetensors"),
+        Path(paleogym.agents.__file__).parent
+        / name
+        / "weights"
+        / ("champion.safetensors" if players is None else f"champion_{players}.safetensors"),
         paleogym.load(name, header["num_players"], **header["options"]),
         {key: tensor for key, tensor in tensors.items() if not key.startswith("optimizer.")},
         {key: value for key, value in header["training"].items() if key != "curve"},

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from paleogym.core import checks
-from paleogym.core.extras import require
+from paleogym.util import checks
+from paleogym.util.extras import require
 
 __all__ = ["sb3_vec_env", "train"]
 
@@ -27,8 +27,8 @@ def train(
 ) -> Path:
     """`paleogym train`, for a game from `paleogym.load`. Returns the run's folder, which is an agent."""
     require("train", "torch")
-    from paleogym.training.plans import checked_plan
-    from paleogym.training.run import follow
+    from paleogym.training.runs.plans import checked_plan
+    from paleogym.training.runs.run import follow
 
     given: dict[str, Any] = {"minutes": minutes, "seed": seed, "method": method}
     given |= {"threads": threads, "device": device, "ray": ray}
@@ -54,8 +54,8 @@ def sb3_vec_env(
 ) -> Any:
     """A Stable-Baselines3 `VecEnv` for one seat, with action masks. Further keywords go to `paleogym.load`."""
     require("train", "torch", "stable_baselines3")
+    from paleogym.adapters.sb3 import SeatVecEnv
     from paleogym.agents.environments import one_seat_games
-    from paleogym.training.vec_env import SeatVecEnv
 
     return SeatVecEnv(one_seat_games(game, num_envs, opponents, seat, role, illegal, options), seed, render_mode)
 

@@ -9,9 +9,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 import torch
 from torch import nn
 
-from paleogym.benchmarks.crews import Crew, Hire
-from paleogym.core import checks
+from paleogym.benchmarks.workers.crews import Crew, Hire
 from paleogym.core.game import Game
+from paleogym.util import checks
 
 
 @dataclass

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any, NamedTuple
 
-from paleogym.core import checks
 from paleogym.core.game import Game
-from paleogym.training import ppo, talk, td
 from paleogym.training.learner import CheckedSettings, Learner
+from paleogym.training.ppo import trainer as ppo
+from paleogym.training.talk import trainer as talk
+from paleogym.training.td import trainer as td
+from paleogym.util import checks
 
 
 class Method(NamedTuple):

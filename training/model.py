@@ -1,4 +1,4 @@
-"""The network, as torch trains it. `paleogym.agents.network` runs the same weights without torch."""
+"""The network, as torch trains it. `paleogym.agents.networks.mlp` runs the same weights without torch."""
 
 from itertools import pairwise
 
@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from paleogym.core.game import Game
-from paleogym.core.structs import Array
+from paleogym.jit.structs import Array
 
 
 def tensors_of(model: nn.Module) -> dict[str, Array]:
@@ -37,7 +37,7 @@ class Model(nn.Module):
     def __init__(self, game: Game, width: int, depth: int) -> None:
         super().__init__()
         widths = [game.encoded_size] + [width] * depth
-        seats = max(game._rules.player_counts)  # so that a checkpoint fits every player count
+        seats = max(game.internal.rules.player_counts)  # so that a checkpoint fits every player count
         self.input = Standardise(game.encoded_size)
         self.hidden = nn.ModuleList(nn.Linear(inputs, outputs) for inputs, outputs in pairwise(widths))
         self.policy = nn.Linear(width, game.num_actions)

@@ -12,18 +12,19 @@ import torch
 import typer
 
 import paleogym
-from paleogym.benchmarks.crews import ray_cluster
-from paleogym.benchmarks.ray_session import session
-from paleogym.benchmarks.results import Tally
-from paleogym.benchmarks.seating import Seating
-from paleogym.benchmarks.shards import Plan, Played
-from paleogym.benchmarks.workers import hire_dealer, play_all, play_all_on_ray
+from paleogym.benchmarks.tournament.results import Tally
+from paleogym.benchmarks.tournament.scheduling import hire_dealer, play_all, play_all_on_ray
+from paleogym.benchmarks.tournament.seating import Seating
+from paleogym.benchmarks.tournament.shards import Plan, Played
+from paleogym.benchmarks.workers.crews import ray_cluster
+from paleogym.benchmarks.workers.ray_session import session
 from paleogym.core.game import Game
-from paleogym.training import ppo, td
 from paleogym.training.learner import Learner, Progress, Setup
 from paleogym.training.methods import METHODS, settings_for
 from paleogym.training.model import tensors_of
-from paleogym.training.ppo_games import Shard, hire_collector
+from paleogym.training.ppo import trainer as ppo
+from paleogym.training.ppo.games import Shard, hire_collector
+from paleogym.training.td import trainer as td
 
 ROUNDS = 3
 

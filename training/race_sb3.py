@@ -13,9 +13,10 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
 import paleogym
-from paleogym.benchmarks.timing import Workload, time_in_turns
+from paleogym.benchmarks.speed.timing import Workload, time_in_turns
 from paleogym.core.game import Game
-from paleogym.training import ppo, sb3_vec_env
+from paleogym.training import sb3_vec_env
+from paleogym.training.ppo import trainer as ppo
 
 
 class Trunk(BaseFeaturesExtractor):

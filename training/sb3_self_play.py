@@ -11,8 +11,8 @@ import typer
 from sb3_contrib import MaskablePPO
 
 import paleogym
-from paleogym.core.files import atomic_write
 from paleogym.training import sb3_vec_env
+from paleogym.util.files import atomic_write
 
 Count = Annotated[int, typer.Option(min=1)]
 

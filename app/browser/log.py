@@ -7,33 +7,36 @@ from itertools import groupby
 from typing import Any
 
 from paleogym.core.commentary import Remark
-from paleogym.core.records import Record, Witness
+from paleogym.core.records import Record, SeatHistory
 
 
 class Log:
     """Follows a game event by event, and holds only what the seat has seen."""
 
     def __init__(self, record: Record, seat: int, names: Sequence[str]) -> None:
-        self.commentary = record.game._rules.commentary(seat, names)
+        self.commentary = record.game.internal.rules.commentary(seat, names)
         self.remarks: list[Remark] = []
-        self.witness = Witness(record._first_state(), seat)
-        self.view = self.witness.state.view(seat)
+        self.seat_history = SeatHistory(record.internal.first_state(), seat)
+        self.view = self.seat_history.state.view(seat)
         self._sealed: tuple[Remark, ...] = ()
 
     def follow(self, record: Record, stop: int | None = None) -> None:
         """Take in the events that have been added to the record, or those before `stop`."""
-        witness = self.witness
-        for _ in range(witness.followed, len(record.events) if stop is None else stop):
-            seen = witness.see_next(record)
-            before, self.view = self.view, witness.state.view(witness.seat)
+        seat_history = self.seat_history
+        for _ in range(seat_history.followed, len(record.events) if stop is None else stop):
+            seen = seat_history.see_next(record)
+            before, self.view = self.view, seat_history.state.view(seat_history.seat)
             self._sealed += tuple(self.commentary.tell(before, seen, self.view))
-            if not witness.sealed:
+            if not seat_history.sealed:
                 self.remarks += self._sealed
                 self._sealed = ()
 
     def copy(self) -> "Log":
         twin = copy.copy(self)
-        twin.remarks, twin.witness = list(self.remarks), replace(self.witness, state=self.witness.state.copy())
+        twin.remarks, twin.seat_history = (
+            list(self.remarks),
+            replace(self.seat_history, state=self.seat_history.state.copy()),
+        )
         return twin
 
 

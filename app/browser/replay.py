@@ -7,11 +7,11 @@ from typing import Any
 
 from paleogym.app.browser import scene
 from paleogym.app.browser.log import Log, lines
-from paleogym.core import checks
-from paleogym.core.errors import RecordError
-from paleogym.core.records import Record, Witness
+from paleogym.core.records import Record, SeatHistory
 from paleogym.core.state import State
 from paleogym.record_files import read_records
+from paleogym.util import checks
+from paleogym.util.errors import RecordError
 
 _EVENTS_CHECKED_AT_ONCE = 100_000  # about two seconds' worth; later games are checked when they are opened
 
@@ -38,24 +38,24 @@ def read_games(path: Path) -> tuple[list[Record], list[str]]:
     return records, edited + faults
 
 
-def positions(record: Record) -> Iterator[Witness]:
-    """A witness, stopped before each step that has a decision, and at the end or before an event that cannot be.
+def positions(record: Record) -> Iterator[SeatHistory]:
+    """A seat_history, stopped before each step that has a decision, and at the end or before an event that cannot be.
 
     In that last case a RecordError follows.
     """
-    witness = Witness(record._first_state(), 0)
-    shown = None  # the witness's steps at the last stop
+    seat_history = SeatHistory(record.internal.first_state(), 0)
+    shown = None  # the seat_history's steps at the last stop
     for event in record.events:
-        if event.kind == "decision" and witness.steps != shown:
-            shown = witness.steps
-            yield witness
+        if event.kind == "decision" and seat_history.steps != shown:
+            shown = seat_history.steps
+            yield seat_history
         try:
-            witness.see_next(record)
+            seat_history.see_next(record)
         except RecordError:
-            if witness.steps != shown:
-                yield witness
+            if seat_history.steps != shown:
+                yield seat_history
             raise
-    yield witness
+    yield seat_history
 
 
 class Reel:
@@ -67,9 +67,9 @@ class Reel:
         self.frames: list[tuple[State, int]] = []  # each with the number of remarks so far
         self.fault: str | None = None
         try:
-            for witness in positions(record):
-                self.log.follow(record, witness.followed)
-                self.frames.append((witness.state.copy(), len(self.log.remarks)))
+            for seat_history in positions(record):
+                self.log.follow(record, seat_history.followed)
+                self.frames.append((seat_history.state.copy(), len(self.log.remarks)))
         except RecordError as error:
             self.fault = str(error)
 
@@ -87,7 +87,7 @@ class Replay:
             record = self.records[checks.integer(game, "game", 1, len(self.records)) - 1]
         except ValueError as error:
             raise ValueError("; ".join([str(error), *self.faults[-1:]])) from None
-        return game, scene.persons_seat(record) or 0 if seat is None else record.game._seat(seat)
+        return game, scene.persons_seat(record) or 0 if seat is None else record.game.internal.seat(seat)
 
     def frame(self, game: int | None, seat: int | None, step: int, told: int) -> dict[str, Any]:
         """A step of a game, as a seat saw it. Of the log, only what a page that has `told` remarks lacks."""

@@ -37,10 +37,10 @@ def _shortened(agent: str) -> str:
 
 def about(game: Game, names: Sequence[str]) -> dict[str, Any]:
     """What stays the same through a game."""
-    leaders = [min(game._rules.side(seat)) for seat in range(game.num_players)]
+    leaders = [min(game.internal.rules.side(seat)) for seat in range(game.num_players)]
     sides = sorted(set(leaders))
     return {
-        "title": game._rules.commentary.title or game.name,
+        "title": game.internal.rules.commentary.title or game.name,
         "rules": game.summary,
         "names": list(names),
         "colours": [SEAT_COLOURS[sides.index(leader) % len(SEAT_COLOURS)] for leader in leaders],

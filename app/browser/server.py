@@ -21,7 +21,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from paleogym.app.browser.replay import Replay
 from paleogym.app.browser.table import AgentFailed, Stale, Table
-from paleogym.app.common import err, printable
+from paleogym.app.commands.common import err, printable
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8642

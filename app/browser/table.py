@@ -13,8 +13,7 @@ from paleogym import agents
 from paleogym.agents.scripted import ScriptedAgent
 from paleogym.app.browser import scene
 from paleogym.app.browser.log import Log, lines, news
-from paleogym.app.common import printable
-from paleogym.core import checks
+from paleogym.app.commands.common import printable
 from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.core.commentary import View
@@ -22,6 +21,7 @@ from paleogym.core.game import Game
 from paleogym.core.records import Record
 from paleogym.core.state import State
 from paleogym.record_files import write_records
+from paleogym.util import checks
 
 STRIDES = ("move", "turn", "all")  # how far the agents play in one request
 _PATIENCE = 0.3  # seconds, after which the page is shown what slow agents have played so far
@@ -50,7 +50,7 @@ class Table:
         saved: Sequence[Record] = (),
     ) -> None:
         """`opponents` sit in seat order. Play goes on from the last of the `saved` games, which stay in the file."""
-        self.game, self.seat, self.file = game, game._seat(seat), file
+        self.game, self.seat, self.file = game, game.internal.seat(seat), file
         self._opponents = checks.items(opponents, "opponents", game.num_players - 1, game.num_players - 1)
         self._adviser_name = adviser
         self._seed = checks.seed(seed)
@@ -109,7 +109,7 @@ class Table:
             "news": None if told is None else news(self._log.remarks[told:]),
             "prompt": commentary.prompt(view) if legal else commentary.meanwhile(view),
             "actions": [[action, commentary.label(view, self.game.action_name(action))] for action in legal],
-            "wait": self.game._wait,
+            "wait": self.game.internal.wait,
             "real_time": commentary.real_time,
             "tick": commentary.tick(view, self._waited),
             "hint": self._hint,
@@ -122,18 +122,18 @@ class Table:
         self._check_turn()
         state, log = self._state.copy(), self._log.copy()
         self._state.step(action)
-        self._waited = log.view if action == self.game._wait else None
-        if action != self.game._wait:
+        self._waited = log.view if action == self.game.internal.wait else None
+        if action != self.game.internal.wait:
             self._undo.append((state, log))
         self._changed()
-        self._finish_step(log.witness.steps)
+        self._finish_step(log.seat_history.steps)
 
     def advance(self, stride: str) -> None:
         """Let the agents play: one move, the moves of one seat, or all up to the person's next decision."""
         stride = checks.choice(stride, "stride", STRIDES)
         deadline = time.monotonic() + _PATIENCE
         while (mover := self._state.player) in self._agents:
-            self._finish_step(self._log.witness.steps)
+            self._finish_step(self._log.seat_history.steps)
             turn_over = stride == "turn" and self._state.player != mover
             if self._log.commentary.real_time or stride == "move" or turn_over or time.monotonic() > deadline:
                 return
@@ -141,12 +141,12 @@ class Table:
     def _finish_step(self, steps: int) -> None:
         """Play until a step is complete, and on into the next if that is a simultaneous one with the person in it."""
         state = self._state
-        while state.player in self._agents and (self._log.witness.steps == steps or self._person_is_next()):
+        while state.player in self._agents and (self._log.seat_history.steps == steps or self._person_is_next()):
             state.step(self._ask(self._agents[state.player], state))
             self._changed()
 
     def _person_is_next(self) -> bool:
-        return self.seat in self._state._acting() and self._state._mask(self.seat).sum() > 1
+        return self.seat in self._state.internal.acting() and self._state.internal.mask(self.seat).sum() > 1
 
     def _ask(self, agent: BatchAgent, state: State) -> int:
         try:
@@ -193,8 +193,8 @@ def _resumed(record: Record, seed: int) -> State:
     """The end of a record, with new dice to come, still recording from its start."""
     state = record.game.new(seed, manual_chance=True, auto_forced=False, record=True)
     if record.start is not None:
-        start = record._first_state().to_dict() | {"dice": state.to_dict()["dice"]}
+        start = record.internal.first_state().to_dict() | {"dice": state.to_dict()["dice"]}
         state = record.game.from_dict(start).copy(record=True)
     for index in range(len(record.events)):
-        record._play(state, index)
+        record.internal.play(state, index)
     return state.copy(manual_chance=False, auto_forced=True)

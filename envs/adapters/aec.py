@@ -7,9 +7,9 @@ from pettingzoo import AECEnv
 
 from paleogym.adapters import common
 from paleogym.adapters.table import Table
-from paleogym.core.errors import IllegalAction
 from paleogym.core.game import Game
-from paleogym.core.structs import Array
+from paleogym.jit.structs import Array
+from paleogym.util.errors import IllegalAction
 
 
 class TurnEnv(Table, AECEnv):
@@ -35,8 +35,8 @@ class TurnEnv(Table, AECEnv):
 
     def observe(self, agent: str) -> dict[str, Array]:
         state, seat = self._state, self._seat(agent)
-        mask = state._mask() if seat == self._player else np.zeros(self.game.num_actions, np.int8)
-        return {"observation": state._encoded(seat), "action_mask": mask}
+        mask = state.internal.mask() if seat == self._player else np.zeros(self.game.num_actions, np.int8)
+        return {"observation": state.internal.encoded(seat), "action_mask": mask}
 
     def step(self, action: int | str | None) -> None:
         state = self._state
@@ -47,8 +47,8 @@ class TurnEnv(Table, AECEnv):
                 raise IllegalAction(f"illegal action {action}: the game is over, so only None may be played")
             self._was_dead_step(None)
             return
-        action = state._action(action)
-        if not state._allows(action):
+        action = state.internal.action(action)
+        if not state.internal.allows(action):
             self._forfeit(action)
             return
         state._advance(action)
@@ -68,7 +68,7 @@ class TurnEnv(Table, AECEnv):
         self._accumulate_rewards()
 
     def _forfeit(self, action: int) -> None:
-        refusal = self._state._refusal(action)
+        refusal = self._state.internal.refusal(action)
         if not self._forfeits:
             raise refusal
         offender = self.agent_selection

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from paleogym.core import checks
-from paleogym.core.errors import IllegalAction
 from paleogym.core.game import Game
 from paleogym.core.state import State
-from paleogym.core.structs import Array
+from paleogym.jit.structs import Array
 from paleogym.registry import load
+from paleogym.util import checks
+from paleogym.util.errors import IllegalAction
 
 
 def game_from(game: str | Game, options: Mapping[str, Any]) -> Game:
@@ -28,13 +28,13 @@ def forfeits(illegal: str) -> bool:
 
 
 def encoded_space(game: Game, views: int = 1) -> spaces.Box:
-    low, high = game._encoded_range
+    low, high = game.internal.encoded_range
     return spaces.Box(np.tile(low, views), np.tile(high, views), dtype=np.float32)
 
 
 def wait_mask(game: Game) -> Array:
     mask = np.zeros(game.num_actions, np.int8)
-    mask[game._wait] = 1
+    mask[game.internal.wait] = 1
     return mask
 
 
@@ -42,10 +42,10 @@ def forfeit(state: State, offenders: Iterable[int], refusal: IllegalAction) -> l
     """Warn, and give each seat's return when the offenders' sides lose on the spot."""
     warnings.warn(f"the game is forfeited (illegal='raise' would raise): {refusal}", stacklevel=3)
     game = state.game
-    losers = {seat for offender in offenders for seat in game._rules.side(offender)}
+    losers = {seat for offender in offenders for seat in game.internal.rules.side(offender)}
     others = game.num_players - len(losers)
     if game.reward == "win":
         return [-1.0 if seat in losers else 1 / others for seat in range(game.num_players)]
     # Below any score that playing on could bring, so that leaving a bad game never pays.
-    worst = game._rules.lowest_score - 1.0
+    worst = game.internal.rules.lowest_score - 1.0
     return [worst if seat in losers else earned for seat, earned in enumerate(state.returns())]

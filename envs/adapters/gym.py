@@ -11,10 +11,10 @@ from gymnasium.vector.utils import batch_space
 
 from paleogym.adapters import common, rendering
 from paleogym.adapters.one_seat import OneSeatGames
-from paleogym.core import checks
-from paleogym.core.errors import IllegalAction
 from paleogym.core.state import State
-from paleogym.core.structs import Array
+from paleogym.jit.structs import Array
+from paleogym.util import checks
+from paleogym.util.errors import IllegalAction
 
 Info = dict[str, Any]
 
@@ -45,7 +45,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         state = self.game_state
         if self._games.over[0]:
             raise IllegalAction(f"illegal action {checks.show(action)}: the game is over, so call reset()")
-        reward, terminated, truncated, endings = self._games.step([state._action(action)])
+        reward, terminated, truncated, endings = self._games.step([state.internal.action(action)])
         self._games.show(self.render_mode)
         info = self._info() | endings.get(0, {})
         return self._games.observations()[0], reward.item(), terminated.item(), truncated.item(), info
@@ -82,7 +82,7 @@ class SeatVectorEnv(VectorEnv):
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Array, Info]:
         where = (options or {}).get("reset_mask")
-        self._games.reset(seed, None if where is None else self._games.batch._where(where))
+        self._games.reset(seed, None if where is None else self._games.batch.internal.where(where))
         if checks.is_integer(seed):
             super().reset(seed=int(seed))
         self._games.show(self.render_mode)

@@ -7,14 +7,15 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from paleogym.adapters import common, rendering
-from paleogym.core import checks, rows
+from paleogym.core import rows
 from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.core.contract import TERMINATED, TRUNCATED
 from paleogym.core.game import Game
 from paleogym.core.state import State
-from paleogym.core.structs import Array
+from paleogym.jit.structs import Array
 from paleogym.pictures.screen import Screen
+from paleogym.util import checks
 
 _SEAT_BRANCH, _OPPONENT_BRANCH = 2, 3  # under a game's key; 0 and 1 are its dice and its random actions
 
@@ -47,21 +48,21 @@ class OneSeatGames:
     def reset(self, seed: int | Sequence[int] | None = None, where: Array | None = None) -> None:
         """Start new games, in all rows or some. A list gives each row a seed of its own."""
         if where is None:
-            where = self.batch._everywhere
+            where = self.batch.internal.everywhere
         else:
             self._check_ready()
         if isinstance(seed, list | tuple):
             seeds = [checks.seed(each) for each in checks.items(seed, "seed", len(where), len(where))]
-            self.batch._rekey(branches(np.array(seeds, np.uint64), 0), where)
+            self.batch.internal.rekey(branches(np.array(seeds, np.uint64), 0), where)
         elif seed is not None:
-            self.batch._rekey(branches(checks.seed(seed), self._rows), where)
+            self.batch.internal.rekey(branches(checks.seed(seed), self._rows), where)
         self._ready = False
         self._paid[where] = 0
         self.over[where] = False
         for _ in range(rows.MOST_DEALS):
             self._deal(where)
             self._play_opponents()
-            where = where & (self.batch._slots["player"] < 0)
+            where = where & (self.batch.internal.slots["player"] < 0)
             if not where.any():
                 self._ready = True
                 return
@@ -71,28 +72,28 @@ class OneSeatGames:
         """Play an action in each game that is not over, and the opponents' moves after it."""
         self._check_ready()
         batch, live = self.batch, ~self.over
-        ids = batch._ids(actions, live)
+        ids = batch.internal.ids(actions, live)
         illegal = self._illegal_rows(ids, live)
         forfeited = {}
         for row in illegal:
             state = batch.get(row)
-            forfeited[row] = common.forfeit(state, [state.player], state._refusal(ids[row]))[state.player]
+            forfeited[row] = common.forfeit(state, [state.player], state.internal.refusal(ids[row]))[state.player]
         played = live.copy()
         played[illegal] = False
 
         self._ready = False  # stays so if an opponent raises, since a rival is then to move
-        rows.play_rows(batch._slots, self.game._configs, ids, played)
+        rows.play_rows(batch.internal.slots, self.game.internal.configs, ids, played)
         self._play_opponents()
         self._ready = True
 
-        status = batch._slots["status"]
+        status = batch.internal.slots["status"]
         terminated, truncated = played & (status == TERMINATED), played & (status == TRUNCATED)
         terminated[illegal] = True
         ended = (terminated | truncated).nonzero()[0].tolist()
         endings: dict[int, dict[str, Any]] = {row: {"scores": np.array(batch.get(row).scores())} for row in ended}
         earned = self._paid.copy()
         if ended or self.game.reward != "win":
-            earned[played] = batch._returns()[self._rows, self.seats][played]
+            earned[played] = batch.internal.returns()[self._rows, self.seats][played]
         for row, lost in forfeited.items():
             earned[row], endings[row]["illegal_action"] = lost, int(ids[row])
         reward, self._paid = earned - self._paid, earned
@@ -101,17 +102,23 @@ class OneSeatGames:
 
     def observations(self) -> Array:
         out = np.empty((len(self.seats), self.game.encoded_size), np.float32)
-        encoding = self.game._encoding
+        encoding = self.game.internal.encoding
         scratch = np.empty(len(encoding.names), np.uint8)
         rows.encoded_rows(
-            self.batch._slots, self.game._configs, self.seats, encoding.runs, encoding.scale, scratch, out
+            self.batch.internal.slots,
+            self.game.internal.configs,
+            self.seats,
+            encoding.runs,
+            encoding.scale,
+            scratch,
+            out,
         )
         return out
 
     def masks(self) -> Array:
         """A game that is over offers `wait`, so that sampling from its mask still works."""
         self._check_ready()
-        masks = self.batch._masks()
+        masks = self.batch.internal.masks()
         if self.over.any():
             masks[self.over] = common.wait_mask(self.game)
         return masks
@@ -137,24 +144,24 @@ class OneSeatGames:
         """The rows that forfeit. Something that is no action at all raises, whatever `illegal` is."""
         found: list[int] = []
         unchecked = live.copy()
-        while (row := rows.first_illegal(self.batch._slots, ids, unchecked, self.game.num_actions)) >= 0:
+        while (row := rows.first_illegal(self.batch.internal.slots, ids, unchecked, self.game.num_actions)) >= 0:
             if not (self._forfeits and 0 <= ids[row] < self.game.num_actions):
-                raise self.batch.get(row)._refusal(ids[row], f" in row {row}" if len(ids) > 1 else "")
+                raise self.batch.get(row).internal.refusal(ids[row], f" in row {row}" if len(ids) > 1 else "")
             found.append(row)
             unchecked[row] = False
         return found
 
     def _deal(self, where: Array) -> None:
         players, chosen = self.game.num_players, where.nonzero()[0]
-        keys = self.batch._next_keys(chosen)
-        self.batch._deal(where)
+        keys = self.batch.internal.next_keys(chosen)
+        self.batch.internal.deal(where)
         self.seats[chosen] = self._choices[branches(keys, _SEAT_BRANCH) % np.uint64(len(self._choices))]
         for index, (agent, held) in enumerate(self._seats_held.items()):
             places = [place for place, opponent in enumerate(self._opponents, 1) if opponent is agent]
             held[chosen] = sum(1 << (self.seats[chosen] + place) % players for place in places)
-            agent._begin(chosen, held[chosen], branches(keys, _OPPONENT_BRANCH + index))
+            agent.begin(chosen, held[chosen], branches(keys, _OPPONENT_BRANCH + index))
 
     def _play_opponents(self) -> None:
-        while sum(agent._take_turns(self.batch, held) for agent, held in self._seats_held.items()):
+        while sum(agent.take_turns(self.batch, held) for agent, held in self._seats_held.items()):
             if len(self._seats_held) == 1:
                 return

@@ -7,10 +7,10 @@ from pettingzoo import ParallelEnv
 
 from paleogym.adapters import common
 from paleogym.adapters.table import Table
-from paleogym.core import checks
-from paleogym.core.errors import IllegalAction
 from paleogym.core.game import Game
-from paleogym.core.structs import Array
+from paleogym.jit.structs import Array
+from paleogym.util import checks
+from paleogym.util.errors import IllegalAction
 
 Observations = dict[str, dict[str, Array]]
 Infos = dict[str, dict[str, Any]]
@@ -29,7 +29,7 @@ class SimultaneousEnv(Table, ParallelEnv):
         chosen = self._chosen(actions)
         offenders = [seat for seat, action in chosen.items() if not self._masks[seat][action]]
         if offenders:
-            refusal = state._refusal(chosen[offenders[0]], seat=offenders[0])
+            refusal = state.internal.refusal(chosen[offenders[0]], seat=offenders[0])
             if not self._forfeits:
                 raise refusal
             returns = common.forfeit(state, offenders, refusal)
@@ -60,16 +60,18 @@ class SimultaneousEnv(Table, ParallelEnv):
             raise IllegalAction(f"actions must be a dictionary by agent, not {checks.show(actions)}")
         for agent in actions:
             self._seat(agent)
-        return {seat: self._state._action(actions.get(self.possible_agents[seat]), seat) for seat in self._masks}
+        return {
+            seat: self._state.internal.action(actions.get(self.possible_agents[seat]), seat) for seat in self._masks
+        }
 
     def _look(self) -> Observations:
         state = self._state
-        masks = {seat: state._mask(seat) for seat in state._acting()} if self.agents else {}
+        masks = {seat: state.internal.mask(seat) for seat in state.internal.acting()} if self.agents else {}
         # A seat with one legal action has no decision: the engine plays it when its place comes.
         self._masks = {seat: mask for seat, mask in masks.items() if mask.sum() > 1}
         return {
             agent: {
-                "observation": state._encoded(seat),
+                "observation": state.internal.encoded(seat),
                 "action_mask": self._masks[seat].copy() if seat in self._masks else common.wait_mask(self.game),
             }
             for agent, seat in self._seats.items()

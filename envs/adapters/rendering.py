@@ -4,10 +4,10 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from paleogym.core import checks
 from paleogym.core.state import State
 from paleogym.pictures.raster import rgb_array
 from paleogym.pictures.screen import FRAMES_PER_SECOND, Screen
+from paleogym.util import checks
 
 MODES = ["ansi", "rgb_array", "human"]
 METADATA: dict[str, Any] = {"render_modes": MODES, "render_fps": FRAMES_PER_SECOND}

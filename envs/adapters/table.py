@@ -8,13 +8,13 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from paleogym.adapters import common, rendering
-from paleogym.core import checks
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.core.rows import MOST_DEALS
 from paleogym.core.state import State
-from paleogym.core.structs import Array
+from paleogym.jit.structs import Array
 from paleogym.pictures.screen import Screen
+from paleogym.util import checks
 
 
 class Table:
@@ -57,7 +57,7 @@ class Table:
 
     def state(self) -> Array:
         """Every seat's encoded observation, end to end, for a central critic."""
-        return np.concatenate([self._state._encoded(seat) for seat in range(self.game.num_players)])
+        return np.concatenate([self._state.internal.encoded(seat) for seat in range(self.game.num_players)])
 
     def render(self) -> Any:
         """The game as the seat to move knows it."""

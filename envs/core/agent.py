@@ -5,12 +5,12 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from paleogym.core import checks
 from paleogym.core.batch import Batch
 from paleogym.core.chance import Stream, branches
 from paleogym.core.game import Game
 from paleogym.core.state import State
-from paleogym.core.structs import Array
+from paleogym.jit.structs import Array
+from paleogym.util import checks
 
 
 class Agent(Protocol):
@@ -41,7 +41,7 @@ class BatchAgent(ABC):
         """The action for a state in which a seat is to move, using the stream of row 0."""
 
     @abstractmethod
-    def _act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
+    def act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
         """Write an action for each chosen row. Those games are in play, and `batch.latest` shows them."""
 
     def _policy(self, state: State) -> Policy | None:
@@ -60,42 +60,42 @@ class BatchAgent(ABC):
     def act_batch(self, batch: Batch, where: Any = None) -> Array:
         """An action for each row, or for those in `where`. Other rows and finished games get `wait`."""
         self._check_batch(batch)
-        actions = np.full(batch.size, self.game._wait, np.int64)
-        self._act_rows(batch, batch._where(where) & (batch._slots["player"] >= 0), actions)
+        actions = np.full(batch.size, self.game.internal.wait, np.int64)
+        self.act_rows(batch, batch.internal.where(where) & (batch.internal.slots["player"] >= 0), actions)
         return actions
 
     def _check_batch(self, batch: Batch) -> None:
         if not isinstance(batch, Batch):
             raise ValueError(f"act_batch takes a Batch, not {checks.show(batch)}")
-        self.game._check_same(batch.game, "the batch")
+        self.game.internal.check_same(batch.game, "the batch")
 
     def _check(self, state: State) -> None:
         if not isinstance(state, State):
             raise ValueError(f"an agent takes a State, such as an environment's game_state, not {checks.show(state)}")
-        self.game._check_same(state.game, "the state")
+        self.game.internal.check_same(state.game, "the state")
         if state.player < 0:
             raise ValueError(f"{self.name} cannot act: {'chance is next' if state.is_chance else 'the game is over'}")
 
-    def _streams_for(self, size: int) -> Array:
+    def streams_for(self, size: int) -> Array:
         known = len(self._streams)
         if size > known:
             fresh = branches(self._seed, ~np.arange(known, size) - 2).view(Stream.dtype)
             self._streams = np.concatenate([self._streams, fresh])
         return self._streams
 
-    def _begin(self, rows: Array, seats: Array, keys: Array) -> None:
+    def begin(self, rows: Array, seats: Array, keys: Array) -> None:
         """New games start in these rows. For each: the agent's seats as bits, and a key for its randomness."""
-        streams = self._streams_for(int(rows.max(initial=0)) + 1)
+        streams = self.streams_for(int(rows.max(initial=0)) + 1)
         streams["state"][rows] = branches(keys ^ np.uint64(self._seed), 0)
 
-    def _take_turns(self, batch: Batch, seats: Array) -> int:
+    def take_turns(self, batch: Batch, seats: Array) -> int:
         """Play on in every row for as long as its player is in that row's set of seats; count the moves."""
         moves = 0
         actions = np.zeros(batch.size, np.int64)
-        while (where := batch._turn_of(seats)).any():
-            batch._show(where)
-            self._act_rows(batch, where, actions)
-            batch._play(actions, where)
+        while (where := batch.internal.turn_of(seats)).any():
+            batch.internal.show(where)
+            self.act_rows(batch, where, actions)
+            batch.internal.play(actions, where)
             moves += int(where.sum())
         return moves
 

@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numba
 import numpy as np
 
-from paleogym.core import checks, rows
+from paleogym.core import rows
 from paleogym.core.chance import branches
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED
 from paleogym.core.encoding import WrittenWhole
-from paleogym.core.errors import IllegalAction
+from paleogym.core.internal import HasInternal
 from paleogym.core.rows import Lane
 from paleogym.core.state import State
-from paleogym.core.structs import Array, copy_records
-from paleogym.core.threads import MAX_THREADS, share_rows
+from paleogym.jit.structs import Array, copy_records
+from paleogym.util import checks
+from paleogym.util.errors import IllegalAction
+from paleogym.util.threads import MAX_THREADS, share_rows
 
 if TYPE_CHECKING:
     from paleogym.core.game import Game
@@ -38,7 +40,7 @@ class Step(NamedTuple):
     final_scores: Array  # (N, players) int32; 0 unless the game has ended
 
 
-class Batch:
+class Batch(HasInternal):
     """Made by `Game.batch`. Row i plays the same games whatever the size and the number of threads."""
 
     def __init__(self, game: "Game", size: int, seed: int | None, threads: int, autoreset: bool) -> None:

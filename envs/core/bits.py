@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from paleogym.core.intrinsics import count_bits, length, nth_bit, scalar, spread_64_bits, spread_over
-from paleogym.core.jit import kernel
-from paleogym.core.structs import Array
+from paleogym.jit.intrinsics import count_bits, length, nth_bit, scalar, spread_64_bits, spread_over
+from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array
 
 
 @kernel(inline=True)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from paleogym.core.jit import kernel
-from paleogym.core.structs import Array, Struct, typed
+from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array, Struct, typed
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_FACTOR = np.uint64(0xBF58476D1CE4E5B9)

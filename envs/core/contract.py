@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, NamedTuple
 
-from paleogym.core import structs, svg
 from paleogym.core.commentary import Commentary
 from paleogym.core.encoding import scale_only
-from paleogym.core.jit import Hook
-from paleogym.core.structs import Array, Struct, flag, number
+from paleogym.jit import structs
+from paleogym.jit.kernels import Hook
+from paleogym.jit.structs import Array, Struct, flag, number
+from paleogym.util import svg
 
 # What `status` returns.
 PLAYING, TERMINATED, TRUNCATED = range(3)

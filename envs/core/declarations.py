@@ -6,8 +6,8 @@ from typing import Any
 
 from numba.core.registry import CPUDispatcher
 
-from paleogym.core import checks
 from paleogym.core.contract import Kernels, Rules
+from paleogym.util import checks
 
 
 def check_declarations(rules: type[Rules]) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from paleogym.core.jit import kernel
-from paleogym.core.structs import Array, Struct, leaves
+from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array, Struct, leaves
 
 
 class WrittenWhole(Struct):

@@ -8,10 +8,10 @@ from paleogym.core import contract
 from paleogym.core.bits import count_legal, nth_legal, write_mask
 from paleogym.core.chance import Stream, below, branch
 from paleogym.core.contract import MAX_SEATS, PLAYING, TERMINATED, TRUNCATED, Config
-from paleogym.core.errors import BrokenRules
-from paleogym.core.intrinsics import clear, count_bits, lowest_bit, natural
-from paleogym.core.jit import kernel
-from paleogym.core.structs import Array, Struct, extended, nested, number, typed
+from paleogym.jit.intrinsics import clear, count_bits, lowest_bit, natural
+from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array, Struct, extended, nested, number, typed
+from paleogym.util.errors import BrokenRules
 
 NOBODY = -1  # the player at a chance node or in a finished game
 

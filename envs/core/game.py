@@ -7,13 +7,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from paleogym.core import checks, contract, engine
+from paleogym.core import contract, engine
 from paleogym.core.batch import Batch
 from paleogym.core.contract import Rules
 from paleogym.core.declarations import check_declarations
 from paleogym.core.encoding import Encoding
+from paleogym.core.internal import HasInternal
 from paleogym.core.state import State
-from paleogym.core.structs import Array, Named, extended, flag
+from paleogym.jit.structs import Array, Named, extended, flag
+from paleogym.util import checks
 
 WAIT = "wait"
 
@@ -21,7 +23,7 @@ WAIT = "wait"
 _encoding: Callable[[Any], Encoding] = cache(Encoding)
 
 
-class Game:
+class Game(HasInternal):
     """Made by `paleogym.load`. It never changes, so states, batches and threads share it."""
 
     def __init__(self, rules: type[Rules], players: int | None, reward: str, options: Mapping[str, Any]) -> None:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from paleogym.core import checks
-from paleogym.core.errors import RecordError
+from paleogym.core.internal import HasInternal
+from paleogym.util import checks
+from paleogym.util.errors import RecordError
 
 if TYPE_CHECKING:
     from paleogym.core.game import Game
@@ -33,7 +34,7 @@ def _hidden(happened: Event) -> Event:
 
 
 @dataclass(frozen=True)
-class Record:
+class Record(HasInternal):
     """Made by `State.record` and `paleogym.read_records`."""
 
     game: "Game"
@@ -99,15 +100,15 @@ class Record:
             raise RecordError(f"{self._source}, event {index + 1}: {error}") from None
 
     def _seen_by(self, seat: int) -> list[Event]:
-        witness = Witness(self._first_state(), seat)
-        seen = [witness.see_next(self) for _ in self.events]
-        for index in witness.sealed:
+        seat_history = SeatHistory(self._first_state(), seat)
+        seen = [seat_history.see_next(self) for _ in self.events]
+        for index in seat_history.sealed:
             seen[index] = _hidden(seen[index])
         return seen
 
 
 @dataclass
-class Witness:
+class SeatHistory:
     """Follows a record from its first state, as one seat saw it."""
 
     state: "State"

@@ -7,9 +7,9 @@ from paleogym.core.bits import allows, write_mask
 from paleogym.core.chance import Stream, branch
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config
 from paleogym.core.engine import Slot, advance, observe_encoded, open_game, play, random_action, return_of, winners_of
-from paleogym.core.intrinsics import clear, copy_into, prefetch
-from paleogym.core.jit import kernel
-from paleogym.core.structs import Array, Struct, flag, nested, typed
+from paleogym.jit.intrinsics import clear, copy_into, prefetch
+from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array, Struct, flag, nested, typed
 
 MOST_DEALS = 1000  # in search of a game that chance and forced moves alone do not finish
 _FETCHED_UNASKED = 1024  # bytes; smaller slots are read so densely that the processor fetches ahead itself
@@ -20,7 +20,7 @@ class Lane(Struct):
 
     key: np.uint64 = typed(np.uint64)  # the row's n-th game has the key branch(key, n)
     dealt: int = typed(np.int64)
-    whims: Stream = nested(Stream)  # for random actions, apart from the dice
+    action_stream: Stream = nested(Stream)  # for random actions, apart from the dice
     restarted: int = flag()  # the last step ended a game, which is kept in `finals`
 
 
@@ -31,7 +31,7 @@ def deal_next(slot: Slot, config: Config, lane: Lane, wants_decision: bool) -> N
     for _ in range(MOST_DEALS):
         key = branch(lane.key, lane.dealt)
         lane.dealt += 1
-        lane.whims.state = branch(key, 1)
+        lane.action_stream.state = branch(key, 1)
         open_game(slot, config, key)
         play(slot, config, -1)
         if slot.status == PLAYING or not wants_decision:
@@ -58,7 +58,7 @@ def first_illegal(slots: Array, actions: Array, where: Array, num_actions: int) 
 def random_rows(slots: Array, lanes: Array, idle_action: int, out: Array) -> None:
     for row in range(len(slots)):
         slot = slots[row]
-        out[row] = random_action(slot, lanes[row].whims) if slot.status == PLAYING else idle_action
+        out[row] = random_action(slot, lanes[row].action_stream) if slot.status == PLAYING else idle_action
 
 
 @kernel
@@ -210,6 +210,6 @@ def play_random_games(slots: Array, configs: Array, lanes: Array, games: int) ->
         for _ in range(games):
             deal_next(slot, configs[0], lane, False)
             while slot.status == PLAYING:
-                advance(slot, configs[0], random_action(slot, lane.whims), True, True)
+                advance(slot, configs[0], random_action(slot, lane.action_stream), True, True)
                 steps += 1
     return steps

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from paleogym.core import checks, engine, rows
+from paleogym.core import engine, rows
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED
 from paleogym.core.engine import NOBODY
-from paleogym.core.errors import BrokenRules, IllegalAction
+from paleogym.core.internal import HasInternal
 from paleogym.core.records import Event, Record, event
-from paleogym.core.structs import Array, Named, copy_records
+from paleogym.jit.structs import Array, Named, copy_records
+from paleogym.util import checks
+from paleogym.util.errors import BrokenRules, IllegalAction
 
 if TYPE_CHECKING:
     from paleogym.core.game import Game
@@ -23,7 +25,7 @@ _LONGEST_NAME = 100  # more than any drawing has room for
 _ENGINE_KEYS = ("format", "game", "version", "num_players", "options", "dice", "manual_chance", "auto_forced")
 
 
-class State:
+class State(HasInternal):
     """Made by `Game.new`, `Game.from_dict` and `Batch.get`."""
 
     def __init__(self, game: "Game", slots: Array, manual_chance: bool = False, auto_forced: bool = True) -> None:

@@ -6,27 +6,15 @@ from typing import Any
 import numpy as np
 
 from paleogym.authoring import Kernels, Role, Rules
-from paleogym.core import checks
-from paleogym.core.structs import Named
-from paleogym.cro_magnon import (
-    actions,
-    choices,
-    deck,
-    drawing,
-    events,
-    features,
-    knowledge,
-    layout,
-    moves,
-    storage,
-    text,
-    turns,
-    views,
-)
-from paleogym.cro_magnon.commentary import CroMagnonCommentary
-from paleogym.cro_magnon.components import AGE_LENGTHS, ARRIVAL, MAX_SEATS, MAX_TRIBES, POWA_MODES, TRIBES
-from paleogym.cro_magnon.options import Options
-from paleogym.cro_magnon.summary import SUMMARY
+from paleogym.cro_magnon.display import drawing, events, text, views
+from paleogym.cro_magnon.display.commentary import CroMagnonCommentary
+from paleogym.cro_magnon.display.summary import SUMMARY
+from paleogym.cro_magnon.rules import actions, choices, deck, features, knowledge, layout, moves, turns
+from paleogym.cro_magnon.rules.components import AGE_LENGTHS, ARRIVAL, MAX_SEATS, MAX_TRIBES, POWA_MODES, TRIBES
+from paleogym.cro_magnon.rules.options import Options
+from paleogym.cro_magnon.storage import positions as storage
+from paleogym.jit.structs import Named
+from paleogym.util import checks
 
 
 class CroMagnon(Rules):

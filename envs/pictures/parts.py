@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from paleogym.core.svg import WIDTH
 from paleogym.pictures import fonts
 from paleogym.pictures.icons import icon, tinted
 from paleogym.pictures.shapes import SERIF, box, centred, paragraph, path, placed, shortened, spread, tag, text
 from paleogym.pictures.style import CHALK, CHARCOAL, FADED, GLOW, OCHRE, PAPER, SEAT_COLOURS, SHADOW, WALL, WHITE
+from paleogym.util.svg import WIDTH
 
 View = dict[str, Any]
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from paleogym.core import checks
-from paleogym.core.files import atomic_write
-from paleogym.core.structs import Array
-from paleogym.core.svg import WIDTH
+from paleogym.jit.structs import Array
 from paleogym.pictures import fonts
+from paleogym.util import checks
+from paleogym.util.files import atomic_write
+from paleogym.util.svg import WIDTH
 
 _NARROWEST, _WIDEST = 16, 4096
 _SHORTEST_FRAME, _LONGEST_FRAME = 0.02, 60  # seconds; browsers slow down anything shorter

@@ -5,8 +5,8 @@ import time
 import warnings
 from typing import Any
 
-from paleogym.core.svg import HEIGHT, WIDTH
 from paleogym.pictures.raster import rgb_array
+from paleogym.util.svg import HEIGHT, WIDTH
 
 FRAMES_PER_SECOND = 4
 _DPI = 100

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from paleogym.core.svg import escape
 from paleogym.pictures import fonts
 from paleogym.pictures.style import CHARCOAL
+from paleogym.util.svg import escape
 
 SERIF = "DejaVu Serif, Georgia, serif"
 _SMALLEST_TYPE = 9

@@ -1,6 +1,6 @@
 """The pigments that all drawings share."""
 
-from paleogym.core.svg import CHARCOAL, PAPER
+from paleogym.util.svg import CHARCOAL, PAPER
 
 __all__ = ["CHARCOAL", "PAPER", "SEAT_COLOURS"]
 

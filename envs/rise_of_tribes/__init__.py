@@ -6,27 +6,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from paleogym.authoring import Kernels, Rules
-from paleogym.core import checks
-from paleogym.rise_of_tribes import (
-    actions,
-    choices,
-    drawing,
-    knowledge,
-    layout,
-    moves,
-    soundness,
-    storage,
-    text,
-    tribe,
-    turns,
-)
-from paleogym.rise_of_tribes.board import DIRECTIONS, MAX_HEXES, hexes_for
-from paleogym.rise_of_tribes.commentary import RiseOfTribesCommentary
-from paleogym.rise_of_tribes.component_file import resolve
-from paleogym.rise_of_tribes.components import ACTIONS, EFFECTS, EVENTS, FACES, KINDS, TERRAINS
-from paleogym.rise_of_tribes.hexes import chart_crossings
-from paleogym.rise_of_tribes.storage import listed
-from paleogym.rise_of_tribes.summary import SUMMARY
+from paleogym.rise_of_tribes.display import drawing, text
+from paleogym.rise_of_tribes.display.commentary import RiseOfTribesCommentary
+from paleogym.rise_of_tribes.display.summary import SUMMARY
+from paleogym.rise_of_tribes.rules import actions, choices, knowledge, layout, moves, tribe, turns
+from paleogym.rise_of_tribes.rules.board import DIRECTIONS, MAX_HEXES, hexes_for
+from paleogym.rise_of_tribes.rules.components import ACTIONS, EFFECTS, EVENTS, FACES, KINDS, TERRAINS
+from paleogym.rise_of_tribes.rules.hexes import chart_crossings
+from paleogym.rise_of_tribes.storage import positions as storage
+from paleogym.rise_of_tribes.storage import soundness
+from paleogym.rise_of_tribes.storage.component_file import resolve
+from paleogym.rise_of_tribes.storage.positions import listed
+from paleogym.util import checks
 
 
 def _mask(numbers: Iterable[int]) -> int:

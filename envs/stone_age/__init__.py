@@ -6,10 +6,11 @@ from inspect import unwrap
 from typing import Any
 
 from paleogym.authoring import Kernels, Rules
-from paleogym.core import checks
-from paleogym.stone_age import actions, choices, drawing, knowledge, layout, moves, rounds, storage, text
-from paleogym.stone_age.commentary import StoneAgeCommentary
-from paleogym.stone_age.components import (
+from paleogym.stone_age.display import drawing, text
+from paleogym.stone_age.display.commentary import StoneAgeCommentary
+from paleogym.stone_age.display.summary import SUMMARY
+from paleogym.stone_age.rules import actions, choices, knowledge, layout, moves, rounds
+from paleogym.stone_age.rules.components import (
     BUILDING_NAMES,
     BUILDINGS,
     CARDS,
@@ -20,8 +21,9 @@ from paleogym.stone_age.components import (
     TRADES,
     WOOD,
 )
-from paleogym.stone_age.summary import SUMMARY
-from paleogym.stone_age.tribe import goods_points, worth
+from paleogym.stone_age.rules.tribe import goods_points, worth
+from paleogym.stone_age.storage import positions as storage
+from paleogym.util import checks
 
 
 class StoneAge(Rules):

@@ -17,7 +17,7 @@ from paleogym.testing.play import masked_action, nodes, not_actions, refusal, va
 
 
 def _variants(game: Game) -> list[Game]:
-    return [variant(game, reward, short) for reward in game._rules.rewards for short in (False, True)]
+    return [variant(game, reward, short) for reward in game.internal.rules.rewards for short in (False, True)]
 
 
 def _legal(observation: dict[str, Any]) -> list[int]:
@@ -73,7 +73,7 @@ def check_parallel_rewards(game: Game) -> None:
         observations, _ = table.reset(seed=8)
         totals = np.zeros(game.num_players)
         while table.agents:
-            acting = table.game_state._acting()
+            acting = table.game_state.internal.acting()
             for seat, agent in enumerate(table.agents):
                 assert seat in acting or _legal(observations[agent]) == [game.action_id("wait")], (
                     f"{agent} is not acting, but may do something other than wait"
@@ -110,7 +110,7 @@ def check_illegal_env_actions(game: Game) -> None:
 
 def check_forfeits(game: Game) -> None:
     """An illegal action ends the game with a warning, and pays no more than the worst way of playing on."""
-    for reward in game._rules.rewards:
+    for reward in game.internal.rules.rewards:
         table = env(variant(game, reward))
         table.reset(seed=0)
         offender, state = table.agent_selection, table.game_state
@@ -131,7 +131,7 @@ def check_forfeits(game: Game) -> None:
         batch = table.game.batch(64, seed=0, autoreset=False)
         while (playing := batch.latest.player >= 0).any():
             batch.step(batch.random_actions(), where=playing)
-        assert earned <= batch._returns().min(), "a forfeit can pay: lower the game's lowest_score"
+        assert earned <= batch.internal.returns().min(), "a forfeit can pay: lower the game's lowest_score"
 
 
 def check_env_copies(game: Game) -> None:

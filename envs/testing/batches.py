@@ -8,7 +8,7 @@ from paleogym.testing.play import MOST_STEPS, masked_action, not_actions, refusa
 
 def check_batch_matches_states(game: Game) -> None:
     """A batch matches single games step for step, and each seat's rewards add up to its return."""
-    for reward in game._rules.rewards:
+    for reward in game.internal.rules.rewards:
         batch = variant(game, reward).batch(3, seed=1)
         step = batch.reset()
         states = [batch.get(row) for row in range(3)]
@@ -80,7 +80,7 @@ def check_sizes_and_threads(game: Game) -> None:
 
 def check_truncation(game: Game) -> None:
     """A cap sets `truncated` alone, pays no win, and the last observation survives the restart."""
-    if not game._rules.short_game:
+    if not game.internal.rules.short_game:
         return  # the game has no cap
     game = variant(game, "win", short=True)
     batch, cut_short = game.batch(1, seed=2), 0

@@ -57,14 +57,14 @@ def _forks(game: Game, pick: random.Random) -> Iterator[State]:
 
 def _secrets(fork: State, moves: list[int], pick: random.Random) -> Iterator[Secret]:
     """Play on alike after each move, for as long as some seat has seen no difference."""
-    conceals, seats = fork.game._rules.conceals, range(fork.game.num_players)
+    conceals, seats = fork.game.internal.rules.conceals, range(fork.game.num_players)
     one, other = fork.copy(), fork.copy()
     _play(one, moves[0])
     _play(other, moves[1])
     blind = [seat for seat in seats if _look_alike(one, other, seat)]
     knowers = [seat for seat in seats if seat not in blind]
     blind = [seat for seat in blind if seat != fork.player]
-    sealed = len(fork._acting()) > 1  # the engine hides simultaneous moves until all are in
+    sealed = len(fork.internal.acting()) > 1  # the engine hides simultaneous moves until all are in
     for _ in range(_PATIENCE):
         if not blind or one.player != other.player or one.key() == other.key():
             return
@@ -74,11 +74,11 @@ def _secrets(fork: State, moves: list[int], pick: random.Random) -> Iterator[Sec
         if (seat := one.player) in blind and len(shared) > 1:
             blind.remove(seat)
             still = [knower for knower in knowers if not _look_alike(one, other, knower)]
-            yield Secret(seat, (one, other), sealed or bool(conceals(fork._position, seat)), still)
+            yield Secret(seat, (one, other), sealed or bool(conceals(fork.internal.position, seat)), still)
         move = pick.choice(shared)
         if _name(one, move) != _name(other, move):
-            blind = [seat for seat in blind if conceals(one._position, seat)]
-        sealed = sealed and len(one._acting()) > 1
+            blind = [seat for seat in blind if conceals(one.internal.position, seat)]
+        sealed = sealed and len(one.internal.acting()) > 1
         _play(one, move)
         _play(other, move)
         blind = [seat for seat in blind if _look_alike(one, other, seat)]
@@ -90,7 +90,11 @@ def _look_alike(one: State, other: State, seat: int) -> bool:
 
 def _moves(state: State) -> list[int] | range:
     """The actions, or the numbers of the chance outcomes."""
-    return range(engine.count_outcomes(state._slots, state.game._configs)) if state.is_chance else state.legal_actions()
+    return (
+        range(engine.count_outcomes(state.internal.slots, state.game.internal.configs))
+        if state.is_chance
+        else state.legal_actions()
+    )
 
 
 def _shared_moves(one: State, other: State) -> list[int] | range:
@@ -99,11 +103,15 @@ def _shared_moves(one: State, other: State) -> list[int] | range:
 
 
 def _name(state: State, move: int) -> str:
-    return state.game._rules.chance_name(state._position, move) if state.is_chance else state.game.action_name(move)
+    return (
+        state.game.internal.rules.chance_name(state.internal.position, move)
+        if state.is_chance
+        else state.game.action_name(move)
+    )
 
 
 def _play(state: State, move: int) -> None:
     if state.is_chance:
-        state._apply_outcome(move)
+        state.internal.apply_outcome(move)
         move = -1
     state._advance(move)

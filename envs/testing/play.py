@@ -4,16 +4,16 @@ import random
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from paleogym.core.errors import IllegalAction
 from paleogym.core.game import Game
 from paleogym.core.state import State
+from paleogym.util.errors import IllegalAction
 
 MOST_STEPS = 1_000_000
 
 
 def variant(game: Game, reward: str | None = None, short: bool = False) -> Game:
     """The same game with another reward, or with the options that cut it short."""
-    rules = type(game._rules)
+    rules = type(game.internal.rules)
     options = game.options | dict(rules.short_game if short else {})
     return Game(rules, game.num_players, reward or game.reward, options)
 
@@ -50,7 +50,7 @@ def samples(game: Game, each: int, games: int = 3, **flags: bool) -> Iterator[St
 
 def knowledge(state: State, seat: int) -> tuple[Any, ...]:
     """All that the seat is shown."""
-    legal = state._mask(seat).tolist() if seat in state._acting() else None
+    legal = state.internal.mask(seat).tolist() if seat in state.internal.acting() else None
     return state.observation(seat).tobytes(), state.view(seat), state.describe(seat), legal, state.returns()
 
 

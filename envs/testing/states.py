@@ -14,16 +14,19 @@ from paleogym.testing.play import finish, knowledge, masked_action, nodes, not_a
 
 def check_turns(game: Game) -> None:
     """Games have decisions in them, and the kernels name only seats and actions that exist."""
-    if all(game.new(seed)._over for seed in range(100)):
-        config, own = game._configs[0], [name for name in game._rules.config.fields if name not in Config.fields]
+    if all(game.new(seed).internal.over for seed in range(100)):
+        config, own = (
+            game.internal.configs[0],
+            [name for name in game.internal.rules.config.fields if name not in Config.fields],
+        )
         unset = [name for name in own if not np.frombuffer(config[name].tobytes(), np.uint8).any()]
         hint = f"does configure set config.{', config.'.join(unset)}? It is 0" if unset else "see status and legal"
         raise AssertionError(f"every game is over before its first decision: {hint}")
     for state in nodes(game.new(0, auto_forced=False), 0):
-        seats = engine.acting_seats(state._slots, game._configs)
+        seats = engine.acting_seats(state.internal.slots, game.internal.configs)
         assert seats >> game.num_players == 0, f"the acting kernel returned {seats:#b}, with a seat that is not playing"
         allowed = np.flatnonzero(np.unpackbits(state._legal_field.view(np.uint8), bitorder="little"))
-        unknown = allowed[allowed >= len(game._rules.action_names)].tolist()
+        unknown = allowed[allowed >= len(game.internal.rules.action_names)].tolist()
         assert not unknown, f"the legal kernel added the actions {unknown}, which are not in action_names"
 
 
@@ -38,19 +41,19 @@ def check_names(game: Game) -> None:
 
 def check_observations(game: Game) -> None:
     """Each step is a real decision, and every seat's observation lies within its declared range."""
-    low, high = game._encoded_range
+    low, high = game.internal.encoded_range
     for state in samples(game, 100):
         assert len(state.legal_actions()) > 1 or state.terminated or state.truncated, (
             "the game stopped where there is no choice to make"
         )
-        assert game._wait not in state.legal_actions() or "wait" in game._rules.action_names, (
+        assert game.internal.wait not in state.legal_actions() or "wait" in game.internal.rules.action_names, (
             "the legal kernel added the engine's own action, wait"
         )
         for seat in range(game.num_players):
             encoded = game.encode(state.observation(seat))
             outside = np.flatnonzero((encoded < low) | (encoded > high))
             assert not len(outside), f"encoded entries {outside.tolist()} are outside their range"
-            assert np.array_equal(encoded, state._encoded(seat)), (
+            assert np.array_equal(encoded, state.internal.encoded(seat)), (
                 "the encode kernel gives two results for one observation"
             )
 
@@ -104,9 +107,9 @@ def check_manual_chance(game: Game) -> None:
             "the probabilities of the outcomes do not add up to 1"
         )
         reached: dict[str, bytes] = {}
-        for outcome, name in enumerate(state._outcome_names()):
+        for outcome, name in enumerate(state.internal.outcome_names()):
             twin = state.copy()
-            twin._apply_outcome(outcome)
+            twin.internal.apply_outcome(outcome)
             assert reached.setdefault(name, twin.key()) == twin.key(), f"two different outcomes are named {name!r}"
 
 

@@ -5,7 +5,6 @@ import pytest
 from every_game import BOARD_GAMES, each_game, each_table
 
 import paleogym
-from paleogym.agents.champions import WEIGHTS
 from paleogym.testing.play import samples
 
 pytestmark = pytest.mark.xdist_group("afterstates")

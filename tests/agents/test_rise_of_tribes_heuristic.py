@@ -11,7 +11,7 @@ EVERY_SEAT = 0b1111
 
 def self_play(game, games):
     batch = game.batch(games, seed=0, autoreset=False)
-    HeuristicAgent(game, 0)._take_turns(batch, np.full(games, EVERY_SEAT))
+    HeuristicAgent(game, 0).take_turns(batch, np.full(games, EVERY_SEAT))
     return batch
 
 
@@ -36,16 +36,16 @@ def test_it_beats_random_players(players):
     game, games = load("rise_of_tribes", players), 600
     batch, seats = game.batch(games, seed=0, autoreset=False), np.arange(games) % players
     heuristic, random = HeuristicAgent(game, 0), paleogym.agents.load("random", game, 0)
-    while heuristic._take_turns(batch, 1 << seats) + random._take_turns(batch, EVERY_SEAT ^ 1 << seats):
+    while heuristic.take_turns(batch, 1 << seats) + random.take_turns(batch, EVERY_SEAT ^ 1 << seats):
         pass
-    assert batch._results()[1][np.arange(games), seats].mean() >= 0.98
+    assert batch.internal.results()[1][np.arange(games), seats].mean() >= 0.98
 
 
 def test_games_among_four_end_in_good_time_and_are_won_by_both_villages_and_goals():
     game = load("rise_of_tribes")
     batch = self_play(game, 2000)
-    scores, won = batch._results()
-    positions = batch._slots["position"]
+    scores, won = batch.internal.results()
+    positions = batch.internal.slots["position"]
     winners = positions["holdings"][won]
     completed = winners["completed"][:, None] >> np.arange(15) & 1
     goal_points = completed @ [goal["points"] for goal in game.components["goals"].values()]
@@ -60,7 +60,7 @@ def test_its_ratings_are_finite_with_extreme_components(components):
     game = paleogym.load("rise_of_tribes", max_rounds=30, components=components)
     agent, batch = HeuristicAgent(game, 0), game.batch(1, seed=0)
     for step in range(2000):
-        ratings = agent._brain["ratings"][0]
+        ratings = agent.params["ratings"][0]
         ratings[:] = np.nan
         actions = agent.act_batch(batch)
         assert np.isfinite(ratings[batch.latest.mask[0]]).all()
@@ -102,17 +102,17 @@ def test_it_sets_the_sabertooth_on_a_rivals_village():
 def test_its_prospects_are_calibrated_and_beat_an_even_guess(players):
     game, games = load("rise_of_tribes", players), 1500
     agent, batch = HeuristicAgent(game, 0), game.batch(games, seed=1, autoreset=False)
-    prospects, weights, forecasts = heuristic_of(game).prospects, agent._brain["weights"][0], []
+    prospects, weights, forecasts = heuristic_of(game).prospects, agent.params["weights"][0], []
     for step in range(50 * players):
         playing = batch.latest.player >= 0
         if step % 20 == 0:
             for row in playing.nonzero()[0]:
                 forecasts.append((row, np.zeros(players)))
-                prospects(batch._slots["position"][row], game._configs[0], weights, forecasts[-1][1])
+                prospects(batch.internal.slots["position"][row], game.internal.configs[0], weights, forecasts[-1][1])
         batch.step(agent.act_batch(batch), where=playing)
-    agent._take_turns(batch, np.full(games, EVERY_SEAT))
+    agent.take_turns(batch, np.full(games, EVERY_SEAT))
     rows, logits = map(np.array, zip(*forecasts, strict=True))
-    chances, won = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True), batch._results()[1][rows]
+    chances, won = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True), batch.internal.results()[1][rows]
     assert -np.log(chances[won]).mean() < 0.9 * np.log(players)
     for fifth in range(5):
         chosen = (5 * chances).astype(int) == fifth

@@ -7,7 +7,7 @@ from every_game import BOARD_GAMES, each_game, each_table, not_stone_age
 from sealed_bids import SealedBids
 
 import paleogym
-from paleogym.agents.checkpoints import write_checkpoint
+from paleogym.agents.networks.checkpoints import write_checkpoint
 from paleogym.authoring import (
     PLAYING,
     TERMINATED,
@@ -240,9 +240,9 @@ def check_that_secrets_are_ignored(game, name):
 def test_it_beats_the_heuristic_that_guides_it(game):
     batch, seats = game.batch(100, seed=0, autoreset=False), np.arange(100) % 4
     search, heuristic = paleogym.agents.load("mcts:50", game, 0), paleogym.agents.load("heuristic", game, 0)
-    while search._take_turns(batch, 1 << seats) + heuristic._take_turns(batch, ~(1 << seats)):
+    while search.take_turns(batch, 1 << seats) + heuristic.take_turns(batch, ~(1 << seats)):
         pass
-    assert batch._results()[1][np.arange(100), seats].mean() > 0.35
+    assert batch.internal.results()[1][np.arange(100), seats].mean() > 0.35
 
 
 @pytest.mark.parametrize("simulations", [1, 2, 3, 4, 7, 100])
@@ -250,7 +250,7 @@ def test_it_spends_no_more_simulations_than_it_is_given(simulations):
     state = flints(heap=20, gambles=2)
     agent = paleogym.agents.load(f"mcts:{simulations}", state.game, 0)
     agent.policy(state)
-    assert simulations - 2 <= agent._brain.root["visits"].sum() <= simulations
+    assert simulations - 2 <= agent.params.root["visits"].sum() <= simulations
 
 
 def network(path, game, value_of_heap=None, logits=None):

@@ -13,10 +13,10 @@ def play(game, name, rivals="heuristic", games=1000):
     """Finished games with one seat for the named agent, which rotates: (positions, its seats, scores, won)."""
     batch, seats = game.batch(games, seed=0, autoreset=False), np.arange(games) % game.num_players
     agent, others = paleogym.agents.load(name, game, 0), paleogym.agents.load(rivals, game, 1)
-    while agent._take_turns(batch, 1 << seats) + others._take_turns(batch, ~(1 << seats)):
+    while agent.take_turns(batch, 1 << seats) + others.take_turns(batch, ~(1 << seats)):
         pass
-    assert (batch._slots["status"] == 1).all(), "some game was cut short"
-    return batch._slots["position"], (np.arange(games), seats), *batch._results()
+    assert (batch.internal.slots["status"] == 1).all(), "some game was cut short"
+    return batch.internal.slots["position"], (np.arange(games), seats), *batch.internal.results()
 
 
 def position(phase="place", game=GAME, stacks=("WWB", "WBS", "BSG", "1 to 7"), last_tile=False, pending=None, **mine):
@@ -87,7 +87,7 @@ def test_no_rating_depends_on_a_secret(players, open_cards):
 
     def ratings(state):
         agent.act(state)
-        return agent._brain["ratings"][0, state.legal_actions()]
+        return agent.params["ratings"][0, state.legal_actions()]
 
     for seed in range(4):
         state = game.new(seed)
@@ -137,13 +137,13 @@ def test_it_ends_the_game_when_ahead():
 
 def test_prospects_foretell_the_winner():
     agent, batch = HeuristicAgent(GAME, 0), GAME.batch(1000, seed=0, autoreset=False)
-    while (early := (batch._slots["position"]["round"] < 7) & (batch._slots["player"] >= 0)).any():
-        batch._play(agent.act_batch(batch, early), early)
+    while (early := (batch.internal.slots["position"]["round"] < 7) & (batch.internal.slots["player"] >= 0)).any():
+        batch.internal.play(agent.act_batch(batch, early), early)
     logits = np.zeros((1000, 4))
-    _judge(agent._brain, batch._slots, GAME._configs, logits)
-    agent._take_turns(batch, np.full(1000, 15))
+    _judge(agent.params, batch.internal.slots, GAME.internal.configs, logits)
+    agent.take_turns(batch, np.full(1000, 15))
     chances = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
-    favourites_won = batch._results()[1][np.arange(1000), chances.argmax(axis=1)].mean()
+    favourites_won = batch.internal.results()[1][np.arange(1000), chances.argmax(axis=1)].mean()
     assert favourites_won > 0.5
     assert chances.max(axis=1).mean() == pytest.approx(favourites_won, abs=0.05)
 
@@ -153,7 +153,7 @@ def test_it_finds_a_legal_move_in_the_wreckage_of_random_play():
     for state in samples(GAME, 300, games=3):
         if state.player >= 0:
             assert agent.act(state) in state.legal_actions()
-            assert np.isfinite(agent._brain["ratings"][0, state.legal_actions()]).all()
+            assert np.isfinite(agent.params["ratings"][0, state.legal_actions()]).all()
 
 
 def test_an_unknown_style_is_refused_by_name():

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import paleogym
-from paleogym.benchmarks.communication import evaluate
-from paleogym.benchmarks.first_guesses import first_guesses, words_solved
+from paleogym.benchmarks.evaluation.cro_magnon.communication import evaluate
+from paleogym.benchmarks.evaluation.cro_magnon.first_guesses import first_guesses, words_solved
 from paleogym.testing.play import samples
 
 pytestmark = pytest.mark.xdist_group("talk")

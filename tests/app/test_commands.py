@@ -3,7 +3,7 @@ import json
 import pytest
 
 from paleogym.app.cli import main
-from paleogym.app.common import parse_options
+from paleogym.app.commands.common import parse_options
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from every_game import SealedBids
 
 from paleogym import registry
 from paleogym.app.cli import main
-from paleogym.app.game_files import rules_named
+from paleogym.app.commands.game_files import rules_named
 
 BIDS = Path(__file__).parents[1] / "sealed_bids.py"
 TWO = "from paleogym.authoring import Rules\nclass One(Rules): pass\nclass Two(Rules): pass"

@@ -12,11 +12,11 @@ from every_game import BUILT_IN, SealedBids
 from PIL import Image
 
 import paleogym
-from paleogym.app import serving
 from paleogym.app.browser import server
 from paleogym.app.browser.replay import Replay
 from paleogym.app.browser.table import Table
 from paleogym.app.cli import main
+from paleogym.app.commands import serving
 from paleogym.record_files import MAX_LINE_CHARACTERS
 from paleogym.testing.play import finish
 

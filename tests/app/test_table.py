@@ -54,7 +54,7 @@ def test_the_page_is_sent_nothing_that_depends_on_a_secret(name):
         play_hints(table, 3)
         if table._state.player < 0:
             break
-        twin = copy.deepcopy(table._adviser._streams_for(1))  # it breaks ties at random
+        twin = copy.deepcopy(table._adviser.streams_for(1))  # it breaks ties at random
         table.hint()
         expected, state, table._adviser._streams = shown(table), table._state, twin
         table._state, table._hint = state.resample(table.seat, move), None

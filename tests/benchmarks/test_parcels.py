@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paleogym.agents.scripted import FromFile
-from paleogym.benchmarks import parcels, user_files
-from paleogym.benchmarks.ray_session import checked_address
+from paleogym.benchmarks.workers import parcels, user_files
+from paleogym.benchmarks.workers.ray_session import checked_address
 from paleogym.core.game import Game
 
 FILES = {

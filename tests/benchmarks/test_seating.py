@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paleogym.benchmarks.seating import Seating
+from paleogym.benchmarks.tournament.seating import Seating
 
 seatings = st.builds(Seating, st.integers(1, 12), st.integers(2, 8), st.integers(0, 2**64 - 1))
 

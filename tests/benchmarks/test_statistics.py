@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from paleogym.benchmarks.intervals import win_interval
-from paleogym.benchmarks.ratings import ELO, fit_ratings
-from paleogym.benchmarks.seating import Seating
+from paleogym.benchmarks.tournament.intervals import win_interval
+from paleogym.benchmarks.tournament.ratings import ELO, fit_ratings
+from paleogym.benchmarks.tournament.seating import Seating
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.integers(1, 4)), min_size=1, max_size=50))

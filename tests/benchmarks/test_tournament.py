@@ -7,9 +7,9 @@ from every_game import each_table, middling
 
 import paleogym
 from paleogym.benchmarks import arena
-from paleogym.benchmarks.seating import Seating
-from paleogym.benchmarks.shards import Plan, Played
-from paleogym.benchmarks.workers import Shards
+from paleogym.benchmarks.tournament.scheduling import Shards
+from paleogym.benchmarks.tournament.seating import Seating
+from paleogym.benchmarks.tournament.shards import Plan, Played
 
 TWO, FOUR = paleogym.load("stone_age", 2), paleogym.load("stone_age", 4)
 MIXED = ["heuristic", "random", "heuristic", "random"]

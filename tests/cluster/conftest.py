@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from paleogym.core.kernel_cache import cache_folder
+from paleogym.jit.cache import cache_folder
 
 
 def pytest_collection_modifyitems():

@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 
 import paleogym
-from paleogym.agents.checkpoints import read_checkpoint
-from paleogym.app.game_files import rules_named
-from paleogym.training import ppo_games, run, td_games, train
+from paleogym.agents.networks.checkpoints import read_checkpoint
+from paleogym.app.commands.game_files import rules_named
+from paleogym.training import train
+from paleogym.training.ppo import games as ppo_games
+from paleogym.training.runs import run
+from paleogym.training.td import games as td_games
 
 
 @pytest.fixture(autouse=True)

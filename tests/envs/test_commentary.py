@@ -40,7 +40,7 @@ def test_every_choice_has_words_of_its_own_and_the_sheet_adds_up(name, players, 
     game = paleogym.load(name, players, **options)
     state, player = game.new(0, record=True), paleogym.agents.load(agent, game, 0)
     while (seat := state.player) >= 0:
-        commentary, view = game._rules.commentary(seat, NAMES[:players]), state.view(seat)
+        commentary, view = game.internal.rules.commentary(seat, NAMES[:players]), state.view(seat)
         labels = {commentary.label(view, game.action_name(action)) for action in state.legal_actions()}
         assert (len(labels), commentary.prompt(view).endswith(".")) == (len(state.legal_actions()), True)
         state.step(player.act(state))

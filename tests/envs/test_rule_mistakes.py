@@ -144,7 +144,7 @@ def test_a_game_that_gets_stuck_names_the_kernel(play, mistake, message):
 
 
 def test_the_arena_notices_a_stuck_game_that_its_trial_missed(monkeypatch):
-    monkeypatch.setattr("paleogym.benchmarks.shards._TRIAL_STEPS", 0)
+    monkeypatch.setattr("paleogym.benchmarks.tournament.shards._TRIAL_STEPS", 0)
     with pytest.raises(ValueError, match="acting kernel"):
         play_an_arena(coins(mistake=SEAT_FOR_MASK))
 

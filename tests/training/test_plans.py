@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import paleogym
 from paleogym.training.methods import settings_for
-from paleogym.training.plans import Plan, read_plan
+from paleogym.training.runs.plans import Plan, read_plan
 
 TEXT = 'Method = "ppo"\nminutes = 2\n\n[Options]\nMax-Rounds = 9\n[settings]\nwidth = 8\nclip = 0.1\n'
 

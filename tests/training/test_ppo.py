@@ -5,10 +5,10 @@ from sealed_bids import SealedBids
 
 import paleogym
 from paleogym.core.game import Game
-from paleogym.training.advantages import lambda_returns
 from paleogym.training.learner import Progress
-from paleogym.training.ppo import Settings, Trainer
-from paleogym.training.ppo_games import Yardsticks, _sample
+from paleogym.training.ppo.advantages import lambda_returns
+from paleogym.training.ppo.games import Yardsticks, _sample
+from paleogym.training.ppo.trainer import Settings, Trainer
 
 
 def test_returns_match_a_case_worked_on_paper():
@@ -59,7 +59,7 @@ def test_self_play_learns_a_move_with_a_known_answer():
     for _ in range(60):
         trainer.learn(trainer.collect(), imitating=False, progress=0)
     state = game.from_dict(game.new(0).to_dict() | {"worth": [6, 3, 0], "bids": [0, 0, 0]})
-    log_policy, _ = trainer._judge(state.observation(0)[None], state._mask()[None] != 0, np.zeros(1, int))
+    log_policy, _ = trainer._judge(state.observation(0)[None], state.internal.mask()[None] != 0, np.zeros(1, int))
     assert np.exp(log_policy[0, [0, 5]]).sum() < 0.05
 
 

@@ -12,11 +12,11 @@ from sealed_bids import SealedBids
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import paleogym
-from paleogym.agents.checkpoints import FILE_NAME, read_checkpoint
+from paleogym.agents.networks.checkpoints import FILE_NAME, read_checkpoint
 from paleogym.core.game import Game
 from paleogym.testing.play import samples
-from paleogym.training import run
-from paleogym.training.ppo import Settings
+from paleogym.training.ppo.trainer import Settings
+from paleogym.training.runs import run
 
 GAME = paleogym.load("stone_age", players=3)
 SMALL = Settings(width=16, games=16, steps=16)
@@ -47,7 +47,7 @@ def test_the_agent_computes_what_torch_does_and_ignores_secrets(folder):
     agent = paleogym.agents.load(str(folder), GAME)
     for state in samples(GAME, 15, games=1):
         if state.player >= 0:
-            seat, mask = np.array([state.player]), state._mask()[None] != 0
+            seat, mask = np.array([state.player]), state.internal.mask()[None] != 0
             log_policy, values = trainer._judge(state.observation(state.player)[None], mask, seat)
             policy = agent.policy(state.resample(state.player, 0))
             assert np.allclose(policy.probabilities, np.exp(log_policy[0]), atol=1e-5)
@@ -87,7 +87,7 @@ def test_a_run_leaves_its_learning_curve(trained):
 def test_a_run_killed_while_saving_resumes_from_its_last_checkpoint(folder):
     script = f"""
 import os, signal, paleogym
-from paleogym.training import run
+from paleogym.training.runs import run
 os.replace = lambda draft, path: (os.truncate(draft, 99), os.kill(os.getpid(), signal.SIGKILL))
 run.train(paleogym.load("stone_age", 3), {str(folder)!r}, 1, resume=True)
 """

@@ -17,7 +17,7 @@ from paleogym.agents.environments import OneSeatEnv
 from paleogym.registry import env_id
 from paleogym.testing.play import variant
 from paleogym.training import race_sb3, sb3_self_play
-from paleogym.training.ppo import Settings
+from paleogym.training.ppo.trainer import Settings
 
 
 @pytest.mark.filterwarnings("ignore:the game is forfeited")

@@ -3,15 +3,16 @@ import pytest
 import torch
 
 import paleogym
-from paleogym.agents.talk.network import templates_of
-from paleogym.agents.talk.sketches import sketch_words
-from paleogym.benchmarks.first_guesses import first_guesses
-from paleogym.cro_magnon.deck import AGES
-from paleogym.cro_magnon.features import load_clues
-from paleogym.training import run, talk
+from paleogym.agents.cro_magnon.network import templates_of
+from paleogym.agents.cro_magnon.sketches import sketch_words
+from paleogym.benchmarks.evaluation.cro_magnon.first_guesses import first_guesses
+from paleogym.cro_magnon.rules.deck import AGES
+from paleogym.cro_magnon.rules.features import load_clues
 from paleogym.training.learner import Progress
 from paleogym.training.model import tensors_of
-from paleogym.training.talk_cards import Cards
+from paleogym.training.runs import run
+from paleogym.training.talk import trainer as talk
+from paleogym.training.talk.cards import Cards
 
 pytestmark = pytest.mark.xdist_group("talk")
 

@@ -7,10 +7,11 @@ import torch
 from every_game import BOARD_GAMES, each_game
 
 import paleogym
-from paleogym.agents.afterstates import WIN, Leanings, appraise, connect_features, new_judge
-from paleogym.training import run, td
+from paleogym.agents.networks.afterstates import WIN, Prior, appraise, connect_features, new_evaluator
 from paleogym.training.model import tensors_of
-from paleogym.training.td_games import Trail, fill_targets, play_shard
+from paleogym.training.runs import run
+from paleogym.training.td import trainer as td
+from paleogym.training.td.games import Trail, fill_targets, play_shard
 
 pytestmark = pytest.mark.xdist_group("afterstates")
 GOLDEN = Path(__file__).parents[1] / "golden"
@@ -30,13 +31,15 @@ def test_numba_computes_what_torch_does(game):
     model = td.Trainer(game, td.Settings(), 0, 1).model
     torch.nn.init.normal_(model.last.weight, generator=torch.Generator().manual_seed(0))
     connect_features(game)
-    judge, batch = new_judge(game, tensors_of(model), Leanings(0.0, 0.0, 0.0)), game.batch(1, seed=0)
-    judge.workings["seats"]["wide"] = judge.workings["biases"]["wide"]
+    evaluator, batch = new_evaluator(game, tensors_of(model), Prior(0.0, 0.0, 0.0)), game.batch(1, seed=0)
+    evaluator.workings["seats"]["wide"] = evaluator.workings["biases"]["wide"]
     for _ in range(200):
         batch.step(batch.random_actions())
-        appraise(judge, batch._slots[0], game._configs[0])
-        log_wins, margins = model(torch.from_numpy(judge.features[None, :, : len(model.input.mean)]))
-        assert np.allclose(judge.workings["values"][0, :, :4], torch.cat([log_wins.exp(), margins]).detach(), atol=2e-3)
+        appraise(evaluator, batch.internal.slots[0], game.internal.configs[0])
+        log_wins, margins = model(torch.from_numpy(evaluator.features[None, :, : len(model.input.mean)]))
+        assert np.allclose(
+            evaluator.workings["values"][0, :, :4], torch.cat([log_wins.exp(), margins]).detach(), atol=2e-3
+        )
 
 
 def test_a_shard_depends_on_its_weights_and_key_alone_and_teaches_who_wins():
@@ -61,9 +64,9 @@ def test_it_is_the_default_resumes_and_can_start_from_the_champion(tmp_path):
 def test_the_features_of_stored_networks_keep_their_meaning(game):
     """A change needs a new `Features.version`, kept beside the old one."""
     connect_features(game)
-    judge = new_judge(game, tensors_of(td.Trainer(game, td.Settings(), 0, 1).model), Leanings(0.0, 0.0, 0.0))
-    total = np.zeros(judge.features.shape[1])
+    evaluator = new_evaluator(game, tensors_of(td.Trainer(game, td.Settings(), 0, 1).model), Prior(0.0, 0.0, 0.0))
+    total = np.zeros(evaluator.features.shape[1])
     for state, _, _ in paleogym.read_records(GOLDEN / f"{game.name}_v0.jsonl")[0].replay():
-        appraise(judge, state._slots[0], state.game._configs[0])
-        total += np.arange(1, 5) @ judge.features
+        appraise(evaluator, state.internal.slots[0], state.game.internal.configs[0])
+        total += np.arange(1, 5) @ evaluator.features
     assert total == pytest.approx(json.loads((GOLDEN / f"{game.name}_features_1.json").read_text()), rel=1e-3, abs=0.1)

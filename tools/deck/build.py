@@ -10,7 +10,7 @@ import platformdirs
 import typer
 from numpy.typing import NDArray
 
-from paleogym.cro_magnon.deck import AGES, CARDS, CHARCOAL, CLAY, DATA
+from paleogym.cro_magnon.rules.deck import AGES, CARDS, CHARCOAL, CLAY, DATA
 from tools.deck import charcoal, clay
 from tools.deck.artists import Artists
 

@@ -12,7 +12,7 @@ from PIL import Image
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from paleogym.cro_magnon.deck import GRID, MAX_LINES
+from paleogym.cro_magnon.rules.deck import GRID, MAX_LINES
 from tools.deck.artists import PIXELS, silhouette
 from tools.deck.raster import distances
 

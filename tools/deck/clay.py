@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from scipy import ndimage
 
-from paleogym.cro_magnon.deck import CLAY_VOLUME, GRID, MAX_SAUSAGES, RADII, SAUSAGE_VOLUMES
+from paleogym.cro_magnon.rules.deck import CLAY_VOLUME, GRID, MAX_SAUSAGES, RADII, SAUSAGE_VOLUMES
 from tools.deck.artists import silhouette
 
 CELL = 4

@@ -9,11 +9,11 @@ import typer
 from PIL import Image
 
 import paleogym
-from paleogym.core.files import atomic_write
-from paleogym.cro_magnon.deck import AGES
-from paleogym.cro_magnon.drawing_message import TOKENS
-from paleogym.cro_magnon.drawing_sheet import draw_sheet
+from paleogym.cro_magnon.display.drawing_message import TOKENS
+from paleogym.cro_magnon.display.drawing_sheet import draw_sheet
+from paleogym.cro_magnon.rules.deck import AGES
 from paleogym.pictures import rgb_array
+from paleogym.util.files import atomic_write
 
 QUESTIONS, A_SHEET = 40, 10
 app = typer.Typer(add_completion=False)

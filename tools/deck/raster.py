@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from paleogym.cro_magnon.deck import GRID
+from paleogym.cro_magnon.rules.deck import GRID
 
 
 def distances(segments: NDArray, pixels: int) -> NDArray[np.float32]:

@@ -136,4 +136,4 @@ def test_register(game):
     with pytest.raises(TypeError, match="subclass"):
         paleogym.register("chess")
     with pytest.raises(ValueError, match="already registered"):
-        paleogym.register(type("Impostor", (type(game._rules),), {}))
+        paleogym.register(type("Impostor", (type(game.internal.rules),), {}))

@@ -65,7 +65,9 @@ def test_set_copies_position_and_dice_and_pays_only_what_follows():
 def test_a_deep_copy_has_the_same_keys_and_its_own_buffers():
     batch = GAME.batch(8, seed=0)
     for _ in range(20):
-        np.full(8 * batch._slots.itemsize, 255, np.uint8)  # leaves memory that a careless copy would keep as padding
+        np.full(
+            8 * batch.internal.slots.itemsize, 255, np.uint8
+        )  # leaves memory that a careless copy would keep as padding
         twin = copy.deepcopy(batch)
         assert keys(twin) == keys(batch)
         theirs, ours = twin.step(twin.random_actions()), batch.step(batch.random_actions())
@@ -106,7 +108,7 @@ def test_a_step_overwrites_every_byte_of_its_rows_and_no_other(game):
             buffer[:] = 99
         step = batch.step(batch.random_actions(), where=even)
         assert np.array_equal(step.observation[even], batch.observe(step.player)[even])
-        assert np.array_equal(step.mask.view(np.int8)[even], batch._masks()[even])
+        assert np.array_equal(step.mask.view(np.int8)[even], batch.internal.masks()[even])
         assert (step.observation[~even] == 99).all()
         assert (step.mask.view(np.uint8)[~even] == 99).all()
 

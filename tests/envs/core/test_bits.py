@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import paleogym
-from paleogym.core import bits, intrinsics
+from paleogym.core import bits
+from paleogym.jit import intrinsics
 
 Flags = np.dtype([("few", np.int8, 6), ("wide", np.int16, 5), ("many", np.int8, 40), ("rest", np.int8, 32)])
 halving = paleogym.kernel(intrinsics._nth_bit_by_halving)

@@ -9,7 +9,7 @@ import pytest
 from numba.core.errors import NumbaRuntimeError, TypingError
 
 from paleogym.authoring import Struct, allow, clear, copy_into, kernel, number, overlay
-from paleogym.core.jit import Hook
+from paleogym.jit.kernels import Hook
 
 
 class Shelves(Struct):

@@ -3,7 +3,7 @@
 from functools import cache
 
 import paleogym
-from paleogym.cro_magnon.components import EFFECTS
+from paleogym.cro_magnon.rules.components import EFFECTS
 
 load = cache(lambda players=4, **options: paleogym.load("cro_magnon", players, **options))
 

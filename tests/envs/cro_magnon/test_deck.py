@@ -1,6 +1,6 @@
 import numpy as np
 
-from paleogym.cro_magnon.deck import CLAY, CLAY_VOLUME, DATA, LANGUAGE, MIME, SAUSAGE_VOLUMES, load_deck
+from paleogym.cro_magnon.rules.deck import CLAY, CLAY_VOLUME, DATA, LANGUAGE, MIME, SAUSAGE_VOLUMES, load_deck
 
 
 def test_512_words_and_no_two_views_alike():

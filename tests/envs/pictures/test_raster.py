@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from paleogym.core.svg import page, text_page
 from paleogym.pictures import rgb_array, write_gif
+from paleogym.util.svg import page, text_page
 
 
 def square(x, colour):

@@ -8,9 +8,9 @@ from paleogym.core import contract
 from paleogym.core.bits import count_legal
 from paleogym.core.chance import branch
 from paleogym.core.engine import advance, open_game, random_action
-from paleogym.core.structs import leaves
-from paleogym.rise_of_tribes import layout
-from paleogym.rise_of_tribes.layout import DEVELOPING, DRAWING_EVENT, ENDED, PLACING
+from paleogym.jit.structs import leaves
+from paleogym.rise_of_tribes.rules import layout
+from paleogym.rise_of_tribes.rules.layout import DEVELOPING, DRAWING_EVENT, ENDED, PLACING
 
 AMID_LOSSES = (layout.MOVING, layout.LANDING, layout.DISCOVERING, layout.SHOOTING, layout.ERUPTING)
 CARD_IN_HAND = np.zeros(len(layout.PHASES), np.int64)
@@ -174,11 +174,11 @@ def play_games(game, games, seed):
     """Check every node of so many random games; count the nodes, each event and each completed goal."""
     observation = np.zeros(len(game.observation_names), np.uint8)
     fired, completed = np.zeros(16, np.int64), np.zeros(15, np.int64)
-    slots = np.zeros(2, game._slot_dtype)
-    nodes = _play_games(slots, game._configs, observation, np.uint64(seed), games, fired, completed)
+    slots = np.zeros(2, game.internal.slot_dtype)
+    nodes = _play_games(slots, game.internal.configs, observation, np.uint64(seed), games, fired, completed)
     events, deck = game.components["events"], game.components["deck"]
     return nodes, dict(zip(events, fired.tolist(), strict=True)), dict(zip(deck, completed.tolist(), strict=False))
 
 
 def check_state(state):
-    _check_one(state._slots, state.game._configs)
+    _check_one(state.internal.slots, state.game.internal.configs)

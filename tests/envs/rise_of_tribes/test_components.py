@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import paleogym
 from paleogym.core import engine
-from paleogym.rise_of_tribes.component_file import SHIPPED_FILE, resolve
+from paleogym.rise_of_tribes.storage.component_file import SHIPPED_FILE, resolve
 
 from .crafting import craft, fought, goods, left, legal, load, on_hex, play
 from .invariants import play_games

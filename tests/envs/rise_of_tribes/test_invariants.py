@@ -30,6 +30,6 @@ def test_so_do_games_without_events_and_with_extreme_components(players, options
 @pytest.mark.parametrize(("field", "message"), [("crowd", "crowd"), ("event_deck", "event"), ("invaded", "crowd|hex")])
 def test_the_checks_notice_a_damaged_position(field, message):
     state = paleogym.load("rise_of_tribes").new(0)
-    state._slots["position"][field] += 1
+    state.internal.slots["position"][field] += 1
     with pytest.raises(AssertionError, match=message):
         check_state(state)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import paleogym
-from paleogym.rise_of_tribes.layout import PHASES
+from paleogym.rise_of_tribes.rules.layout import PHASES
 
 from .crafting import LARGEST, craft, load, position
 from .invariants import check_state, finish_game
@@ -23,7 +23,7 @@ def nodes_by_phase():
     for game in games * 6:
         state = game.new(0, manual_chance=True, auto_forced=False)
         while True:
-            found[int(state._position.phase)].append(state.copy())
+            found[int(state.internal.position.phase)].append(state.copy())
             if state.is_chance:
                 state.step_chance(chooser.choice(state.chance_outcomes())[0])
             elif state.player >= 0:
@@ -69,13 +69,15 @@ def play_out_if_accepted(game, data):
     state.describe(0)
     # Scores may be set freely, whereas the invariants expect them to have been earned.
     points = [goal["points"] for goal in game.components["goals"].values()]
-    for tribe, holdings in zip(state._position.tribes, state._position.holdings, strict=True):
+    for tribe, holdings in zip(state.internal.position.tribes, state.internal.position.holdings, strict=True):
         earned = sum(worth for goal, worth in enumerate(points) if holdings.completed >> goal & 1)
         if tribe.score < earned + holdings.village_points:
             return True
     check_state(state)
     observation, spare = np.zeros(len(game.observation_names), np.uint8), state.copy()
-    finish_game(state._slots[0], spare._slots[0], game._configs[0], observation, np.zeros(16, np.int64))
+    finish_game(
+        state.internal.slots[0], spare.internal.slots[0], game.internal.configs[0], observation, np.zeros(16, np.int64)
+    )
     return True
 
 

@@ -8,8 +8,8 @@ from paleogym.core import contract
 from paleogym.core.bits import count_legal
 from paleogym.core.chance import branch
 from paleogym.core.engine import advance, open_game, random_action
-from paleogym.stone_age.components import FIELD, FOREST, HUT, RIVER, TOOLMAKER
-from paleogym.stone_age.layout import DEALING, PLACING, REVEALING
+from paleogym.stone_age.rules.components import FIELD, FOREST, HUT, RIVER, TOOLMAKER
+from paleogym.stone_age.rules.layout import DEALING, PLACING, REVEALING
 
 from .printed import CARDS, SYMBOLS, TOOL_LADDER, TRADES
 
@@ -207,8 +207,10 @@ def _check_one(slots, configs):
 def play_games(game, games, seed):
     """Check every node of so many random games; return the number of nodes."""
     observation = np.zeros(len(game.observation_names), np.uint8)
-    return _play_games(np.zeros(2, game._slot_dtype), game._configs, observation, np.uint64(seed), games)
+    return _play_games(
+        np.zeros(2, game.internal.slot_dtype), game.internal.configs, observation, np.uint64(seed), games
+    )
 
 
 def check_state(state):
-    _check_one(state._slots, state.game._configs)
+    _check_one(state.internal.slots, state.game.internal.configs)

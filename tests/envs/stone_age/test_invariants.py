@@ -26,7 +26,7 @@ def test_random_games_keep_the_invariants(players):
 )
 def test_the_checks_notice_a_damaged_position(field, message):
     state = paleogym.load("stone_age").new(0)
-    state._slots["position"][field] += 1
+    state.internal.slots["position"][field] += 1
     with pytest.raises(AssertionError, match=message):
         check_state(state)
 
@@ -34,6 +34,6 @@ def test_the_checks_notice_a_damaged_position(field, message):
 @pytest.mark.skipif(os.environ.get("NUMBA_BOUNDSCHECK") != "1", reason="only with NUMBA_BOUNDSCHECK=1")
 def test_bounds_checks_reach_the_rules():
     state = paleogym.load("stone_age").new(0)
-    state._slots["position"]["row"][0, 0] = 37
+    state.internal.slots["position"]["row"][0, 0] = 37
     with pytest.raises(IndexError):
         state.observation(0)

@@ -1,0 +1,127 @@
+"""Players that follow rules of thumb. A game's is the `HEURISTIC` of the module here that has the game's name."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.core.chance import Stream, below
+from paleogym.core.contract import Config
+from paleogym.core.engine import Slot
+from paleogym.core.game import Game
+from paleogym.jit.intrinsics import lowest_bit
+from paleogym.jit.kernels import Hook, kernel
+from paleogym.jit.structs import Array, Field, Struct, nested, typed
+from paleogym.util import checks
+
+
+def weight(value: float) -> Any:
+    """A field of a heuristic's weights, with its default."""
+    return Field(np.dtype(np.float64), (), typical=value)
+
+
+@kernel(inline=True)
+def _seat_to_move(position: Any, config: Config, seat: int) -> int:
+    return seat
+
+
+class Heuristic(NamedTuple):
+    """A game's two judgements. Both kernels take `(position, config, weights)` first."""
+
+    weights: type[Struct]  # of `weight` fields
+    # (seat, legal, ratings) rates each legal action, from what the seat may know. The best is played, and
+    # a search explores in proportion to exp(rating), so a clearly worse action should be about 3 lower.
+    rate: Callable[..., None]
+    # (logits) writes a number for each seat, whose softmax estimates the chances of winning. A search
+    # calls it on resampled positions, so it may read secrets.
+    prospects: Callable[..., None]
+    styles: Mapping[str, Mapping[str, float]] = {}  # by name: the weights that differ from the defaults
+    # (position, config, seat to move) -> a number that changes wherever `prospects` can be trusted, such as
+    # the round. A search plays on until it has changed `lookahead` times.
+    stage: Callable[..., int] = _seat_to_move
+    lookahead: int = 4
+
+
+rate = Hook("rate", 1)
+prospects = Hook("prospects", 1)
+stage = Hook("stage", 1)
+
+
+def heuristic_of(game: Game) -> Heuristic | None:
+    module = f"paleogym.agents.{game.name}"
+    return (
+        import_module(f"{module}.heuristic").HEURISTIC
+        if find_spec(module) and find_spec(f"{module}.heuristic")
+        else None
+    )
+
+
+def has_heuristic(game: Game) -> bool:
+    """Cro-Magnon's rates no actions, and is in `paleogym.agents.cro_magnon`."""
+    return game.name == "cro_magnon" or heuristic_of(game) is not None
+
+
+@cache
+def _params_dtype(weights: type[Struct], actions: int) -> np.dtype[Any]:
+    fields = {"weights": nested(weights), "ratings": typed(np.float64, actions)}
+    return type("Params", (Struct,), fields).dtype  # type: ignore[attr-defined]
+
+
+@kernel(inline=True)
+def choose_best_rated(params: Array, slot: Slot, config: Config, stream: Stream) -> int:
+    """The legal action with the highest rating; one of them at random if several share it."""
+    ratings = params[0].ratings
+    rate(slot.position, config, params[0].weights, slot.player, slot.legal, ratings)
+    best, ties = -1, 0
+    for word in range(len(slot.legal)):
+        bits = slot.legal[word]
+        while bits:
+            action = 64 * word + lowest_bit(bits)
+            bits &= bits - 1
+            if best < 0 or ratings[action] > ratings[best]:
+                best, ties = action, 1
+            elif ratings[action] == ratings[best]:
+                ties += 1
+                if below(stream, ties) == 0:
+                    best = action
+    return best
+
+
+class HeuristicAgent(CompiledAgent):
+    """A game's heuristic, in one of its styles, with any weights changed."""
+
+    def __init__(
+        self,
+        game: Game,
+        seed: int | None,
+        style: str | None = None,
+        changes: Mapping[str, float] | None = None,
+    ) -> None:
+        heuristic = heuristic_of(game)
+        if heuristic is None and has_heuristic(game):
+            raise ValueError(f"{game.name} has no heuristic that rates actions")
+        if heuristic is None:
+            others = "random" if game.internal.rules.why_no_search else "random, mcts"
+            raise ValueError(f"{game.name} has no heuristic agent: give {others}, a checkpoint or file.py:Class")
+        values = {name: field.typical for name, field in heuristic.weights.fields.items()}
+        if style is not None:
+            if not heuristic.styles:
+                raise ValueError(f"the heuristic of {game.name} has no styles, so no {checks.show(style)}")
+            style = checks.choice(style, "style", heuristic.styles)
+            values |= heuristic.styles[style]
+        params = np.zeros(1, _params_dtype(heuristic.weights, game.num_actions))  # type: ignore[arg-type]
+        for name, value in (values | dict(changes or {})).items():
+            params["weights"][checks.choice(name, "weight", heuristic.weights.fields)] = value
+        super().__init__("heuristic" if style is None else f"heuristic:{style}", game, seed, params)
+
+    def _connect(self) -> None:
+        heuristic = heuristic_of(self.game)
+        assert heuristic is not None
+        rate.implement(self.game.internal.configs[0], heuristic.rate)
+        prospects.implement(self.game.internal.configs[0], heuristic.prospects)
+        stage.implement(self.game.internal.configs[0], heuristic.stage)
+        choose.implement(self.params, choose_best_rated)

@@ -1,0 +1,312 @@
+"""A player that tries each plausible action and keeps the one after which a small network likes its seat best.
+
+One network judges every seat from that seat's features. Positions that follow one decision differ in few of them,
+so only those are multiplied again. The game's heuristic advises: it says which actions are plausible, and its ratings
+settle what the network finds close, since the network's errors are as large as the difference between two good moves.
+It also plays out the rest of a move of several steps, so that the network judges only whole moves.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from paleogym.agents import heuristics
+from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.agents.networks import features
+from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
+from paleogym.core import contract
+from paleogym.core.agent import Policy
+from paleogym.core.bits import count_legal, nth_legal
+from paleogym.core.chance import Stream, below
+from paleogym.core.contract import MAX_SEATS, TERMINATED, Config
+from paleogym.core.engine import Slot, advance, winners_of
+from paleogym.core.game import Game
+from paleogym.core.state import State
+from paleogym.jit.intrinsics import clear, copy_into, count_bits, lowest_bit, scratch
+from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array, Struct, nested, typed
+from paleogym.jit.vectors import CHUNK, add_row, differing_bits
+from paleogym.util import checks
+
+NETWORK = "afterstate"
+WIDE, NARROW = 256, 32  # the two hidden layers
+# The network's outputs for a seat: the points to come, in spreads; its logit of winning, beyond what its margin
+# gives; and the logarithm of how much margins tell.
+GAIN, EDGE, SHARPNESS = range(3)
+MOST_SHARPNESS = 4.0
+OUTPUTS = 4  # one is padding
+WIN, MARGIN = range(2)  # a seat's chance of winning, and its final score less the table's mean, in spreads
+WORST_RATING = 100.0  # behind the heuristic's favourite; it gives huge ratings to what it rules out
+POLICY_TEMPERATURE = 0.01  # the utility that one logit of `policy` stands for
+
+
+class Prior(NamedTuple):
+    """An action's utility is the chance of winning after it, plus the margin, less the advice against it."""
+
+    margin_weight: float  # of one spread of score over the others, against a win
+    advice: float  # the utility of one point of the heuristic's rating
+    reach: float  # an action that the advice puts further behind than this is not tried
+
+
+class Sums(Struct):
+    """A seat's layers, before ReLU."""
+
+    wide: Array = typed(np.float32, WIDE)
+    narrow: Array = typed(np.float32, NARROW)
+    outputs: Array = typed(np.float32, OUTPUTS)
+    padding: Array = typed(np.float32, 12)  # to whole cache lines
+
+
+class Workings(Struct):
+    seats: Sequence[Sums] = nested(Sums, MAX_SEATS)
+    biases: Sums = nested(Sums)
+    active: Array = typed(np.float32, WIDE)
+    zeros: Array = typed(np.float32, WIDE)
+    values: Array = typed(np.float64, 2, MAX_SEATS)  # of the position last judged: by WIN and MARGIN, then seat
+    best_values: Array = typed(np.float64, 2, MAX_SEATS)  # after the best action
+    chooser: int = typed(np.int64)  # the seat whose actions are being weighed ...
+    chooser_input: int = typed(np.int64)  # ... and the input that says so
+    spread: float = typed(np.float64)  # of final scores
+    temperature: float = typed(np.float64)  # above 0, an action is played in proportion to exp(utility / this)
+
+
+SUMS, STREAM = Sums.dtype, Stream.dtype
+
+
+class Evaluator(NamedTuple):
+    """The weights, a row for each input, and the memory to run them."""
+
+    wide: Array
+    narrow: Array
+    last: Array
+    workings: Array  # one record
+    features: Array  # of the position being judged, by seat
+    summed: Array  # the features that `Sums.wide` stands for
+    slots: Array  # the position as the player imagines it, and one action later
+    utilities: Array  # by action
+    adviser: Array  # the heuristic's params, for ratings ...
+    finisher: Array  # ... and another for the rest of a move
+    prior: Prior
+
+
+def _aligned(array: Array) -> Array:
+    """A copy that starts on a cache line."""
+    memory = np.empty(array.nbytes + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    copy = memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def shapes_for(inputs: int) -> dict[str, tuple[int, ...]]:
+    """The tensors of a network, in torch's layout."""
+    shapes: dict[str, tuple[int, ...]] = {"input.mean": (inputs,), "input.scale": (inputs,), "spread": (1,)}
+    for name, shape in {"wide": (WIDE, inputs), "narrow": (NARROW, WIDE), "last": (3, NARROW)}.items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
+    return shapes
+
+
+def new_evaluator(game: Game, tensors: Mapping[str, Array], prior: Prior, temperature: float = 0.0) -> Evaluator:
+    """From tensors that have the shapes of `shapes_for`."""
+    first = tensors["wide.weight"] * tensors["input.scale"]
+    room = -(-first.shape[1] // CHUNK) * CHUNK
+    workings = _aligned(np.zeros(1, Workings.dtype))
+    workings["biases"]["wide"] = tensors["wide.bias"] - first @ tensors["input.mean"]
+    workings["biases"]["narrow"] = tensors["narrow.bias"]
+    workings["biases"]["outputs"] = np.append(tensors["last.bias"], 0)
+    workings["spread"], workings["temperature"] = tensors["spread"], temperature
+    workings["chooser_input"] = first.shape[1] - 1
+    rows = np.zeros((game.num_players, room), np.float32)
+    adviser = heuristics.HeuristicAgent(game, 0).params
+    return Evaluator(
+        _aligned(np.pad(first.T, ((0, room - first.shape[1]), (0, 0))).astype(np.float32)),
+        _aligned(tensors["narrow.weight"].T.astype(np.float32)),
+        _aligned(np.pad(tensors["last.weight"].T, ((0, 0), (0, 1))).astype(np.float32)),
+        workings,
+        _aligned(rows),
+        _aligned(rows),
+        np.zeros(2, game.internal.slot_dtype),
+        np.zeros(game.num_actions),
+        adviser,
+        adviser.copy(),
+        prior._replace(reach=prior.reach + 5 * temperature),
+    )
+
+
+def evaluator_for(checkpoint: Checkpoint, game: Game, temperature: float = 0.0) -> Evaluator:
+    found, stored = features.features_of(game), checkpoint.header["training"]
+    if found is None or stored.get("features") != found.version:
+        raise ValueError(f"{checkpoint.path} needs features of {game.name} that this release of paleogym lacks")
+    tensors = checked_tensors(checkpoint, shapes_for(len(found.typical)))
+    prior = (checks.number(stored.get(name), f"{name} in {checkpoint.path}", 0, 1e6) for name in Prior._fields)
+    return new_evaluator(game, tensors, Prior(*prior), temperature)
+
+
+@kernel(inline=True)
+def forget(evaluator: Evaluator) -> None:
+    """Start the sums afresh, so that earlier positions leave no rounding errors in them."""
+    workings = evaluator.workings[0]
+    clear(evaluator.summed)
+    for seat in range(len(evaluator.summed)):
+        copy_into(workings.seats[seat].wide, workings.biases.wide)
+
+
+@kernel(inline=True)
+def _add_changes(totals: Array, weights: Array, now: Array, before: Array) -> bool:
+    changed = False
+    for start in range(0, len(now), CHUNK):
+        bits = differing_bits(now, before, start)
+        changed |= bits != 0
+        while bits:
+            index = np.uint64(start + lowest_bit(bits))  # unsigned, so that Numba does not look for a negative index
+            bits &= bits - 1
+            add_row(totals, weights, index, now[index] - before[index])
+    return changed
+
+
+@kernel(inline=True)
+def _run_network(evaluator: Evaluator, seat: int) -> None:
+    workings, sums = evaluator.workings[0], scratch(SUMS)
+    kept, now, before = workings.seats[seat], evaluator.features[seat], evaluator.summed[seat]
+    copy_into(sums.wide, kept.wide)
+    if not _add_changes(sums.wide, evaluator.wide, now, before):
+        return
+    copy_into(kept.wide, sums.wide)
+    for index in range(len(now)):
+        before[index] = now[index]
+    for unit in range(WIDE):
+        workings.active[unit] = max(kept.wide[unit], np.float32(0))
+    copy_into(sums.narrow, workings.biases.narrow)
+    _add_changes(sums.narrow, evaluator.narrow, workings.active, workings.zeros)
+    copy_into(kept.narrow, sums.narrow)
+    copy_into(sums.outputs, workings.biases.outputs)
+    for unit in range(NARROW):
+        add_row(sums.outputs, evaluator.last, unit, max(kept.narrow[unit], np.float32(0)))
+    copy_into(kept.outputs, sums.outputs)
+
+
+@kernel
+def appraise(evaluator: Evaluator, slot: Slot, config: Config) -> None:
+    """Fill `Workings.values`: with the result of a finished game, or else with the network's estimate."""
+    workings, players = evaluator.workings[0], config.players
+    wins, margins = workings.values[WIN], workings.values[MARGIN]
+    finished, mean, sharpness = slot.status == TERMINATED, 0.0, 0.0
+    if not finished:
+        clear(evaluator.features)
+        features.measure(slot.position, config, evaluator.features)
+        evaluator.features[workings.chooser, workings.chooser_input] = 1
+    for seat in range(players):
+        if finished:
+            margins[seat] = contract.score(slot.position, config, seat, False) / workings.spread
+        else:
+            _run_network(evaluator, seat)
+            margins[seat] = evaluator.features[seat, 0] / workings.spread + workings.seats[seat].outputs[GAIN]
+            sharpness += workings.seats[seat].outputs[SHARPNESS] / players
+        mean += margins[seat] / players
+    winners, slope, total = winners_of(slot, config), math.exp(min(sharpness, MOST_SHARPNESS)), 0.0
+    for seat in range(players):
+        margins[seat] -= mean
+        logit = min(slope * margins[seat] + workings.seats[seat].outputs[EDGE], 600.0)
+        wins[seat] = (winners >> seat & 1 or count_bits(winners) == 0) if finished else math.exp(max(logit, -600.0))
+        total += wins[seat]
+    for seat in range(players):
+        wins[seat] /= total
+
+
+@kernel
+def look_past(evaluator: Evaluator, slot: Slot, config: Config, action: int) -> bool:
+    """Appraise what follows an action, once dice or another seat are next. Return whether they are at once."""
+    after, action_stream, at_once = evaluator.slots[1], scratch(STREAM), True
+    evaluator.workings[0].chooser, action_stream.state = slot.player, 0
+    copy_into(after, slot)
+    advance(after, config, action, False, True)
+    while after.player == slot.player:
+        advance(
+            after, config, heuristics.choose_best_rated(evaluator.finisher, after, config, action_stream), False, True
+        )
+        at_once = False
+    appraise(evaluator, after, config)
+    return at_once
+
+
+@kernel
+def weigh_actions(evaluator: Evaluator, slot: Slot, config: Config) -> int:
+    """Fill `utilities` and `Workings.best_values`, and return the best action."""
+    workings, prior, ratings, best, highest = (
+        evaluator.workings[0],
+        evaluator.prior,
+        evaluator.adviser[0].ratings,
+        -1,
+        -math.inf,
+    )
+    heuristics.rate(slot.position, config, evaluator.adviser[0].weights, slot.player, slot.legal, ratings)
+    for rank in range(count_legal(slot.legal)):
+        highest = max(highest, ratings[nth_legal(slot.legal, rank)])
+    for word in range(len(slot.legal)):
+        bits = slot.legal[word]
+        while bits:
+            action = 64 * word + lowest_bit(bits)
+            bits &= bits - 1
+            evaluator.utilities[action] = -math.inf
+            utility = prior.advice * max(ratings[action] - highest, -WORST_RATING)
+            if utility < -prior.reach:
+                continue
+            look_past(evaluator, slot, config, action)
+            utility += workings.values[WIN, slot.player] + prior.margin_weight * workings.values[MARGIN, slot.player]
+            evaluator.utilities[action] = utility
+            if best < 0 or utility > evaluator.utilities[best]:
+                best = action
+                copy_into(workings.best_values, workings.values)
+    return best
+
+
+@kernel
+def draw_action(evaluator: Evaluator, slot: Slot, stream: Stream, best: int, temperature: float) -> int:
+    """After `weigh_actions`: a legal action, in proportion to exp(utility / temperature)."""
+    chosen, total = best, 0.0
+    for word in range(len(slot.legal)):
+        bits = slot.legal[word]
+        while bits:
+            action = 64 * word + lowest_bit(bits)
+            bits &= bits - 1
+            odds = math.exp((evaluator.utilities[action] - evaluator.utilities[best]) / temperature)
+            total += odds
+            if below(stream, 1 << 30) * total < odds * (1 << 30):
+                chosen = action
+    return chosen
+
+
+@kernel
+def _choose_by_judging(evaluator: Evaluator, slot: Slot, config: Config, stream: Stream) -> int:
+    imagined, temperature = evaluator.slots[0], evaluator.workings[0].temperature
+    copy_into(imagined, slot)
+    contract.resample(imagined.position, config, slot.player, stream)
+    forget(evaluator)
+    best = weigh_actions(evaluator, imagined, config)
+    return draw_action(evaluator, imagined, stream, best, temperature) if temperature > 0 else best
+
+
+def connect_features(game: Game) -> None:
+    found = features.features_of(game)
+    assert found is not None
+    heuristics.HeuristicAgent(game, 0)  # which connects its own hooks
+    features.measure.implement(game.internal.configs[0], found.measure)
+
+
+class AfterstateAgent(CompiledAgent):
+    def _connect(self) -> None:
+        connect_features(self.game)
+        choose.implement(self.params, _choose_by_judging)
+
+    def _policy(self, state: State) -> Policy:
+        streams, players = self.streams_for(1), self.game.num_players
+        key = streams["state"][0]
+        self._act(state)
+        streams["state"][0] = key  # so that `act` then imagines the same secrets
+        workings = self.params.workings[0]
+        utilities = np.where(state.internal.mask(), self.params.utilities, -np.inf)
+        odds = np.exp((utilities - utilities.max()) / (workings["temperature"] or POLICY_TEMPERATURE))
+        chances = workings["best_values"][WIN, :players]
+        return Policy(odds / odds.sum(), chances - (1 - chances) / (players - 1))

@@ -1,0 +1,1 @@
+"""Rise of Tribes' heuristic, features and champions."""

@@ -1,0 +1,145 @@
+"""What steers a search: a heuristic, a network, or nothing. A guide is the params of one of those agents."""
+
+import math
+from typing import Any, NamedTuple
+
+from paleogym.agents import heuristics
+from paleogym.agents.compiled import CompiledAgent, RandomAgent, choose
+from paleogym.agents.heuristics import HeuristicAgent, heuristic_of
+from paleogym.agents.networks import afterstates
+from paleogym.agents.networks.afterstates import AfterstateAgent, Evaluator
+from paleogym.agents.networks.mlp import Network, NetworkAgent, evaluate
+from paleogym.core.chance import Stream
+from paleogym.core.contract import Config
+from paleogym.core.engine import Slot
+from paleogym.jit.intrinsics import clear
+from paleogym.jit.kernels import Hook, kernel
+from paleogym.jit.structs import Array
+
+# Each takes (guide, slot, config) first.
+priors = Hook("priors", 0)  # (logits) writes a logit for each legal action
+leaf_values = Hook("leaf_values", 0)  # (values) writes each seat's expected return, with reward="win"
+play_on = Hook("play_on", 0)  # (stream) -> a move of a rollout
+stage = Hook("stage", 0)  # () -> a number whose changes count towards `Habits.lookahead`
+
+# Shorter than the heuristic's, since the network judges better.
+_EVALUATOR_LOOKAHEAD = {"stone_age": 1, "rise_of_tribes": 2}
+
+
+class Habits(NamedTuple):
+    """How a search uses its guide."""
+
+    rolls_out: bool  # whether the guide plays on from a leaf of the tree before it is valued
+    lookahead: int  # a simulation ends once the stage has changed so often
+    patience: int  # the visits that a leaf gets before it is expanded
+    stops_early: bool  # whether hopeless actions are dropped at once: unsound while the tree is changing their values
+    trust: float  # the return that one logit of the guide is worth, however many simulations disagree
+
+
+@kernel
+def _heuristic_priors(params: Array, slot: Slot, config: Config, logits: Array) -> None:
+    ratings = params[0].ratings
+    heuristics.rate(slot.position, config, params[0].weights, slot.player, slot.legal, ratings)
+    for action in range(len(logits)):
+        logits[action] = ratings[action]
+
+
+@kernel
+def _heuristic_values(params: Array, slot: Slot, config: Config, values: Array) -> None:
+    heuristics.prospects(slot.position, config, params[0].weights, values)
+    highest, total = -math.inf, 0.0
+    for seat in range(config.players):
+        highest = max(highest, values[seat])
+    for seat in range(config.players):
+        values[seat] = math.exp(values[seat] - highest)
+        total += values[seat]
+    for seat in range(config.players):
+        chance = values[seat] / total
+        values[seat] = chance - (1 - chance) / max(config.players - 1, 1)
+
+
+@kernel(inline=True)
+def _heuristic_stage(params: Array, slot: Slot, config: Config) -> int:
+    return heuristics.stage(slot.position, config, slot.player)
+
+
+@kernel
+def _network_priors(network: Network, slot: Slot, config: Config, logits: Array) -> None:
+    evaluate(network, slot, config, slot.player)
+    for action in range(len(logits)):
+        logits[action] = network.output[action]
+
+
+@kernel
+def _network_values(network: Network, slot: Slot, config: Config, values: Array) -> None:
+    evaluate(network, slot, config, slot.player)
+    for steps in range(config.players):
+        values[(slot.player + steps) % config.players] = network.output[network.num_actions + steps]
+
+
+@kernel
+def _evaluator_priors(evaluator: Evaluator, slot: Slot, config: Config, logits: Array) -> None:
+    afterstates.forget(evaluator)
+    afterstates.weigh_actions(evaluator, slot, config)
+    for action in range(len(logits)):
+        logits[action] = evaluator.utilities[action] / afterstates.POLICY_TEMPERATURE
+
+
+@kernel
+def _evaluator_values(evaluator: Evaluator, slot: Slot, config: Config, values: Array) -> None:
+    afterstates.weigh_actions(evaluator, slot, config)
+    for seat in range(config.players):
+        chance = evaluator.workings[0].best_values[afterstates.WIN, seat]
+        values[seat] = chance - (1 - chance) / (config.players - 1)
+
+
+@kernel(inline=True)
+def _evaluator_stage(evaluator: Evaluator, slot: Slot, config: Config) -> int:
+    return heuristics.stage(slot.position, config, slot.player)
+
+
+@kernel(inline=True)
+def _advisers_move(evaluator: Evaluator, slot: Slot, config: Config, stream: Stream) -> int:
+    """The network's own would cost thirty times as much."""
+    return heuristics.choose_best_rated(evaluator.finisher, slot, config, stream)
+
+
+@kernel(inline=True)
+def _own_move(guide: Any, slot: Slot, config: Config, stream: Stream) -> int:
+    return choose(guide, slot, config, stream)
+
+
+@kernel(inline=True)
+def _no_opinion(guide: Any, slot: Slot, config: Config, out: Array) -> None:
+    clear(out)
+
+
+@kernel(inline=True)
+def _one_stage(guide: Any, slot: Slot, config: Config) -> int:
+    return 0
+
+
+def connect(guide: CompiledAgent) -> Habits:
+    """Make the hooks answer for this agent's params."""
+    answers: list[Any]
+    if isinstance(guide, HeuristicAgent):
+        heuristic = heuristic_of(guide.game)
+        assert heuristic is not None
+        answers = [_heuristic_priors, _heuristic_values, _heuristic_stage, _own_move]
+        # A good guide's own moves are a steadier estimate than the first few tries of other moves.
+        habits = Habits(rolls_out=True, lookahead=heuristic.lookahead, patience=128, stops_early=True, trust=0.001)
+    elif isinstance(guide, NetworkAgent):
+        answers = [_network_priors, _network_values, _one_stage, _own_move]
+        habits = Habits(rolls_out=False, lookahead=1, patience=1, stops_early=False, trust=0.02)
+    elif isinstance(guide, AfterstateAgent):
+        answers = [_evaluator_priors, _evaluator_values, _evaluator_stage, _advisers_move]
+        lookahead = _EVALUATOR_LOOKAHEAD[guide.game.name]
+        habits = Habits(rolls_out=True, lookahead=lookahead, patience=128, stops_early=True, trust=0.005)
+    elif isinstance(guide, RandomAgent):
+        answers = [_no_opinion, _no_opinion, _one_stage, _own_move]
+        habits = Habits(rolls_out=True, lookahead=1, patience=1, stops_early=False, trust=0.0)
+    else:
+        raise TypeError(f"{guide!r} cannot guide a search")
+    for hook, answer in zip((priors, leaf_values, stage, play_on), answers, strict=True):
+        hook.implement(guide.params, answer)
+    return habits

@@ -1,0 +1,1 @@
+"""Stone Age's heuristic, features and champions."""

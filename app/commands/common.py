@@ -1,0 +1,55 @@
+"""What the commands share: the game's arguments, and terminals that treat users' text as text."""
+
+import re
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+
+from paleogym.app.commands.game_files import rules_named
+from paleogym.core.game import Game
+from paleogym.util import checks
+
+GAME_HELP = "A game, such as stone_age, or the file.py of your own, which is run."
+GameName = Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP, show_default=False)]
+Players = Annotated[int | None, typer.Option(help="Seats at the table.", show_default="4")]
+GameOptions = Annotated[
+    list[str] | None, typer.Option("--option", metavar="KEY=VALUE", help="An option of the game; repeatable.")
+]
+RayAddress = Annotated[
+    str | None,
+    typer.Option("--ray", metavar="ADDRESS", help="Play on Ray: local, auto, HOST:PORT or ray://HOST:PORT."),
+]
+
+# Results go to standard output; progress and errors go to standard error.
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def printable(text: str) -> str:
+    """Text with its control characters spelt out, so that it cannot steer the terminal."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
+
+
+def parse_options(pairs: list[str] | None, flag: str = "--option") -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for pair in pairs or ():
+        key, equals, text = (part.strip() for part in pair.partition("="))
+        key = key.lower().replace("-", "_")
+        if not (key and equals):
+            raise ValueError(f"{flag} takes key=value, not {checks.show(pair)}")
+        if key in options:
+            raise ValueError(f"{flag} {key} is given twice")
+        if text.lower() in ("true", "false"):
+            options[key] = text.lower() == "true"
+        else:
+            options[key] = int(text) if re.fullmatch(r"[+-]?[0-9]{1,30}", text) else text
+    return options
+
+
+def load_game(name: str, players: int | None, pairs: list[str] | None) -> Game:
+    return game_with(name, players, parse_options(pairs))
+
+
+def game_with(name: str, players: int | None, options: dict[str, Any]) -> Game:
+    return Game(rules_named(name), players, options.pop("reward", "win"), options)

@@ -1,0 +1,87 @@
+"""`paleogym train`."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich import progress as bars
+
+from paleogym.app.commands.common import (
+    GameName,
+    GameOptions,
+    Players,
+    RayAddress,
+    err,
+    game_with,
+    out,
+    parse_options,
+    printable,
+)
+from paleogym.app.commands.game_files import rules_named
+from paleogym.training.runs.plans import Plan, read_plan
+from paleogym.util.extras import require
+
+if TYPE_CHECKING:
+    from paleogym.training.learner import Progress
+
+
+def train(
+    name: GameName,
+    folder: Annotated[Path, typer.Option("--out", help="The run's folder, which then names the agent.")],
+    players: Players = None,
+    option: GameOptions = None,
+    minutes: Annotated[float | None, typer.Option(help="Time to train for.", show_default="5")] = None,
+    seed: Annotated[int | None, typer.Option(help="Seeds the weights and the games.", show_default="0")] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Continue the run: for --minutes more, or to the end of its time.")
+    ] = False,
+    method: Annotated[str | None, typer.Option(help="td, ppo or talk.", show_default="the game's best")] = None,
+    setting: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the method; repeatable.")
+    ] = None,
+    file: Annotated[Path | None, typer.Option("--settings", help="A TOML file of these; flags override it.")] = None,
+    start: Annotated[str | None, typer.Option(help="Take the first weights from a checkpoint or `champion`.")] = None,
+    threads: Annotated[
+        int | None, typer.Option(help="Threads, or Ray's workers.", show_default="the cores, up to 8")
+    ] = None,
+    device: Annotated[str | None, typer.Option(help="PPO's torch device.", show_default="a GPU if any")] = None,
+    ray: RayAddress = None,
+) -> None:
+    """Train an agent by self-play."""
+    settings = {key: _number_or_same(value) for key, value in parse_options(setting, "--set").items()}
+    flags = Plan(method, players, minutes, seed, start, threads, device, parse_options(option), settings, ray)
+    plan = flags if file is None else read_plan(file).overridden_by(flags)
+    game = game_with(name, plan.players, {**rules_named(name).training_options, **plan.options})
+    require("train", "torch")
+    from paleogym.training.runs import run
+
+    columns = bars.TextColumn("{task.description}"), bars.BarColumn(), bars.TextColumn("{task.fields[figures]}")
+    with bars.Progress(*columns, bars.TaskProgressColumn(), console=err) as bar:
+        task = bar.add_task("Preparing", total=None, figures="")
+        logged = None
+
+        def report(progress: "Progress") -> None:
+            nonlocal logged
+            stage, figures = "Imitating" if progress.imitating else "Self-play", _figures(progress)
+            bar.update(task, description=stage, completed=progress.elapsed, total=progress.budget, figures=figures)
+            if not err.is_terminal and progress.win_rate != logged:  # a log file shows no bar until the end
+                logged = progress.win_rate
+                err.print(f"{stage} at {progress.elapsed:.0f} of {progress.budget:.0f} s: {figures}", soft_wrap=True)
+
+        done = run.follow(plan, game, folder, resume, report)
+    # A bare name could be that of a built-in agent.
+    agent = str(folder) if len(folder.parts) > 1 else os.path.join(os.curdir, folder)
+    out.print(f"Trained on {done.samples:,} decisions. The agent's name is {printable(agent)}", soft_wrap=True)
+
+
+def _number_or_same(value: Any) -> Any:
+    with suppress(ValueError):
+        return float(value) if isinstance(value, str) else value
+    return value
+
+
+def _figures(progress: "Progress") -> str:
+    speed = f"{progress.samples / progress.elapsed:,.0f} steps/s" if progress.elapsed else ""
+    return speed if progress.win_rate is None else f"{speed}, wins {progress.win_rate:.0%} against {progress.rival}"

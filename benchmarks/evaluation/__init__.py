@@ -1,0 +1,1 @@
+"""Standard scores for agents."""

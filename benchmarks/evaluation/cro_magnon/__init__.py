@@ -1,0 +1,1 @@
+"""How well Cro-Magnon's players communicate."""

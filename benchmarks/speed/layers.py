@@ -1,0 +1,132 @@
+"""Random play through each of paleogym's interfaces, as workloads to time."""
+
+import random
+from typing import Any
+
+import numpy as np
+
+from paleogym.adapters.aec import env
+from paleogym.adapters.parallel import parallel_env
+from paleogym.agents.environments import OneSeatEnv, OneSeatVectorEnv
+from paleogym.benchmarks.speed.timing import Workload
+from paleogym.core import rows
+from paleogym.core.game import Game
+from paleogym.jit.structs import Array
+
+KERNEL, BATCH, AEC = "whole games in a kernel", "Batch", "PettingZoo AEC"
+VECTOR_SIZE = 256
+_STEPS_A_CALL = 20
+_DRIFT = 150  # calls until the games of a batch no longer end together
+
+_pick = random.Random(0).random
+
+
+def pick_legal(mask: Array) -> int:
+    legal = mask.nonzero()[0]
+    return legal[int(_pick() * len(legal))]
+
+
+def _pick_for_rows(masks: Array, generator: np.random.Generator) -> Array:
+    return (generator.random(masks.shape, np.float32) + masks).argmax(axis=1)
+
+
+def whole_games(game: Game) -> Workload:
+    batch, games = game.batch(1, seed=0), 50
+
+    def run() -> tuple[int, int]:
+        return rows.play_random_games(batch.internal.slots, game.internal.configs, batch.internal.lanes, games), games
+
+    return Workload(KERNEL, run, None, game.num_actions)
+
+
+def batched(game: Game, size: int, threads: int) -> Workload:
+    batch = game.batch(size, seed=0, threads=threads)
+
+    def run() -> tuple[int, int]:
+        dealt = batch.internal.lanes["dealt"].sum()
+        for _ in range(_STEPS_A_CALL):
+            batch.step(batch.random_actions())
+        return _STEPS_A_CALL * size, int(batch.internal.lanes["dealt"].sum() - dealt)
+
+    return Workload(BATCH, run, len(game.observation_names), game.num_actions, _DRIFT)
+
+
+def gymnasium_vector(game: Game) -> Workload:
+    envs, generator = OneSeatVectorEnv(game, VECTOR_SIZE, illegal="raise"), np.random.default_rng(0)
+    masks = envs.reset(seed=0)[1]["action_mask"]
+
+    def run() -> tuple[int, int]:
+        nonlocal masks
+        games = 0
+        for _ in range(_STEPS_A_CALL):
+            _, _, terminated, truncated, info = envs.step(_pick_for_rows(masks, generator))
+            masks = info["action_mask"]
+            games += int((terminated | truncated).sum())
+        return _STEPS_A_CALL * VECTOR_SIZE - games, games  # the step that restarts a game is no decision
+
+    return Workload("Gymnasium vector env", run, game.encoded_size, game.num_actions, _DRIFT // game.num_players)
+
+
+def sb3_vector(envs: Any) -> Workload:
+    game, generator = envs.game, np.random.default_rng(0)
+    envs.reset()
+
+    def run() -> tuple[int, int]:
+        games = 0
+        for _ in range(_STEPS_A_CALL):
+            masks = np.stack(envs.env_method("action_masks"))  # as MaskablePPO gets them
+            games += int(envs.step(_pick_for_rows(masks, generator))[2].sum())
+        return _STEPS_A_CALL * envs.num_envs, games
+
+    return Workload("SB3 VecEnv", run, game.encoded_size, game.num_actions, _DRIFT // game.num_players)
+
+
+def gymnasium_single(game: Game) -> Workload:
+    table = OneSeatEnv(game, illegal="raise")
+    table.reset(seed=0)
+
+    def run() -> tuple[int, int]:
+        steps, terminated, truncated = 0, False, False
+        info = table.reset()[1]
+        while not (terminated or truncated):
+            _, _, terminated, truncated, info = table.step(pick_legal(info["action_mask"]))
+            steps += 1
+        return steps, 1
+
+    return Workload("Gymnasium env", run, game.encoded_size, game.num_actions)
+
+
+def play_aec(table: Any) -> tuple[int, int]:
+    """One game of any AEC environment with masks, so that ours and PettingZoo's run the same loop."""
+    steps = 0
+    table.reset()
+    for _ in table.agent_iter():
+        observation, _, terminated, truncated, _ = table.last()
+        if terminated or truncated:
+            table.step(None)
+        else:
+            table.step(pick_legal(observation["action_mask"]))
+            steps += 1
+    return steps, 1
+
+
+def aec(game: Game) -> Workload:
+    table = env(game, illegal="raise")
+    table.reset(seed=0)
+    return Workload(AEC, lambda: play_aec(table), game.encoded_size, game.num_actions)
+
+
+def parallel(game: Game) -> Workload:
+    table = parallel_env(game, illegal="raise")
+    table.reset(seed=0)
+
+    def run() -> tuple[int, int]:
+        steps, observations = 0, table.reset()[0]
+        while table.agents:
+            observations = table.step(
+                {agent: pick_legal(observations[agent]["action_mask"]) for agent in table.agents}
+            )[0]
+            steps += 1
+        return steps, 1
+
+    return Workload("PettingZoo parallel", run, game.encoded_size, game.num_actions)

@@ -1,0 +1,87 @@
+"""Random Connect Four in other libraries, as yardsticks. It is a different and much smaller game."""
+
+import os
+import random
+from itertools import count
+from typing import Any
+
+import pettingzoo
+
+from paleogym.benchmarks.speed.layers import play_aec
+from paleogym.benchmarks.speed.timing import Workload
+from paleogym.util.extras import require
+
+OPEN_SPIEL_LOOP = "OpenSpiel, C++ loop"
+OPEN_SPIEL_PYTHON = "OpenSpiel, from Python"
+PGX = "Pgx, batched"
+PETTINGZOO = "PettingZoo"
+_COLUMNS = 7
+
+
+def all_peers(batch_size: int) -> list[Workload]:
+    require("peers", "pyspiel", "pgx", "pygame")
+    return [open_spiel_loop(), _open_spiel_from_python(), _pgx(batch_size), _pettingzoo()]
+
+
+def open_spiel_loop() -> Workload:
+    import pyspiel
+
+    game, games, seeds = pyspiel.load_game("connect_four"), 100, count()
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(2)]
+
+    def run() -> tuple[int, int]:
+        steps = 0
+        for _ in range(games):
+            state = game.new_initial_state()
+            pyspiel.evaluate_bots(state, bots, next(seeds))
+            steps += state.move_number()
+        return steps, games
+
+    return Workload(OPEN_SPIEL_LOOP, run, None, _COLUMNS)
+
+
+def _open_spiel_from_python() -> Workload:
+    import pyspiel
+
+    game, pick = pyspiel.load_game("connect_four"), random.Random(0).choice
+
+    def run() -> tuple[int, int]:
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            state.observation_tensor()
+            state.apply_action(pick(state.legal_actions()))
+        return state.move_number(), 1
+
+    return Workload(OPEN_SPIEL_PYTHON, run, game.observation_tensor_size(), _COLUMNS)
+
+
+def _pgx(size: int) -> Workload:
+    os.environ.setdefault("JAX_PLATFORMS", "cpu")  # like everything else in the comparison
+    import jax
+    import pgx
+    from pgx.experimental import act_randomly, auto_reset
+
+    game = pgx.make("connect_four")
+    step_each = jax.vmap(auto_reset(game.step, game.init))
+
+    @jax.jit
+    def step(states: Any, key: Any) -> Any:
+        key, choosing, restarting = jax.random.split(key, 3)
+        states = step_each(states, act_randomly(choosing, states.legal_action_mask), jax.random.split(restarting, size))
+        return states, key, states.terminated.sum()
+
+    key = jax.random.PRNGKey(0)
+    states = jax.jit(jax.vmap(game.init))(jax.random.split(key, size))
+
+    def run() -> tuple[int, int]:
+        nonlocal states, key
+        states, key, finished = step(states, key)
+        return size, int(finished)
+
+    return Workload(PGX, run, states.observation[0].size, _COLUMNS, warm_up=100)
+
+
+def _pettingzoo() -> Workload:
+    table = pettingzoo.make("aec", "classic/connect_four-v3")
+    table.reset(seed=0)
+    return Workload(PETTINGZOO, lambda: play_aec(table), table.last()[0]["observation"].size, _COLUMNS)

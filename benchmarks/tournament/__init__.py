@@ -1,0 +1,1 @@
+"""The arena: seating, play, ratings and reports."""

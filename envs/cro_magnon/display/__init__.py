@@ -1,0 +1,1 @@
+"""Cro-Magnon in words and pictures."""

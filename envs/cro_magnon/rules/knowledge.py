@@ -1,0 +1,124 @@
+"""What each seat knows: its observation, and redrawing the secrets."""
+
+import numpy as np
+
+from paleogym.authoring import Array, Stream, Struct, below, clear, copy_into, kernel, overlay, scratch
+from paleogym.core.bits import count_legal, nth_legal
+from paleogym.cro_magnon.rules import actions
+from paleogym.cro_magnon.rules.cards import asked, count_open, nth_open, places_left, reorder, row_of, view_of
+from paleogym.cro_magnon.rules.choices import LEGAL_WORDS, allow_talk
+from paleogym.cro_magnon.rules.components import COVER, MIRROR
+from paleogym.cro_magnon.rules.deck import CLAY
+from paleogym.cro_magnon.rules.layout import CALLING, CUT_PLACES, DRAWING, SIGHT, WIDEST_SIGHT, Position, Sight, Tables
+from paleogym.cro_magnon.rules.message import clay_left, cover_quarter, mirror
+from paleogym.cro_magnon.rules.powas import is_entitled, suffers
+from paleogym.cro_magnon.rules.seats import clockwise, hand_of, speaks, tribe_of
+from paleogym.cro_magnon.rules.top import budget_range, stops_at, wobble
+from paleogym.jit.intrinsics import natural
+from paleogym.jit.structs import typed
+
+
+class _Legal(Struct):
+    bits: Array = typed(np.int64, LEGAL_WORDS)
+
+
+_LEGAL = _Legal.dtype
+
+
+@kernel(inline=True)
+def _observe_table(position: Position, tables: Tables, own: int, out: Sight) -> None:
+    turn = position.turn
+    out.gone = turn.gone
+    out.turns_left = 0 if tables.single_turn else tables.max_turns - position.turns
+    if position.phase <= CALLING:
+        out.phase[position.phase] = 1
+    out.age[turn.age] = 1
+    if turn.budget:
+        out.longest = stops_at(turn, tables, budget_range(turn, tables)[1])
+        out.wobble[wobble(turn, tables, turn.budget)] = 1
+    out.failed, out.opened, out.closed, out.passes = turn.failed, turn.opened, turn.closed, turn.passes
+    copy_into(out.powas, turn.powas)
+    out.banned, out.idle = turn.banned + 1, turn.idle
+    for steps in range(tables.tribes):
+        index = clockwise(tables, own, steps)
+        tribe, seen = position.tribes[index], out.tribes[steps]
+        seen.present, seen.speaks, seen.frozen = 1, index == position.speaker, index == turn.frozen
+        seen.square, seen.words, seen.guesses, seen.rank = tribe.square, tribe.words, tribe.guesses, tribe.rank
+        if tribe.card >= 0 and is_entitled(position, tables, index):
+            seen.powa[tribe.card] = 1
+
+
+@kernel
+def observe(position: Position, tables: Tables, seat: int, row: Array) -> None:
+    out, age, own = overlay(row, SIGHT), position.turn.age, tribe_of(tables, seat)
+    _observe_table(position, tables, own, out)
+    out.speaks, out.has_hand = own == position.speaker, seat == hand_of(position, tables, own)
+    if position.word < 0:
+        return
+    copy_into(out.message, position.message)
+    if suffers(position, tables, seat, COVER):
+        cover_quarter(out.message)
+    if suffers(position, tables, seat, MIRROR):
+        mirror(out.message, age)
+    if age == CLAY:
+        out.clay_left = clay_left(out.message, position.turn, tables)
+    first_row, question = row_of(age, view_of(position, tables, seat), 0), asked(position)
+    if out.speaks:
+        out.word = first_row + position.word
+        copy_into(out.clue, tables.clues[out.word])
+    if question >= 0:
+        out.asked = first_row + question
+    lineup = overlay(row, WIDEST_SIGHT).lineup
+    for place in range(tables.lineup):
+        card = natural(position.lineups[seat, place])
+        copy_into(lineup[place], tables.candidates[natural(position.status[card])])
+        lineup[place].word = first_row + card
+    start, stop = places_left(position, tables, seat)
+    if stop - start < tables.lineup:
+        for place in range(tables.lineup):
+            lineup[place].open &= start <= place < stop
+
+
+@kernel
+def _redraw_budget(position: Position, tables: Tables, stream: Stream) -> None:
+    """Any that would leave the top spinning, with the same wobble."""
+    turn = position.turn
+    seen, fitting = wobble(turn, tables, turn.budget), 0
+    least, most = budget_range(turn, tables)
+    for budget in range(least, most + 1):
+        if turn.gone < stops_at(turn, tables, budget) and wobble(turn, tables, budget) == seen:
+            fitting += 1
+            if below(stream, fitting) == 0:
+                turn.budget = budget
+
+
+@kernel
+def _redraw_moves(position: Position, tables: Tables, observer: int, stream: Stream) -> None:
+    legal = scratch(_LEGAL).bits[:]
+    for seat in range(tables.players):
+        if seat == observer or not position.given >> seat & 1:
+            continue
+        if position.phase == CALLING:
+            position.moves[seat] = actions.TOIPA if below(stream, 2) else actions.WAIT
+        else:
+            clear(legal)
+            allow_talk(position, tables, seat, legal)
+            position.moves[seat] = nth_legal(legal, below(stream, count_legal(legal)))
+
+
+@kernel
+def resample(position: Position, tables: Tables, observer: int, stream: Stream) -> None:
+    """The word is drawn blind, with no regard to the message. What a Powa has covered is left out."""
+    if position.turn.budget:
+        _redraw_budget(position, tables, stream)
+    position.shuffle = below(stream, CUT_PLACES**position.cuts)
+    if position.word >= 0 and not speaks(position, tables, observer):
+        start, stop = places_left(position, tables, observer)
+        position.word = nth_open(position, observer, start, below(stream, count_open(position, observer, start, stop)))
+    if position.word >= 0 or position.phase == DRAWING:
+        for seat in range(tables.players):
+            if seat != observer:
+                reorder(position, tables, seat, observer, stream)
+    if suffers(position, tables, observer, COVER):
+        cover_quarter(position.message)
+    _redraw_moves(position, tables, observer, stream)

@@ -1,0 +1,1 @@
+"""Reading, checking and writing what Cro-Magnon stores."""

@@ -1,0 +1,1 @@
+"""Rise of Tribes in words and pictures."""

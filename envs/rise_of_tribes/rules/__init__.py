@@ -1,0 +1,1 @@
+"""The rules of Rise of Tribes, as kernels."""

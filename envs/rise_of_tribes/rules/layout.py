@@ -1,0 +1,234 @@
+"""The records of Rise of Tribes: position, component tables and observation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from paleogym.authoring import Array, Config, Struct, flag, nested, number
+from paleogym.core.encoding import WrittenWhole
+from paleogym.rise_of_tribes.rules.board import DIRECTIONS, MAX_HEXES
+from paleogym.rise_of_tribes.rules.components import (
+    ACTIONS,
+    DISCOVERY_STOCK,
+    EFFECTS,
+    EVENTS,
+    FACES,
+    ITEM_PRICE,
+    ITEMS,
+    KINDS,
+    KNOWLEDGE_USES,
+    MAX_BID,
+    MAX_COST,
+    MAX_EFFECT,
+    MAX_GATHERED,
+    MAX_GOALS,
+    MAX_INVADERS,
+    MAX_PLAYERS,
+    MAX_POWER,
+    MAX_VILLAGE_COSTS,
+    MAX_YIELD,
+    MEMBERS,
+    PLENTIFUL_STOCK,
+    QUEUE_LENGTH,
+    RESOURCES,
+    STRENGTHS,
+    TERRAINS,
+    VILLAGES,
+    WINNING_SCORE,
+)
+
+MAX_ROUNDS = 500
+MAX_STOCK = 32767
+MAX_SCORE = 2 * WINNING_SCORE
+
+DECISIONS = (
+    *("choose action", "grow", "move", "gather", "recycle", "develop", "shoot", "discover"),
+    *("take resources", "resettle", "bid", "hand out"),
+    # In the rest, a hex is chosen.
+    *("place tribe", "place third member", "return", "land canoe", "sacrifice", "place invaders"),
+    *("place mammoth", "place sabertooth", "move sabertooth", "place volcano", "lose member"),
+)
+ACTING, GROWING, MOVING, GATHERING, RECYCLING, DEVELOPING, SHOOTING, DISCOVERING = range(8)
+PROVISIONING, RESETTLING, BIDDING, GIVING = range(8, 12)
+PLACING, SPLITTING, RETURNING, LANDING, SACRIFICING, PLACING_INVADERS = range(12, 18)
+PLACING_MAMMOTH, PLACING_SABERTOOTH, MOVING_SABERTOOTH, PLACING_VOLCANO, ERUPTING = range(18, 23)
+PHASES = (*DECISIONS, "roll", "draw goal", "draw event", "lay map", "deal village cost", "ended", "cut short")
+ROLLING, DRAWING_GOAL, DRAWING_EVENT, LAYING_MAP, DEALING_COSTS, ENDED, CUT_SHORT = range(23, 30)
+
+
+def bits(count: int, *axes: Any) -> Any:
+    """A set of so many things, as a bit mask."""
+    return number((1 << count) - 1, *axes)
+
+
+class Tribe(Struct):
+    """A player's counts. The observation holds a copy."""
+
+    goods: Array = number(MAX_STOCK, RESOURCES, typical=5)
+    score: int = number(MAX_SCORE, typical=WINNING_SCORE)
+    village_cost: Array = number(MAX_COST, RESOURCES, typical=4)
+    supply: int = number(MEMBERS)  # members who are not on the map
+    members: Array = number(MEMBERS, MAX_HEXES, typical=3)
+    effects: Array = number(MAX_EFFECT, EFFECTS, typical=1)  # the sizes of completed developments
+    items: Array = flag(ITEMS)
+    deck: Array = number(MAX_GOALS, MAX_GOALS, typical=2)  # each goal's layer: 1 is the top, 0 is out
+
+
+class Holdings(Struct):
+    """A player's sets of hexes and of goals."""
+
+    occupied: int = bits(MAX_HEXES)
+    villages: int = bits(MAX_HEXES)
+    in_progress: int = bits(MAX_GOALS)
+    completed: int = bits(MAX_GOALS)
+    deck_top: int = bits(MAX_GOALS)  # the first layer of `Tribe.deck`
+    cost_card: int = number(MAX_VILLAGE_COSTS)  # counted from 1; 0 until it is dealt
+    village_points: int = number(MAX_SCORE)  # the part of the score that step 1 gave
+
+
+class Turn(Struct):
+    """What the current player has rolled and done."""
+
+    dice: Array = number(2, FACES, typical=1)  # not yet used
+    taken: Array = flag(ACTIONS)
+    gathered: int = number(MAX_GATHERED, typical=6)  # without event bonuses
+    survived: int = number(MAX_HEXES, typical=1)  # conflicts with a rival
+    destroyed: int = number(VILLAGES, typical=1)  # rivals' villages
+    offered: int = flag()  # at the Altar
+    learned: int = flag()  # by Shared Knowledge
+
+
+class Pending(Struct):
+    """The action, conflict or event in progress; all 0 when there is none."""
+
+    marked: int = bits(MAX_HEXES)  # the hex of the conflict, or the first of two that are being chosen
+    movable: int = bits(MAX_HEXES)  # where members have yet to move
+    gathered: int = bits(MAX_HEXES)
+    recycled: int = bits(MAX_GOALS)
+    moved: Array = number(MEMBERS, MAX_HEXES)  # members who have arrived
+    left: int = number(MAX_GOALS + max(MAX_POWER) + MAX_EFFECT)  # members, hexes, cards, shots or gifts
+    contested: int = flag()  # the conflict began with a rival in it
+    bid: int = number(MAX_BID)
+    bidders: int = bits(MAX_PLAYERS)  # who have not dropped out
+    leader: int = bits(MAX_PLAYERS)  # who made the last bid
+
+
+class Counters(Struct):
+    """What lies on the events in the two slots; 0 for the other events. The observation holds a copy."""
+
+    discovery: Array = number(DISCOVERY_STOCK, RESOURCES)
+    drought: int = flag()
+    invaders: int = number(MAX_INVADERS)
+    mild_winter: int = number(MAX_PLAYERS)
+    plentiful: Array = number(PLENTIFUL_STOCK, RESOURCES)
+    shared_knowledge: int = number(KNOWLEDGE_USES)
+    prices: Array = number(ITEM_PRICE, ITEMS)
+
+
+class Position(Struct):
+    tribes: Sequence[Tribe] = nested(Tribe, MAX_PLAYERS)
+    holdings: Sequence[Holdings] = nested(Holdings, MAX_PLAYERS)
+    round: int = number(MAX_ROUNDS)
+    phase: int = number(CUT_SHORT)
+    current: int = number(MAX_PLAYERS)  # whose turn it is
+    decider: int = number(MAX_PLAYERS)  # the current player, except during some events
+    turn: Turn = nested(Turn)
+    pending: Pending = nested(Pending)
+    queues: Array = number(len(FACES), ACTIONS, QUEUE_LENGTH)  # faces, from the left
+    crowd: Array = number(MAX_PLAYERS * MEMBERS + MAX_INVADERS, MAX_HEXES)  # all members and invaders
+    terrain: Array = bits(MAX_HEXES, TERRAINS)
+    crossings: Array = bits(MAX_HEXES, MAX_HEXES)  # where only a canoe leads from each hex
+    ports: int = bits(MAX_HEXES)  # the hexes with crossings
+    invaded: int = bits(MAX_HEXES)
+    mammoth: int = bits(MAX_HEXES)
+    sabertooth: int = bits(MAX_HEXES)
+    volcano: int = bits(MAX_HEXES)  # the two hexes beside it
+    counters: Counters = nested(Counters)
+    settled: int = flag()  # a village has been built
+    active_events: int = bits(len(EVENTS))
+    event_deck: int = bits(len(EVENTS))
+    event_discards: int = bits(len(EVENTS))
+
+
+class GoalFace(Struct):
+    """What a goal card says; all 0 for one that is not in the game."""
+
+    kind: Array = flag(KINDS)
+    size: int = number(MAX_GATHERED, typical=4)
+    cost: Array = number(MAX_COST, RESOURCES, typical=3)
+    points: int = number(WINNING_SCORE, typical=4)
+
+
+class Printed(Struct):
+    """The action board and the goal cards. The observation holds a copy."""
+
+    power: Array = number(max(MAX_POWER), ACTIONS, STRENGTHS, typical=6)
+    resources_per_hex: int = number(MAX_YIELD)
+    goals: Sequence[GoalFace] = nested(GoalFace, MAX_GOALS)
+
+
+class Tables(Config):
+    max_rounds: int = number(MAX_ROUNDS)
+    events: int = flag()
+    printed: Printed = nested(Printed)
+    kinds: Array = number(len(KINDS), MAX_GOALS)  # each goal's, as an index
+    deck: int = bits(MAX_GOALS)  # the goals in use with so many players
+    developments: int = bits(MAX_GOALS)
+    # These two index the goals, so that step 5 need not look at each.
+    within_size: Array = bits(MAX_GOALS, KINDS, MAX_GATHERED + 1)  # those of a kind, up to each size
+    within_cost: Array = bits(MAX_GOALS, RESOURCES, MAX_COST + 1)  # those that cost up to each amount
+    first_queue: Array = number(len(FACES), QUEUE_LENGTH)
+    cost_cards: int = number(MAX_VILLAGE_COSTS)
+    village_costs: Array = number(MAX_COST, MAX_VILLAGE_COSTS, RESOURCES)
+    hexes: int = bits(MAX_HEXES)
+    neighbours: Array = bits(MAX_HEXES, MAX_HEXES)
+    rim: int = bits(MAX_HEXES)
+    rim_partners: Array = bits(MAX_HEXES, MAX_HEXES)
+    exits: Array = bits(MAX_HEXES, len(DIRECTIONS))  # the hexes with a neighbour in each direction
+    steps: Array = number(MAX_HEXES, len(DIRECTIONS) * MAX_HEXES, 2)  # by action from STEP: from and to
+
+
+class Seen(Struct):
+    """A player in the observation."""
+
+    tribe: Tribe = nested(Tribe)
+    villages: Array = flag(MAX_HEXES)
+    in_progress: Array = flag(MAX_GOALS)
+    completed: Array = flag(MAX_GOALS)
+    present: int = flag()
+    starts_round: int = flag()
+    has_turn: int = flag()
+    decides: int = flag()
+    may_bid: int = flag()
+    leads_bidding: int = flag()
+    gets_next_gift: int = flag()
+
+
+class Observation(WrittenWhole):
+    players: Sequence[Seen] = nested(Seen, MAX_PLAYERS)  # the observer, then clockwise
+    round: int = number(MAX_ROUNDS, typical=10)
+    rounds_left: int = number(MAX_ROUNDS, typical=100)  # until truncation
+    terrain: Array = flag(TERRAINS, MAX_HEXES)
+    invaders: Array = flag(MAX_HEXES)
+    mammoth: Array = flag(MAX_HEXES)
+    sabertooth: Array = flag(MAX_HEXES)
+    volcano: Array = flag(MAX_HEXES)
+    marked: Array = flag(MAX_HEXES)
+    gathered: Array = flag(MAX_HEXES)
+    recycled: Array = flag(MAX_GOALS)
+    event_deck: Array = flag(EVENTS)
+    event_discards: Array = flag(EVENTS)
+    moved: Array = number(MEMBERS, MAX_HEXES, typical=2)
+    phase: Array = flag(DECISIONS)
+    left: int = number(Pending.fields["left"].high, typical=4)
+    contested: int = flag()
+    bid: int = number(MAX_BID, typical=5)
+    villages_left: int = number(VILLAGES)
+    settled: int = flag()
+    has_events: int = flag()
+    turn: Turn = nested(Turn)
+    counters: Counters = nested(Counters)
+    queues: Array = flag(ACTIONS, QUEUE_LENGTH, FACES)
+    printed: Printed = nested(Printed)
+
+
+OBSERVATION = Observation.dtype

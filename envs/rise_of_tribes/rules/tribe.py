@@ -1,0 +1,63 @@
+"""Seats, stocks and the strength of actions."""
+
+from paleogym.authoring import Array, kernel
+from paleogym.jit.intrinsics import natural
+from paleogym.rise_of_tribes.rules.components import MAX_PLAYERS, MOON, NEITHER, SUN, WINNING_SCORE
+from paleogym.rise_of_tribes.rules.layout import MAX_STOCK, Position, Tables, Tribe
+
+
+@kernel(inline=True)
+def clockwise(tables: Tables, seat: int, steps: int) -> int:
+    """The seat so many places on, for at most one lap."""
+    seat += steps
+    return natural(seat - tables.players * (seat >= tables.players))
+
+
+@kernel(inline=True)
+def winners(position: Position, tables: Tables) -> int:
+    seats = 0
+    for seat in range(MAX_PLAYERS):
+        seats |= (position.tribes[seat].score >= WINNING_SCORE) << seat
+    return seats
+
+
+@kernel(inline=True)
+def gain(tribe: Tribe, resource: int, amount: int) -> None:
+    tribe.goods[resource] = min(tribe.goods[resource] + amount, MAX_STOCK)
+
+
+@kernel(inline=True)
+def stock(goods: Array) -> int:
+    return goods[0] + goods[1] + goods[2]
+
+
+@kernel(inline=True)
+def at_least(counts: Array, least: int) -> int:
+    """Which of three counts reach a number, as bits."""
+    return (counts[0] >= least) | (counts[1] >= least) << 1 | (counts[2] >= least) << 2
+
+
+@kernel(inline=True)
+def can_afford(tribe: Tribe, cost: Array) -> bool:
+    return (tribe.goods[0] >= cost[0]) & (tribe.goods[1] >= cost[1]) & (tribe.goods[2] >= cost[2])
+
+
+@kernel(inline=True)
+def pay(tribe: Tribe, cost: Array) -> None:
+    for resource in range(3):
+        tribe.goods[resource] -= cost[resource]
+
+
+@kernel(inline=True)
+def pay_one_of_each(tribe: Tribe) -> None:
+    for resource in range(3):
+        tribe.goods[resource] -= 1
+
+
+@kernel(inline=True)
+def strength_with(position: Position, action: int, face: int) -> int:
+    """What an action's queue would show with this die pushed in: MOONS, NEITHER or SUNS."""
+    first, second = position.queues[action, 0], position.queues[action, 1]
+    suns = (face == SUN) + (first == SUN) + (second == SUN)
+    moons = (face == MOON) + (first == MOON) + (second == MOON)
+    return NEITHER + (suns >= 2) - (moons >= 2)

@@ -1,0 +1,150 @@
+"""What each seat knows: observations, scores with and without secrets, and redrawing the secrets."""
+
+from paleogym.authoring import Array, Stream, below, clear, copy_into, count_bits, kernel, lowest_bit, overlay
+from paleogym.jit.intrinsics import copy_spilling, mark_spilling, natural
+from paleogym.stone_age.rules.components import CARD_COUNT, MAX_PLAYERS, ROW_LENGTH
+from paleogym.stone_age.rules.layout import DRAWING, FEEDING, OBSERVATION, USING_TOOLS, Observation, Position, Tables
+from paleogym.stone_age.rules.moves import draw_card, own_card
+from paleogym.stone_age.rules.rounds import clockwise
+from paleogym.stone_age.rules.tribe import (
+    collect,
+    culture_points,
+    forget_cards,
+    goods_points,
+    tie_break,
+    trade_points,
+    worth,
+)
+
+
+@kernel
+def score(position: Position, tables: Tables, seat: int, public: bool) -> int:
+    tribe = position.tribes[seat]
+    points = tribe.score + goods_points(tribe)
+    if tables.open_cards or not public:
+        points += tribe.culture_points + tribe.trade_points
+    if position.extra_owner == seat and not public:
+        extra = tables.cards[position.extra_card].scores
+        points += trade_points(tribe, extra.trades)
+        points += culture_points(tribe.collection.symbols, extra.symbols) - tribe.culture_points
+    return points
+
+
+@kernel
+def winners(position: Position, tables: Tables) -> int:
+    best, seats = -(1 << 62), 0
+    for seat in range(tables.players):
+        standing = 64 * score(position, tables, seat, False) + tie_break(position.tribes[seat])
+        if standing > best:
+            best, seats = standing, 0
+        if standing == best:
+            seats |= 1 << seat
+    return seats
+
+
+@kernel(inline=True)
+def observe(position: Position, tables: Tables, observer: int, row: Array) -> None:
+    # Fields spill into those that follow, so they are written in their order.
+    out, players = overlay(row, OBSERVATION), tables.players
+    for steps in range(MAX_PLAYERS):
+        if steps < players:
+            copy_into(out.players[steps], position.tribes[clockwise(tables, observer, steps)])
+        else:
+            clear(out.players[steps])
+    out.round = position.round
+    out.rounds_left = tables.max_rounds - position.round
+    back, extra_card, phase = players - observer, position.extra_card, position.phase
+    mark_spilling(out.turn, clockwise(tables, position.turn, back))
+    mark_spilling(out.starts_round, clockwise(tables, position.first, back))
+    # Or-ing with -1 marks none, without a branch.
+    mark_spilling(out.has_extra_card, clockwise(tables, position.extra_owner, back) | -(extra_card == 0))
+    mark_spilling(out.phase, min(phase, FEEDING + 1))
+    mark_spilling(out.spot, position.spot)
+    mark_spilling(out.good, position.good)
+    divisor = natural(worth(position.good))
+    mark_spilling(out.short_by, divisor - 1 - natural(position.pending.total) % divisor | -(phase != USING_TOOLS))
+    copy_spilling(out.pending, position.pending)
+    for place in range(ROW_LENGTH):
+        copy_spilling(out.cards[place], tables.cards[natural(position.row[place])])
+    for place in range(ROW_LENGTH):
+        copy_spilling(out.buildings[place], tables.buildings[natural(position.tops[place])])
+    copy_into(out.heights, position.heights)
+    out.deck_size = position.deck_size
+    copy_into(out.unseen_cards, position.deck)
+    copy_into(out.unseen_buildings, position.unseen_buildings)
+    out.open_cards = tables.open_cards
+
+    if not tables.open_cards:
+        hide_cards(position, tables, observer, out)
+    if position.extra_owner == observer:
+        collect(out.players[0], tables.cards[extra_card].scores)
+    else:
+        out.unseen_cards[max(extra_card - 1, 0)] |= extra_card > 0
+
+
+@kernel
+def hide_cards(position: Position, tables: Tables, observer: int, out: Observation) -> None:
+    for steps in range(1, tables.players):
+        forget_cards(out.players[steps])
+        add_cards(out.unseen_cards, face_down(position, tables, clockwise(tables, observer, steps)))
+
+
+@kernel
+def face_down(position: Position, tables: Tables, seat: int) -> int:
+    """The seat's cards that `open_cards=False` hides: all but those whose effect is still there to see."""
+    tribe = position.tribes[seat]
+    hidden = cards = position.owned[seat]
+    while cards:
+        card = lowest_bit(cards)
+        cards &= cards - 1
+        gain = tables.cards[card].gain
+        drew = position.extra_owner == seat or (position.phase == DRAWING and position.turn == seat)
+        if (
+            (gain.one_use_tool and tribe.one_use_tools[gain.one_use_tool - 2])
+            or (gain.two_resources and tribe.two_resources)
+            or (gain.extra_card and drew)
+        ):
+            hidden ^= 1 << card
+    return hidden
+
+
+@kernel
+def add_cards(flags: Array, cards: int) -> None:
+    for card in range(CARD_COUNT):
+        flags[card] |= cards >> card + 1 & 1
+
+
+@kernel
+def return_to_deck(position: Position, cards: int) -> None:
+    add_cards(position.deck, cards)
+    position.deck_size += count_bits(cards)
+
+
+@kernel
+def resample(position: Position, tables: Tables, observer: int, stream: Stream) -> None:
+    """Return every card that the observer cannot see to the deck, and deal as many again."""
+    # While the deck has cards, buying the card that draws an extra one always shows.
+    draw_would_show = position.deck_size > 0
+    redraw_extra = position.extra_card > 0 and position.extra_owner != observer
+    if redraw_extra:
+        return_to_deck(position, 1 << position.extra_card)
+    if not tables.open_cards:
+        for seat in range(tables.players):
+            if seat != observer:
+                hidden = face_down(position, tables, seat)
+                return_to_deck(position, hidden)
+                position.owned[seat] ^= hidden
+        for seat in range(tables.players):
+            shown = position.owned[seat]
+            forget_cards(position.tribes[seat])
+            for card in range(1, CARD_COUNT + 1):
+                if shown >> card & 1:
+                    own_card(position, tables, seat, card)
+            while count_bits(position.owned[seat]) + (position.extra_owner == seat) < position.tribes[seat].cards:
+                card = draw_card(position, below(stream, position.deck_size))
+                if tables.cards[card].gain.extra_card and draw_would_show:
+                    return_to_deck(position, 1 << card)
+                else:
+                    own_card(position, tables, seat, card)
+    if redraw_extra:
+        position.extra_card = draw_card(position, below(stream, position.deck_size))

@@ -1,0 +1,1 @@
+"""Files, errors and checks of arguments: nothing about games."""

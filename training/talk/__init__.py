@@ -1,0 +1,1 @@
+"""Training a speaker and a guesser."""
