@@ -1,12 +1,9 @@
 """How a game is put to a person: what to do now, what a button says, and what has just happened."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from paleogym.core.records import Event
-
-if TYPE_CHECKING:
-    from paleogym.core.state import State
 
 View = dict[str, Any]
 
@@ -66,6 +63,6 @@ class Commentary:
         if event.name is not None:
             yield Remark(event.seat, sentence(event.name) if event.seat is None else f"played {event.name}")
 
-    def sheet(self, state: "State", seat: int) -> dict[str, int]:
+    def sheet(self, state: Any, seat: int) -> dict[str, int]:
         """The parts that add up to a seat's score, in a game that is over."""
         return {}
