@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from paleogym.core.game import Game
+from paleogym.core.internal.game import stored_options
 from paleogym.core.records import KINDS, RECORD_FORMAT, Event, Record, event
 from paleogym.registry import rules_of
 from paleogym.util import checks
@@ -77,11 +78,10 @@ def _parse(data: Any, source: str) -> Record:
 @lru_cache(maxsize=16)
 def _game(header: str) -> Game:
     name, version, players, reward, options = json.loads(header)
-    rules = rules_of(name)
-    checks.integer(version, f"the version of {rules.name}", rules.version, rules.version)
-    if players is None or not isinstance(options, dict):
-        raise ValueError("num_players must be a number and options a dictionary")
-    return Game._from_stored(rules, players, reward, options)
+    rules = rules_of(name, version)
+    if version is None or players is None or not isinstance(options, dict):
+        raise ValueError("version and num_players must be numbers, and options a dictionary")
+    return Game(rules, players, reward, stored_options(rules, options))
 
 
 def _parse_event(item: Any, number: int, players: int) -> Event:

@@ -1,7 +1,7 @@
 """The known games, and their ids in Gymnasium and PettingZoo. It imports no game until one is loaded."""
 
 import re
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 HOW_TO_REGISTER = "first add your own with paleogym.register"
 
-_games: dict[str, "type[Rules] | str"] = {}
+# By name and version. The first version that was added is the one that `load` gives by default.
+_games: dict[str, dict[int, "type[Rules] | str"]] = {}
 
 
 def env_id(name: str, version: int) -> str:
@@ -23,8 +24,8 @@ def env_id(name: str, version: int) -> str:
 
 
 def _add(name: str, version: int, rules: "type[Rules] | str") -> None:
-    _games[name] = rules
-    identifier, kwargs = env_id(name, version), {"game": name}
+    identifier, kwargs = env_id(name, version), {"game": name} | ({"version": version} if name in _games else {})
+    _games.setdefault(name, {})[version] = rules
     # Gymnasium's wrappers would hide action_masks(); the environment makes their checks itself.
     gymnasium.register(
         identifier,
@@ -39,7 +40,10 @@ def _add(name: str, version: int, rules: "type[Rules] | str") -> None:
 
 
 def register(rules: "type[Rules]") -> None:
-    """Add a game, given its subclass of `paleogym.authoring.Rules`."""
+    """Add a game to `load`, Gymnasium and PettingZoo, given its subclass of `paleogym.authoring.Rules`.
+
+    Several versions of one game may be registered. The first stays the default.
+    """
     from paleogym.core.contract import Rules
 
     if not (isinstance(rules, type) and issubclass(rules, Rules)):
@@ -49,9 +53,9 @@ def register(rules: "type[Rules]") -> None:
             raise TypeError(f"{rules.__name__} must define {attribute}")
     if not re.fullmatch("[a-z][a-z0-9_]*", rules.name):
         raise ValueError(f"a game's name has small letters, digits and underscores, unlike {rules.name!r}")
-    if rules.name not in _games:
+    if rules.version not in _games.get(rules.name, ()):
         _add(rules.name, rules.version, rules)
-    elif rules_of(rules.name) is not rules:
+    elif rules_of(rules.name, rules.version) is not rules:
         raise ValueError(f"another game is already registered as {rules.name!r}")
 
 
@@ -60,23 +64,43 @@ def games() -> tuple[str, ...]:
     return tuple(_games)
 
 
-def rules_of(name: str) -> "type[Rules]":
+def versions_of(name: str) -> dict[int, "type[Rules] | str"]:
     typed = re.sub(r"[\s-]+", "_", name.strip()) if isinstance(name, str) else name
     try:
-        rules = _games[checks.choice(typed, "game", _games)]
+        return _games[checks.choice(typed, "game", _games)]
     except ValueError as error:
         raise ValueError(f"{error}, or {HOW_TO_REGISTER}") from None
-    if not isinstance(rules, str):
-        return rules
-    module, _, attribute = rules.partition(":")
-    return getattr(import_module(module), attribute)
 
 
-def load(name: str, players: int | None = None, *, reward: str = "win", **options: Any) -> "Game":
-    """A game by name, for four players unless told otherwise. Further keywords are the game's options."""
+def rules_of(name: str, version: int | None = None) -> "type[Rules]":
+    known = versions_of(name)
+    if version is None:
+        version = next(iter(known))
+    if not checks.is_integer(version) or version not in known:
+        raise ValueError(f"the version of {name} must be {' or '.join(map(str, known))}, not {checks.show(version)}")
+    rules = known[version]
+    return resolve_name(rules) if isinstance(rules, str) else rules
+
+
+def load(
+    name: str, players: int | None = None, *, reward: str = "win", version: int | None = None, **options: Any
+) -> "Game":
+    """Load a game.
+
+    Args:
+        name: One of `games()`, in any letter case.
+        players: The number of seats, by default four.
+        reward: What each seat is paid. With `"win"`, the winners share +1 at the end and the others share -1; all get
+            0 if all tie or the game is truncated. With `"score"`, a seat gets the change in its publicly known score
+            at each step and its secret points at the end, so its rewards add up to its score. With `"lead"`, it gets
+            that change less the mean of the others' changes. A game's page may list further rewards.
+        version: The version of the rules, by default the first. A version's rules, action ids and observations never
+            change.
+        **options: The game's options, which its page lists.
+    """
     from paleogym.core.game import Game
 
-    return Game(rules_of(name), players, reward, options)
+    return Game(rules_of(name, version), players, reward, options)
 
 
 _add("stone_age", 0, "paleogym.stone_age:StoneAge")

@@ -1,5 +1,6 @@
 import gc
 import os
+import tempfile
 
 from hypothesis import HealthCheck, settings
 
@@ -8,6 +9,10 @@ gc.set_threshold(100_000, 20, 100)
 
 # Tests run in several processes, and torch's threads spin while they wait for a busy core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# The table keeps every game in the user's data folder.
+_DATA = tempfile.TemporaryDirectory(prefix="paleogym-tests-")
+os.environ["PALEOGYM_DATA_DIR"] = _DATA.name
 
 # Seeded, and without deadlines: a first example may have to compile its kernels.
 settings.register_profile(

@@ -14,7 +14,8 @@ GAME_HELP = "A game, such as stone_age, or the file.py of your own, which is run
 GameName = Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP, show_default=False)]
 Players = Annotated[int | None, typer.Option(help="Seats at the table.", show_default="4")]
 GameOptions = Annotated[
-    list[str] | None, typer.Option("--option", metavar="KEY=VALUE", help="An option of the game; repeatable.")
+    list[str] | None,
+    typer.Option("--option", metavar="KEY=VALUE", help="An option of the game, or reward or version; repeatable."),
 ]
 RayAddress = Annotated[
     str | None,
@@ -42,8 +43,12 @@ def parse_options(pairs: list[str] | None, flag: str = "--option") -> dict[str, 
             raise ValueError(f"{flag} {key} is given twice")
         if text.lower() in ("true", "false"):
             options[key] = text.lower() == "true"
+        elif re.fullmatch(r"[+-]?[0-9]{1,30}", text):
+            options[key] = int(text)
+        elif re.fullmatch(r"[+-]?([0-9]{1,30}\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?", text):
+            options[key] = float(text)
         else:
-            options[key] = int(text) if re.fullmatch(r"[+-]?[0-9]{1,30}", text) else text
+            options[key] = text
     return options
 
 
@@ -52,4 +57,4 @@ def load_game(name: str, players: int | None, pairs: list[str] | None) -> Game:
 
 
 def game_with(name: str, players: int | None, options: dict[str, Any]) -> Game:
-    return Game(rules_named(name), players, options.pop("reward", "win"), options)
+    return Game(rules_named(name, options.pop("version", None)), players, options.pop("reward", "win"), options)

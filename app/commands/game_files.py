@@ -15,13 +15,13 @@ from paleogym.registry import HOW_TO_REGISTER, register, rules_of
 from paleogym.util import checks
 
 
-def rules_named(name: str) -> type[Rules]:
+def rules_named(name: str, version: int | None = None) -> type[Rules]:
     """From a game's name, `file.py` or `file.py:Class`. A file is run, and its game registered."""
     typed = name.strip()
     file, _, class_name = (typed, "", "") if typed.lower().endswith(".py") else typed.rpartition(":")
     if not file.lower().endswith(".py"):
         with advising("give the file.py of your own"):
-            return rules_of(name)
+            return rules_of(name, version)
     module = _imported(Path(file).expanduser())
     games = {key: kind for key, kind in vars(module).items() if isinstance(kind, type) and issubclass(kind, Rules)}
     own = [key for key, kind in games.items() if kind.__module__ == module.__name__]
@@ -37,7 +37,7 @@ def rules_named(name: str) -> type[Rules]:
         check_declarations(rules)
     except TypeError as error:
         raise ValueError(f"the game in {file} is not complete: {error}") from None
-    return rules
+    return rules if version is None else rules_of(rules.name, version)
 
 
 @contextmanager

@@ -101,7 +101,7 @@ class Scribe:
     def __init__(self, game: Game) -> None:
         self._game = game
         self._make_room(1024)
-        self._moves = cache(lambda kind, seat, action: event(KINDS[kind], seat, game._action_names[action]))
+        self._moves = cache(lambda kind, seat, action: event(KINDS[kind], seat, game.internal.action_names[action]))
 
     def lines(self, seeds: Array, names: Sequence[tuple[str, ...]], decisions: Decisions) -> bytes:
         """A line for each row's game."""

@@ -51,7 +51,7 @@ class TurnEnv(Table, AECEnv):
         if not state.internal.allows(action):
             self._forfeit(action)
             return
-        state._advance(action)
+        state.internal.advance(action)
         self._player = state.player
         if self._player < 0:
             self._reward(state.returns())

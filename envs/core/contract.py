@@ -21,7 +21,8 @@ class Config(Struct):
     """The read-only data of a game. Subclass it to add options and component tables."""
 
     players: int = number(MAX_SEATS)
-    rewards_score: int = flag()  # any reward but "win"; the engine's business, not the rules'
+    rewards_score: int = flag()  # any reward but "win". This and the next are the engine's business, not the rules'.
+    rewards_lead: int = flag()
 
 
 class Kernels(NamedTuple):
@@ -134,6 +135,10 @@ class Rules:
     def side(self, seat: int) -> Sequence[int]:
         """The seats that win and lose with this one, itself included."""
         return (seat,)
+
+    def score_parts(self, position: Any, seat: int) -> dict[str, int]:
+        """Named parts that add up to the seat's score if the game ended now. Without any, the score is one part."""
+        return {}
 
     def chance_name(self, position: Any, outcome: int) -> str:
         """Given the position before it. Outcomes may share a name only if they lead to the same position."""

@@ -4,9 +4,8 @@ import dataclasses
 import warnings
 from typing import Any
 
-from numba.core.registry import CPUDispatcher
-
 from paleogym.core.contract import Kernels, Rules
+from paleogym.jit.kernels import is_kernel
 from paleogym.util import checks
 
 
@@ -17,7 +16,7 @@ def check_declarations(rules: type[Rules]) -> None:
     if not isinstance(rules.kernels, Kernels):
         raise TypeError(f"{rules.__name__}.kernels must be a Kernels(...), not {checks.show(rules.kernels)}")
     for role, given in rules.kernels._asdict().items():
-        if not isinstance(given, CPUDispatcher) and (role, given) != ("tally", None):
+        if not is_kernel(given) and (role, given) != ("tally", None):
             raise TypeError(f"{role} must be a @paleogym.kernel, not {_described(given)}")
     _warn_of_order(rules)
 

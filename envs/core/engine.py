@@ -104,8 +104,20 @@ def win_return(slot: Slot, config: Config, seat: int) -> float:
 
 
 @kernel
+def _lead(slot: Slot, config: Config, seat: int) -> float:
+    """A seat's score less the mean of the others'. Secret points count only once the game is over."""
+    lead = 0.0
+    for other in range(config.players):
+        points = contract.score(slot.position, config, other, slot.status == PLAYING)
+        lead += points if other == seat else -points / (config.players - 1)
+    return lead
+
+
+@kernel
 def return_of(slot: Slot, config: Config, seat: int) -> float:
     """The sum of a seat's rewards so far."""
+    if config.rewards_lead:
+        return _lead(slot, config, seat)
     if config.rewards_score:
         return float(contract.tally(slot.position, config, seat, slot.status == PLAYING))
     return win_return(slot, config, seat)

@@ -4,15 +4,15 @@ import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any, NamedTuple, TypeAlias
 
-from paleogym.core.internal import HasInternal
 from paleogym.util import checks
 from paleogym.util.errors import RecordError
 
-if TYPE_CHECKING:
-    from paleogym.core.game import Game
-    from paleogym.core.state import State
+# A `Game` makes states and a `State` makes records, so the files that they import cannot name those two classes.
+AnyGame: TypeAlias = Any
+AnyState: TypeAlias = Any
 
 RECORD_FORMAT = 1
 KINDS = ("decision", "forced", "chance")
@@ -34,20 +34,31 @@ def _hidden(happened: Event) -> Event:
 
 
 @dataclass(frozen=True)
-class Record(HasInternal):
-    """Made by `State.record` and `paleogym.read_records`."""
+class Record:
+    """The course of one game, made by `State.record` or `paleogym.read_records`.
 
-    game: "Game"
-    start: dict[str, Any] | None  # a stored position, or None for the opening
+    Attributes:
+        game: The `Game` that was played.
+        start: The stored position at which recording began, or None for the opening.
+        events: Each decision, forced move and chance outcome, as `(kind, seat, name)`.
+        agents: The names of those who held the seats, or None.
+        source: Where it was read from, for error messages.
+    """
+
+    game: AnyGame
+    start: dict[str, Any] | None
     events: tuple[Event, ...] = field(repr=False)
-    agents: tuple[str, ...] | None = None  # who held each seat
-    _source: str = field(default="the record", repr=False, compare=False)
+    agents: tuple[str, ...] | None = None
+    source: str = field(default="the record", repr=False, compare=False)
 
-    def replay(self) -> Iterator[tuple["State", int, list[float]]]:
-        """For each decision: the state before it, its action id, and the rewards up to the next one."""
-        state = self._first_state()
+    def replay(self) -> Iterator[tuple[AnyState, int, list[float]]]:
+        """Yield, for each decision, the `State` before it, its action id, and the rewards up to the next decision.
+
+        The moves are checked against the rules. The states' dice to come are not those of the original game.
+        """
+        state = first_state(self)
         paid = state.returns() if self.start else [0.0] * self.game.num_players
-        last: tuple[State, int] | None = None
+        last: tuple[AnyState, int] | None = None
         for index, happened in enumerate((*self.events, None)):
             if happened is None or happened.kind == "decision":
                 if last is not None:
@@ -57,61 +68,68 @@ class Record(HasInternal):
                 if happened is None:
                     return
                 before = state.copy()
-                self._play(state, index)
-                last = before.copy(manual_chance=False, auto_forced=True), state._action(happened.name)
+                play_event(self, state, index)
+                last = before.copy(manual_chance=False, auto_forced=True), state.internal.action(happened.name)
             else:
-                self._play(state, index)
+                play_event(self, state, index)
 
-    def final_state(self) -> "State":
-        """The state after the last event. Chance and forced moves beyond it are left to the caller."""
-        state = self._first_state()
+    def final_state(self) -> AnyState:
+        """The `State` after the last event. It has `manual_chance=True` and `auto_forced=False`, to stay there."""
+        state = first_state(self)
         for index in range(len(self.events)):
-            self._play(state, index)
+            play_event(self, state, index)
         return state
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON: one line of a record file."""
         return {
             "format": RECORD_FORMAT,
-            **self.game._header(),
+            **self.game.internal.header(),
             "reward": self.game.reward,
             "agents": None if self.agents is None else list(self.agents),
             "start": copy.deepcopy(self.start),
             "events": [list(happened) for happened in self.events],
         }
 
-    def _first_state(self) -> "State":
-        if self.start is None:
-            return self.game.new(0, manual_chance=True, auto_forced=False)
-        return self.game.from_dict({**self.start, "manual_chance": True, "auto_forced": False})
+    @property
+    def internal(self) -> Any:
+        return SimpleNamespace(first_state=lambda: first_state(self))
 
-    def _play(self, state: "State", index: int) -> None:
-        kind, seat, name = self.events[index]
-        try:
-            if kind == "chance":
-                state.step_chance(str(name))
-                return
-            if state.player >= 0 and seat != state.player:
-                raise ValueError(f"seat {seat} plays {checks.show(name)}, but seat {state.player} is to move")
-            if (kind == "forced") != (len(state.legal_actions()) == 1) and state.player >= 0:
-                raise ValueError(f"{checks.show(name)} is wrongly marked {kind!r}")
-            state.step(str(name))
-        except ValueError as error:
-            raise RecordError(f"{self._source}, event {index + 1}: {error}") from None
 
-    def _seen_by(self, seat: int) -> list[Event]:
-        seat_history = SeatHistory(self._first_state(), seat)
-        seen = [seat_history.see_next(self) for _ in self.events]
-        for index in seat_history.sealed:
-            seen[index] = _hidden(seen[index])
-        return seen
+def first_state(record: Record) -> AnyState:
+    if record.start is None:
+        return record.game.new(0, manual_chance=True, auto_forced=False)
+    return record.game.from_dict({**record.start, "manual_chance": True, "auto_forced": False})
+
+
+def play_event(record: Record, state: AnyState, index: int) -> None:
+    kind, seat, name = record.events[index]
+    try:
+        if kind == "chance":
+            state.step_chance(str(name))
+            return
+        if state.player >= 0 and seat != state.player:
+            raise ValueError(f"seat {seat} plays {checks.show(name)}, but seat {state.player} is to move")
+        if (kind == "forced") != (len(state.legal_actions()) == 1) and state.player >= 0:
+            raise ValueError(f"{checks.show(name)} is wrongly marked {kind!r}")
+        state.step(str(name))
+    except ValueError as error:
+        raise RecordError(f"{record.source}, event {index + 1}: {error}") from None
+
+
+def seen_by(record: Record, seat: int) -> list[Event]:
+    seat_history = SeatHistory(first_state(record), seat)
+    seen = [seat_history.see_next(record) for _ in record.events]
+    for index in seat_history.sealed:
+        seen[index] = _hidden(seen[index])
+    return seen
 
 
 @dataclass
 class SeatHistory:
     """Follows a record from its first state, as one seat saw it."""
 
-    state: "State"
+    state: AnyState
     seat: int
     followed: int = 0  # events
     steps: int = 0  # the same, but simultaneous moves count once, when all are in
@@ -121,9 +139,9 @@ class SeatHistory:
         """Play the next event. The seat sees what this returns only once nothing is `sealed`."""
         happened = record.events[self.followed]
         rival = happened.seat != self.seat
-        hidden = rival and record.game._rules.conceals(self.state._position, self.seat)
-        completes = len(self.state._acting()) < 2
-        record._play(self.state, self.followed)
+        hidden = rival and record.game.internal.rules.conceals(self.state.internal.position, self.seat)
+        completes = len(self.state.internal.acting()) < 2
+        play_event(record, self.state, self.followed)
         self.sealed = () if completes else self.sealed + (self.followed,) * rival
         self.followed += 1
         self.steps += completes

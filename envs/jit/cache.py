@@ -1,73 +1,67 @@
-"""Where compiled kernels are kept. Every copy of the package shares them, and processes take turns to make them."""
+"""The disk cache of compiled kernels: one file for each fingerprint, shared by every copy of the package."""
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import pickle
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-import numba
 import platformdirs
-from numba.core.caching import CompileResultCacheImpl, FunctionCache, NullCache, UserProvidedCacheLocator
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
 
+from paleogym.util.files import atomic_write
 from paleogym.util.notices import say_once
 
 _LONGEST_WAIT = 120  # seconds; the other process may have been suspended
+_CHECKSUM_BYTES = 32
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("paleogym")) / "kernels"
 
 
-class _ByContent(UserProvidedCacheLocator):
-    @classmethod
-    def get_suitable_cache_subpath(cls, py_file: str) -> str:
-        """Numba's own is named after the source's folder, so each installation would compile again."""
-        return hashlib.sha256(Path(py_file).read_bytes()).hexdigest()[:16] if os.path.isfile(py_file) else ""
+class KernelCache(NullCache):
+    """Takes the place of Numba's cache while one kernel compiles.
 
+    After a miss, other processes that want the same kernel wait until `locks` is closed.
+    """
 
-class _Files(CompileResultCacheImpl):
-    _locator_classes = (_ByContent, *CompileResultCacheImpl._locator_classes)
-
-
-class _Cache(FunctionCache):
-    _impl_class = _Files
-
-    def __init__(self, function: Callable[..., Any], turn: ExitStack) -> None:
-        super().__init__(function)
-        self._turn = turn
+    def __init__(self, fingerprint: str, locks: ExitStack) -> None:
+        self._file = cache_folder() / f"{fingerprint}.kernel"
+        self._locks = locks
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        compiled = super().load_overload(signature, context)
-        if compiled is None:
+        context.refresh()
+        if (payload := self._read()) is None:
             from filelock import FileLock
 
             say_once(f"compiling kernels, which can take half a minute; they are kept in {cache_folder()}")
             with suppress(OSError):  # also a timeout. Without the lock, work is only done twice.
-                self._turn.enter_context(FileLock(Path(self.cache_path, "lock"), _LONGEST_WAIT))
-            compiled = super().load_overload(signature, context)
-        return compiled
+                self._locks.enter_context(FileLock(self._file.with_suffix(".lock"), _LONGEST_WAIT))
+            payload = self._read()
+        return None if payload is None else CompileResult._rebuild(context, *pickle.loads(payload))
 
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:
+            name = compiled.fndesc.qualname.rpartition(".")[2]
+            say_once(f"the kernel {name} is not cached, because it reads a large global array or a pointer")
+            return
+        payload = dumps(compiled._reduce())
+        try:
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            with atomic_write(self._file, durable=False) as file:
+                file.write(hashlib.sha256(payload).digest() + payload)
+        except OSError as error:
+            say_once(f"compiling kernels without a cache: {error.strerror}: {cache_folder()}")
 
-@contextmanager
-def open_cache(function: Callable[..., Any], digest: str) -> Iterator[Any]:
-    """The cache of one kernel. After a miss, other processes that want it wait until this block ends."""
-    with ExitStack() as turn:
-        yield _cache_in(cache_folder() / digest, function, turn)
-
-
-def _cache_in(folder: Path, function: Callable[..., Any], turn: ExitStack) -> Any:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        say_once(f"compiling kernels without a cache: {error.strerror}: {cache_folder()}")
-        return NullCache()
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        return _Cache(function, turn)
-    except RuntimeError as error:  # typed at a prompt, so Numba has no file to tie the cache to
-        say_once(str(error))
-        return NullCache()
-    finally:
-        numba.config.CACHE_DIR = previous
+    def _read(self) -> bytes | None:
+        """None for a file that is missing, cut off or damaged."""
+        try:
+            stored = self._file.read_bytes()
+        except OSError:
+            return None
+        checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        return payload if hashlib.sha256(payload).digest() == checksum else None

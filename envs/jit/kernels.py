@@ -2,25 +2,36 @@
 
 import hashlib
 import inspect
+import linecache
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, partial
 from types import CodeType, ModuleType
 from typing import Any, TypeVar, cast, overload
 
+import llvmlite
 import numba
 import numpy as np
 from numba import types
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.event import install_recorder
 from numba.core.registry import CPUDispatcher
 from numba.core.sigutils import normalize_signature
 from numba.core.typing.templates import AbstractTemplate
 from numba.extending import lower_builtin
 
-from paleogym.jit.cache import open_cache
+from paleogym.jit.cache import KernelCache
 from paleogym.jit.compile_errors import check_arguments, explained, misfit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_NEEDS_JIT = (
+    "NUMBA_DISABLE_JIT is set, but paleogym's kernels cannot run as plain Python: they use machine instructions, and "
+    "their one-byte fields would overflow in NumPy's arithmetic and give wrong games. Unset it. To debug a kernel, "
+    "call print() in it and set NUMBA_BOUNDSCHECK=1."
+)
 
 
 class Kernel(CPUDispatcher):
@@ -44,12 +55,15 @@ class Kernel(CPUDispatcher):
         )
 
     def compile(self, signature: Any) -> Any:
+        if numba.config.DISABLE_JIT:
+            raise ValueError(_NEEDS_JIT)
         with global_compiler_lock:
             arguments = tuple(normalize_signature(signature)[0])
             if arguments in self.overloads:
                 return self.overloads[arguments].entry_point
             digest = _fingerprint(self, " ".join(argument.name for argument in arguments))
-            with open_cache(self.py_func, digest) as self._cache:
+            with ExitStack() as locks:
+                self._cache = KernelCache(digest, locks)
                 name = self.py_func.__qualname__
                 # Symbols hold type numbers that differ between processes, so code that two processes
                 # cached for two games could share a name. The fingerprint keeps them apart.
@@ -74,8 +88,14 @@ def kernel(*, inline: bool = False, allocates: bool = False) -> Callable[[Functi
 def kernel(function: Any = None, /, *, inline: bool = False, allocates: bool = False) -> Any:
     """Compile a function with Numba when it is first called, without the GIL, and cache it on disk.
 
-    Kernels count no references, which makes passing arrays free. One that creates or returns an
-    array must say `allocates=True`. `inline=True` copies the body into its callers.
+    Every function that a kernel calls must be a kernel too. Integer arguments are widened to 64 bits between
+    kernels, and dividing by zero does not raise.
+
+    Args:
+        function: The function, when `@kernel` is used without brackets.
+        inline: Copy the body into its callers, which makes a small helper free.
+        allocates: Allow the kernel to create or return arrays and lists. Other kernels count no references, which
+            makes passing arrays free.
     """
 
     def decorate(function: Function) -> Function:
@@ -90,6 +110,27 @@ def kernel(function: Any = None, /, *, inline: bool = False, allocates: bool = F
         return cast(Function, Kernel(function, targetoptions=options))
 
     return decorate if function is None else decorate(function)
+
+
+def is_kernel(function: Any) -> bool:
+    return isinstance(function, CPUDispatcher)
+
+
+def bind(function: Any, first: tuple[Any, ...], *examples: Any) -> partial[Any]:
+    """A kernel's machine code, given its first arguments. The rest must have exactly the types of the examples.
+
+    This skips Numba's check of every argument's type, which costs as much as stepping fifty games.
+    """
+    return partial(function.compile(tuple(map(numba.typeof, (*first, *examples)))), *first)
+
+
+@contextmanager
+def compilations() -> Iterator[list[str]]:
+    """When the block ends, the list names the kernels that were compiled in it and not loaded from the cache."""
+    names: list[str] = []
+    with install_recorder("numba:compile") as recorder:
+        yield names
+    names += [str(event.data["dispatcher"]) for _, event in recorder.buffer]
 
 
 class Hook:
@@ -122,7 +163,7 @@ class Hook:
 
     def implement(self, example: Any, implementation: Callable[..., Any]) -> None:
         """Answer with `implementation` wherever the selecting argument has the type of `example`."""
-        if not isinstance(implementation, CPUDispatcher):
+        if not is_kernel(implementation):
             raise TypeError(f"{self.name} must be a @paleogym.kernel, not {implementation!r}")
         if self.implementations.setdefault(numba.typeof(example), implementation) is not implementation:
             raise ValueError(f"another {self.name} kernel is already in use; restart Python to replace it")
@@ -136,7 +177,9 @@ class Hook:
 
 def _fingerprint(root: Kernel, signature: str) -> str:
     """A hash of everything that Numba freezes into a kernel when it is compiled for these types."""
-    digest = hashlib.sha256(f"{signature} {numba.config.BOUNDSCHECK}".encode())
+    compiler = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    settings = numba.config.BOUNDSCHECK, numba.config.OPT, root.targetctx.codegen().magic_tuple()
+    digest = hashlib.sha256(f"{root.__name__} {signature} {compiler} {settings}".encode())
     seen: set[int] = set()
 
     def visit(value: Any, names: tuple[str, ...] = ()) -> None:
@@ -148,12 +191,12 @@ def _fingerprint(root: Kernel, signature: str) -> str:
             digest.update(f"{value.dtype} {value.shape}".encode() + value.tobytes())
         elif isinstance(value, frozenset):
             visit(tuple(sorted(value, key=repr)))
-        elif isinstance(value, int | float | complex | str | bytes | np.generic | np.dtype | Enum):
+        elif value is None or isinstance(value, int | float | complex | str | bytes | np.generic | np.dtype | Enum):
             digest.update(f"{value!r},".encode())
         elif isinstance(value, type):  # of classes, kernels can use enumerations and named tuples
-            visit(tuple(value) if issubclass(value, Enum) else getattr(value, "_fields", ()))
+            visit((value.__name__, tuple(value) if issubclass(value, Enum) else getattr(value, "_fields", ())))
         elif isinstance(value, CodeType):
-            visit((value.co_code, value.co_names, value.co_consts))
+            visit((value.co_code, value.co_exceptiontable, value.co_names, value.co_varnames, value.co_consts))
         elif isinstance(value, ModuleType):
             if value.__name__.partition(".")[0] not in ("numpy", "numba", "math"):
                 for name in names:
@@ -172,6 +215,9 @@ def _fingerprint(root: Kernel, signature: str) -> str:
         if not inspect.isfunction(function):
             return
         visit((function.__module__, function.__code__, function.__defaults__, str(getattr(value, "targetoptions", ""))))
+        if function is value and not str(function.__module__).startswith("paleogym."):
+            # Numba may compile an `@overload` in its place, which is likely to be in the same file.
+            visit("".join(linecache.getlines(function.__code__.co_filename)))
         names = tuple(dict.fromkeys(_names(function.__code__)))
         reached = [function.__globals__[name] for name in names if name in function.__globals__]
         for member in reached + [cell.cell_contents for cell in function.__closure__ or ()]:

@@ -114,4 +114,4 @@ def _play(state: State, move: int) -> None:
     if state.is_chance:
         state.internal.apply_outcome(move)
         move = -1
-    state._advance(move)
+    state.internal.advance(move)

@@ -5,9 +5,8 @@ import multiprocessing
 import warnings
 from typing import Any
 
-from numba.core.event import install_recorder
-
 from paleogym.core.game import Game
+from paleogym.jit.kernels import compilations
 from paleogym.testing.play import finish, nodes
 
 _PATIENCE = 300  # seconds
@@ -15,12 +14,12 @@ _PATIENCE = 300  # seconds
 
 def _work(game: Game, saved: str) -> tuple[Any, ...]:
     """Finish a saved game and step a batch on threads; also say which kernels had to be compiled."""
-    with install_recorder("numba:compile") as compiles:
+    with compilations() as compiled:
         ending = finish(game.from_dict(json.loads(saved)), 1).to_dict()
         batch = game.batch(2100, seed=0, threads=2)
         for _ in range(10):
             step = batch.step(batch.random_actions())
-    return ending, step.observation.tobytes(), [str(event.data["dispatcher"]) for _, event in compiles.buffer]
+    return ending, step.observation.tobytes(), compiled
 
 
 def check_other_processes(game: Game) -> None:

@@ -25,7 +25,7 @@ def check_turns(game: Game) -> None:
     for state in nodes(game.new(0, auto_forced=False), 0):
         seats = engine.acting_seats(state.internal.slots, game.internal.configs)
         assert seats >> game.num_players == 0, f"the acting kernel returned {seats:#b}, with a seat that is not playing"
-        allowed = np.flatnonzero(np.unpackbits(state._legal_field.view(np.uint8), bitorder="little"))
+        allowed = np.flatnonzero(np.unpackbits(state.internal.legal.view(np.uint8), bitorder="little"))
         unknown = allowed[allowed >= len(game.internal.rules.action_names)].tolist()
         assert not unknown, f"the legal kernel added the actions {unknown}, which are not in action_names"
 

@@ -9,8 +9,8 @@ from typing import BinaryIO
 
 
 @contextmanager
-def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is complete and on disk."""
+def atomic_write(path: str | os.PathLike[str], durable: bool = True) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is complete and, if `durable`, on disk."""
     target = Path(path)
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {target}: there is no folder {target.parent}")
@@ -19,7 +19,12 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         with draft.open("xb") as file:
             yield file
             file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                os.fsync(file.fileno())
         draft.replace(target)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(draft)):  # a failed write names no file, or the draft
+            raise OSError(error.errno, error.strerror, str(target)) from None
+        raise
     finally:
         draft.unlink(missing_ok=True)

@@ -5,6 +5,7 @@ import pytest
 from every_game import BOARD_GAMES, each_game, each_table
 
 import paleogym
+from paleogym.agents.champions import weights_of
 from paleogym.testing.play import samples
 
 pytestmark = pytest.mark.xdist_group("afterstates")
@@ -28,7 +29,7 @@ def test_the_levels_are_steps(game):
 
 @each_game(BOARD_GAMES)
 def test_the_weights_of_a_game_are_under_2_mb(game):
-    assert 0 < sum(path.stat().st_size for path in WEIGHTS.glob(f"{game.name}*")) < 2e6
+    assert 0 < sum(path.stat().st_size for path in weights_of(game).parent.glob("champion-v0*")) < 2e6
 
 
 @pytest.mark.parametrize("name", ["champion", "easy", "champion:20"])
