@@ -1,50 +1,21 @@
-"""Players that follow rules of thumb. A game's is the `HEURISTIC` of the module here that has the game's name."""
+"""The agent that plays by a game's registered `Heuristic`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
-from importlib import import_module
-from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.agents.registry import Heuristic, agents_of
 from paleogym.core.chance import Stream, below
 from paleogym.core.contract import Config
 from paleogym.core.engine import Slot
 from paleogym.core.game import Game
 from paleogym.jit.intrinsics import lowest_bit
 from paleogym.jit.kernels import Hook, kernel
-from paleogym.jit.structs import Array, Field, Struct, nested, typed
+from paleogym.jit.structs import Array, Struct, nested, typed
 from paleogym.util import checks
-
-
-def weight(value: float) -> Any:
-    """A field of a heuristic's weights, with its default."""
-    return Field(np.dtype(np.float64), (), typical=value)
-
-
-@kernel(inline=True)
-def _seat_to_move(position: Any, config: Config, seat: int) -> int:
-    return seat
-
-
-class Heuristic(NamedTuple):
-    """A game's two judgements. Both kernels take `(position, config, weights)` first."""
-
-    weights: type[Struct]  # of `weight` fields
-    # (seat, legal, ratings) rates each legal action, from what the seat may know. The best is played, and
-    # a search explores in proportion to exp(rating), so a clearly worse action should be about 3 lower.
-    rate: Callable[..., None]
-    # (logits) writes a number for each seat, whose softmax estimates the chances of winning. A search
-    # calls it on resampled positions, so it may read secrets.
-    prospects: Callable[..., None]
-    styles: Mapping[str, Mapping[str, float]] = {}  # by name: the weights that differ from the defaults
-    # (position, config, seat to move) -> a number that changes wherever `prospects` can be trusted, such as
-    # the round. A search plays on until it has changed `lookahead` times.
-    stage: Callable[..., int] = _seat_to_move
-    lookahead: int = 4
-
 
 rate = Hook("rate", 1)
 prospects = Hook("prospects", 1)
@@ -52,17 +23,12 @@ stage = Hook("stage", 1)
 
 
 def heuristic_of(game: Game) -> Heuristic | None:
-    module = f"paleogym.agents.{game.name}"
-    return (
-        import_module(f"{module}.heuristic").HEURISTIC
-        if find_spec(module) and find_spec(f"{module}.heuristic")
-        else None
-    )
+    return agents_of(game).heuristic
 
 
 def has_heuristic(game: Game) -> bool:
-    """Cro-Magnon's rates no actions, and is in `paleogym.agents.cro_magnon`."""
-    return game.name == "cro_magnon" or heuristic_of(game) is not None
+    """Whether the agent `heuristic` plays the game. It may be one that rates no actions."""
+    return heuristic_of(game) is not None or "heuristic" in agents_of(game).named
 
 
 @cache
@@ -122,6 +88,7 @@ class HeuristicAgent(CompiledAgent):
         heuristic = heuristic_of(self.game)
         assert heuristic is not None
         rate.implement(self.game.internal.configs[0], heuristic.rate)
-        prospects.implement(self.game.internal.configs[0], heuristic.prospects)
+        if heuristic.prospects is not None:
+            prospects.implement(self.game.internal.configs[0], heuristic.prospects)
         stage.implement(self.game.internal.configs[0], heuristic.stage)
         choose.implement(self.params, choose_best_rated)

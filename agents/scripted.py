@@ -18,6 +18,8 @@ from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
 from paleogym.util import checks
 
+_NETWORK_HINT = ". If it is a network, wrap it with paleogym.agents.from_policy"
+
 
 @kernel
 def _next_seed(streams: Array, row: int) -> int:
@@ -36,7 +38,7 @@ class ScriptedAgent(BatchAgent):
         self._games: dict[int, tuple[int, int]] = {}  # by row: the game that `act_batch` last saw there
         self._spare = [make()]  # made now, so that a broken class fails before any game
         if not callable(getattr(self._spare[0], "act", None)):
-            raise TypeError(f"{name} is not an agent: it has no method act(state)")
+            raise TypeError(f"{name} is not an agent: it has no method act(state){_NETWORK_HINT}")
 
     def begin(self, rows: Array, seats: Array, keys: Array) -> None:
         super().begin(rows, seats, keys)
@@ -119,7 +121,7 @@ class Copies:
 
 
 class FromFile:
-    """Makes instances of a class in a Python file. It pickles as the file's path, not as the class."""
+    """Makes instances of a class, or copies of an object, in a Python file. It pickles as the file's path."""
 
     def __init__(self, path: Path, class_name: str) -> None:
         if not path.is_file():
@@ -133,12 +135,15 @@ class FromFile:
         self._module()  # the class's instances, which are unpickled next, look for it
 
     def __call__(self) -> Agent:
-        module = self._module()
-        if not isinstance(getattr(module, self._class_name, None), type):
-            classes = [name for name, value in vars(module).items() if isinstance(value, type)]
-            hint = checks.suggestion(self._class_name, classes)
-            raise ValueError(f"{self._path} has no class {checks.show(self._class_name)}{hint}")
-        return getattr(module, self._class_name)()
+        found = self.member()
+        return found() if isinstance(found, type) else Copies(found)()
+
+    def member(self) -> Any:
+        members = vars(self._module())
+        if self._class_name not in members:
+            hint = checks.suggestion(self._class_name, members)
+            raise ValueError(f"{self._path} has no class or agent {checks.show(self._class_name)}{hint}")
+        return members[self._class_name]
 
     def _module(self) -> Any:
         """Run the file, once."""

@@ -8,6 +8,7 @@ or 2 if it is its owner's totem, and the highest score wins. Nobody wins a game 
 
 from dataclasses import dataclass
 
+from paleogym import agents
 from paleogym import authoring as pg
 
 FINDS = ["flint", "ochre", "amber"]
@@ -146,3 +147,13 @@ class BearCave(pg.Rules):
 
     def conceals(self, position: Position, seat: int) -> bool:
         return position.dealt < self.players and seat != position.dealt
+
+
+@pg.kernel
+def rate(position: Position, config: Config, weights: pg.Struct, seat: int, legal: pg.Array, ratings: pg.Array) -> None:
+    for kind in range(KINDS):
+        ratings[kind] = kind == position.totem[seat]  # dig for the totem first
+    ratings[LEAVE] = 2 if position.bag.sum() >= 3 else -1  # a fourth find wakes the bear half of the time
+
+
+agents.register(BearCave, heuristic=agents.Heuristic(rate))

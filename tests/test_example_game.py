@@ -1,7 +1,10 @@
 """The example game, written outside the package, plays by its rules and works with the public interface alone."""
 
 import importlib
+import pickle
 import re
+import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -36,8 +39,8 @@ def dig(state: paleogym.State, find: str, *rolls: int) -> None:
         state.step_chance(f"roll {roll}")
 
 
-def test_the_file_is_under_150_lines() -> None:
-    assert len(EXAMPLE.read_text(encoding="utf-8").splitlines()) < 150
+def test_the_file_is_under_160_lines() -> None:
+    assert len(EXAMPLE.read_text(encoding="utf-8").splitlines()) < 160
 
 
 def test_the_guide_quotes_the_file_and_has_every_name() -> None:
@@ -111,6 +114,17 @@ def test_a_bad_max_turns_is_refused(game: paleogym.Game, max_turns: float) -> No
 
 def test_conformance(game: paleogym.Game) -> None:
     paleogym.testing.check_game(paleogym.load(game.name, players=3))
+
+
+def test_its_registered_heuristic_plays_also_in_another_process(game: paleogym.Game) -> None:
+    result = paleogym.benchmarks.arena(game, ["heuristic", "random"], games=400, seed=0, workers=1).agents[0]
+    assert result.low > 0.7
+    agent, state = paleogym.agents.load("heuristic", game, 0), opening(game)
+    code = "import pickle, sys; agent, state = pickle.load(sys.stdin.buffer); print(agent.act(state))"
+    child = subprocess.run(
+        [sys.executable, "-c", code], input=pickle.dumps((agent, state)), cwd=EXAMPLE.parent, capture_output=True
+    )
+    assert game.action_name(int(child.stdout)) == "dig amber"
 
 
 def test_search_beats_random(game: paleogym.Game) -> None:

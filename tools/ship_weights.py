@@ -12,7 +12,7 @@ from paleogym.agents.networks.checkpoints import read_checkpoint, write_checkpoi
 
 
 def main(run: Path, name: str, players: int | None = None) -> None:
-    """Without --players, the champion serves every table."""
+    """Without --players, the champion serves every table. The game's registration.py must then name the file."""
     header, tensors = read_checkpoint(run, paleogym.load(name))[1:]
     write_checkpoint(
         Path(paleogym.agents.__file__).parent

@@ -3,7 +3,7 @@
 Goals are measured by kind and hexes are counted, so one network serves any map and any component file.
 """
 
-from paleogym.agents.networks.features import Features, feature
+from paleogym.agents.registry import Features, feature
 from paleogym.agents.rise_of_tribes.prospects import fight_ahead
 from paleogym.agents.rise_of_tribes.threats import OUT_OF_REACH, attack_cost, cheapest_attacks
 from paleogym.authoring import Array, Struct, copy_into, count_bits, kernel, lowest_bit, overlay, scratch

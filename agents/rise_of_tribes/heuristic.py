@@ -1,6 +1,6 @@
 """The Rise of Tribes heuristic. It prices every choice in points; nothing in the game is secret."""
 
-from paleogym.agents.heuristics import Heuristic
+from paleogym.agents.registry import Heuristic
 from paleogym.agents.rise_of_tribes.actions import SKETCH, in_reach, rate_dice
 from paleogym.agents.rise_of_tribes.economy import (
     OUTLOOK,
@@ -209,4 +209,4 @@ def rate(position: Position, tables: Tables, weights: Weights, seat: int, legal:
             ratings[action] = weights.sharpness * worth
 
 
-HEURISTIC = Heuristic(Weights, rate, prospects)
+HEURISTIC = Heuristic(rate, Weights, prospects)

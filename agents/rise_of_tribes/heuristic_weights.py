@@ -3,7 +3,7 @@
 A weight marked "fades" is multiplied by the share of the game that seems to remain.
 """
 
-from paleogym.agents.heuristics import weight
+from paleogym.agents.registry import weight
 from paleogym.jit.structs import Struct
 
 

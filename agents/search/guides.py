@@ -8,6 +8,7 @@ from paleogym.agents.compiled import CompiledAgent, RandomAgent, choose
 from paleogym.agents.heuristics import HeuristicAgent, heuristic_of
 from paleogym.agents.networks import afterstates
 from paleogym.agents.networks.afterstates import AfterstateAgent, Evaluator
+from paleogym.agents.networks.features import features_of
 from paleogym.agents.networks.mlp import Network, NetworkAgent, evaluate
 from paleogym.core.chance import Stream
 from paleogym.core.contract import Config
@@ -20,20 +21,17 @@ from paleogym.jit.structs import Array
 priors = Hook("priors", 0)  # (logits) writes a logit for each legal action
 leaf_values = Hook("leaf_values", 0)  # (values) writes each seat's expected return, with reward="win"
 play_on = Hook("play_on", 0)  # (stream) -> a move of a rollout
-stage = Hook("stage", 0)  # () -> a number whose changes count towards `Habits.lookahead`
-
-# Shorter than the heuristic's, since the network judges better.
-_EVALUATOR_LOOKAHEAD = {"stone_age": 1, "rise_of_tribes": 2}
+stage = Hook("stage", 0)  # () -> a number whose changes count towards `SearchSettings.lookahead`
 
 
-class Habits(NamedTuple):
+class SearchSettings(NamedTuple):
     """How a search uses its guide."""
 
     rolls_out: bool  # whether the guide plays on from a leaf of the tree before it is valued
     lookahead: int  # a simulation ends once the stage has changed so often
-    patience: int  # the visits that a leaf gets before it is expanded
+    expand_after: int  # the visits that a leaf gets before it is expanded
     stops_early: bool  # whether hopeless actions are dropped at once: unsound while the tree is changing their values
-    trust: float  # the return that one logit of the guide is worth, however many simulations disagree
+    prior_weight: float  # the return that one logit of the guide is worth, however many simulations disagree
 
 
 @kernel
@@ -119,7 +117,11 @@ def _one_stage(guide: Any, slot: Slot, config: Config) -> int:
     return 0
 
 
-def connect(guide: CompiledAgent) -> Habits:
+# For a network that gives priors and values, and is trusted without rollouts.
+BY_NETWORK = SearchSettings(rolls_out=False, lookahead=1, expand_after=1, stops_early=False, prior_weight=0.02)
+
+
+def connect(guide: CompiledAgent) -> SearchSettings:
     """Make the hooks answer for this agent's params."""
     answers: list[Any]
     if isinstance(guide, HeuristicAgent):
@@ -127,19 +129,25 @@ def connect(guide: CompiledAgent) -> Habits:
         assert heuristic is not None
         answers = [_heuristic_priors, _heuristic_values, _heuristic_stage, _own_move]
         # A good guide's own moves are a steadier estimate than the first few tries of other moves.
-        habits = Habits(rolls_out=True, lookahead=heuristic.lookahead, patience=128, stops_early=True, trust=0.001)
+        settings = SearchSettings(
+            rolls_out=True, lookahead=heuristic.lookahead, expand_after=128, stops_early=True, prior_weight=0.001
+        )
     elif isinstance(guide, NetworkAgent):
         answers = [_network_priors, _network_values, _one_stage, _own_move]
-        habits = Habits(rolls_out=False, lookahead=1, patience=1, stops_early=False, trust=0.02)
+        settings = BY_NETWORK
     elif isinstance(guide, AfterstateAgent):
         answers = [_evaluator_priors, _evaluator_values, _evaluator_stage, _advisers_move]
-        lookahead = _EVALUATOR_LOOKAHEAD[guide.game.name]
-        habits = Habits(rolls_out=True, lookahead=lookahead, patience=128, stops_early=True, trust=0.005)
+        features = features_of(guide.game)
+        assert features is not None
+        lookahead = features.lookahead
+        settings = SearchSettings(
+            rolls_out=True, lookahead=lookahead, expand_after=128, stops_early=True, prior_weight=0.005
+        )
     elif isinstance(guide, RandomAgent):
         answers = [_no_opinion, _no_opinion, _one_stage, _own_move]
-        habits = Habits(rolls_out=True, lookahead=1, patience=1, stops_early=False, trust=0.0)
+        settings = SearchSettings(rolls_out=True, lookahead=1, expand_after=1, stops_early=False, prior_weight=0.0)
     else:
         raise TypeError(f"{guide!r} cannot guide a search")
     for hook, answer in zip((priors, leaf_values, stage, play_on), answers, strict=True):
         hook.implement(guide.params, answer)
-    return habits
+    return settings

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paleogym.agents.search import guides
-from paleogym.agents.search.guides import Habits
+from paleogym.agents.search.guides import SearchSettings
 from paleogym.core import contract
 from paleogym.core.bits import count_legal, nth_legal
 from paleogym.core.chance import Stream, below, branch
@@ -24,7 +24,7 @@ from paleogym.jit.structs import Array, Struct, nested, typed
 EXPLORATION = 1.5  # the weight of the prior in PUCT, against returns from -1 to 1
 MAX_DEPTH = 128
 EDGES_A_NODE = 16  # the mean for which there is room; a full tree stops growing
-_LUCK_BITS = 6
+_KIND_BITS = 6
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -55,7 +55,7 @@ class Progress(Struct):
     stages_left: int = typed(np.int64)
     world: np.uint64 = typed(np.uint64)  # the key to this simulation's secrets and dice
     action_stream: Stream = nested(Stream)  # for the guide's ties
-    draws: Array = typed(np.int64, 1 << _LUCK_BITS)  # chance events so far, by kind
+    draws: Array = typed(np.int64, 1 << _KIND_BITS)  # chance events so far, by kind
 
 
 class Tree(NamedTuple):
@@ -86,13 +86,13 @@ def new_tree(game: Game, simulations: int) -> Tree:
 
 
 @kernel(inline=True)
-def forget(tree: Tree) -> None:
+def clear_tree(tree: Tree) -> None:
     clear(tree.nodes)
     tree.progress[0].edges_used = 0
 
 
 @kernel
-def imagine(slot: Slot, root: Slot, config: Config, world: np.uint64) -> None:
+def determinize(slot: Slot, root: Slot, config: Config, world: np.uint64) -> None:
     """Copy the root, with all that its player cannot know drawn afresh."""
     copy_into(slot, root)
     slot.dice.state = branch(world, -1)
@@ -103,7 +103,7 @@ def imagine(slot: Slot, root: Slot, config: Config, world: np.uint64) -> None:
 def _play(slot: Slot, config: Config, progress: Progress, action: int) -> None:
     """Like `engine.play`, with a stream for each kind of chance: the last seat to move and the number of outcomes.
 
-    So two lines of play in one world share most of their luck, even if one rolls more dice than the other.
+    So two lines of play in one world share most of their dice, even if one rolls more dice than the other.
     """
     seat = slot.player
     while True:
@@ -120,7 +120,7 @@ def _play(slot: Slot, config: Config, progress: Progress, action: int) -> None:
         while outcomes:
             kind = (seat + 5 * outcomes) & len(progress.draws) - 1
             progress.draws[kind] += 1
-            slot.dice.state = branch(progress.world, progress.draws[kind] << _LUCK_BITS | kind)
+            slot.dice.state = branch(progress.world, progress.draws[kind] << _KIND_BITS | kind)
             contract.apply_chance(slot.position, config, below(slot.dice, outcomes))
             outcomes = contract.chance_count(slot.position, config)
 
@@ -158,13 +158,12 @@ def _find_node(tree: Tree, slot: Slot, config: Config, depth: int) -> int:
 
 
 @kernel
-def write_edges(guide: Any, slot: Slot, config: Config, logits: Array, edges: Array) -> None:
-    """An unvisited edge for each legal action, with the guide's probability for it."""
-    guides.priors(guide, slot, config, logits)
+def write_edges(legal: Array, logits: Array, edges: Array) -> None:
+    """An unvisited edge for each legal action, with the softmax of the logits as its prior."""
     highest, total = -math.inf, 0.0
     for rank in range(len(edges)):
         clear(edges[rank])
-        edges[rank].action = nth_legal(slot.legal, rank)
+        edges[rank].action = nth_legal(legal, rank)
         highest = max(highest, logits[edges[rank].action])
     for rank in range(len(edges)):
         edges[rank].prior = math.exp(logits[edges[rank].action] - highest)
@@ -176,18 +175,18 @@ def write_edges(guide: Any, slot: Slot, config: Config, logits: Array, edges: Ar
 @kernel(inline=True)
 def _select(edges: Array, node: Node) -> int:
     """PUCT. Each edge starts from one visit's worth of the node's own mean."""
-    mean, curiosity = node.total / node.visits, EXPLORATION * math.sqrt(node.visits)
+    mean, exploration = node.total / node.visits, EXPLORATION * math.sqrt(node.visits)
     best, highest = node.first_edge, -math.inf
     for index in range(node.first_edge, node.first_edge + node.edges):
         edge = edges[index]
-        merit = (edge.total + mean + curiosity * edge.prior) / (edge.visits + 1)
-        if merit > highest:
-            best, highest = index, merit
+        score = (edge.total + mean + exploration * edge.prior) / (edge.visits + 1)
+        if score > highest:
+            best, highest = index, score
     return best
 
 
 @kernel(inline=True)
-def _back_up(tree: Tree, depth: int) -> None:
+def back_up(tree: Tree, depth: int) -> None:
     for step in range(depth):
         visit = tree.path[step]
         tree.nodes[visit.node].visits += 1
@@ -197,13 +196,30 @@ def _back_up(tree: Tree, depth: int) -> None:
             tree.edges[visit.edge].total += tree.values[visit.seat]
 
 
+@kernel(inline=True)
+def has_room(tree: Tree, slot: Slot) -> bool:
+    return tree.progress[0].edges_used + count_legal(slot.legal) <= len(tree.edges)
+
+
+@kernel(inline=True)
+def expand(tree: Tree, node: Node, slot: Slot, logits: Array) -> None:
+    first, count = tree.progress[0].edges_used, count_legal(slot.legal)
+    write_edges(slot.legal, logits, tree.edges[first : first + count])
+    node.first_edge, node.edges, tree.progress[0].edges_used = first, count, first + count
+
+
 @kernel
-def simulate(guide: Any, habits: Habits, tree: Tree, root: Slot, config: Config, world: np.uint64, action: int) -> None:
-    """Try one action at the root, in the world that a key stands for. Leaves the result in `tree.values`."""
+def descend(
+    guide: Any, settings: SearchSettings, tree: Tree, root: Slot, config: Config, world: np.uint64, action: int
+) -> int:
+    """Play one action at the root, in the world that a key stands for, and go on to a leaf. Return the path's length.
+
+    The leaf is left in `tree.slots[0]`. If its game is over, `tree.values` has the result.
+    """
     slot, progress = tree.slots[0], tree.progress[0]
-    imagine(slot, root, config, world)
+    determinize(slot, root, config, world)
     progress.world, progress.action_stream.state = world, branch(world, -2)
-    progress.stage, progress.stages_left = guides.stage(guide, slot, config), habits.lookahead
+    progress.stage, progress.stages_left = guides.stage(guide, slot, config), settings.lookahead
     clear(progress.draws)
 
     depth = 0
@@ -214,19 +230,16 @@ def simulate(guide: Any, habits: Habits, tree: Tree, root: Slot, config: Config,
         depth += 1
         node = tree.nodes[visit.node]
         if node.edges == 0:
-            first, count = progress.edges_used, count_legal(slot.legal)
-            if node.visits < habits.patience or first + count > len(tree.edges):
+            if node.visits < settings.expand_after or not has_room(tree, slot):
                 break
-            write_edges(guide, slot, config, tree.logits, tree.edges[first : first + count])
-            node.first_edge, node.edges, progress.edges_used = first, count, first + count
+            guides.priors(guide, slot, config, tree.logits)
+            expand(tree, node, slot, tree.logits)
         visit.edge = _select(tree.edges, node)
         going = _goes_on(guide, slot, config, progress, tree.edges[visit.edge].action)
 
-    while going and habits.rolls_out:
+    while going and settings.rolls_out:
         going = _goes_on(guide, slot, config, progress, guides.play_on(guide, slot, config, progress.action_stream))
-    if slot.status == PLAYING:
-        guides.leaf_values(guide, slot, config, tree.values)
-    else:
+    if slot.status != PLAYING:
         for seat in range(config.players):  # whatever the game's own reward is
             tree.values[seat] = win_return(slot, config, seat)
-    _back_up(tree, depth)
+    return depth

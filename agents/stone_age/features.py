@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paleogym.agents.networks.features import Features, feature
+from paleogym.agents.registry import Features, feature
 from paleogym.agents.stone_age.forecast import FORECASTS, Forecast, between_rounds, foresee
 from paleogym.agents.stone_age.plan import clamp
 from paleogym.authoring import Array, Struct, clear, count_bits, kernel, lowest_bit, overlay, scratch
@@ -286,4 +286,4 @@ def measure(position: Position, tables: Tables, rows: Array) -> None:
         out.last_lead = market.ending * out.lead / (4 + abs(out.lead))
 
 
-FEATURES = Features(Seat, measure, spread=25.0, advice=0.016)
+FEATURES = Features(Seat, measure, spread=25.0, advice=0.016, lookahead=1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paleogym.agents.heuristics import Heuristic
+from paleogym.agents.registry import Heuristic
 from paleogym.agents.stone_age.heuristic_weights import STYLES, Weights
 from paleogym.agents.stone_age.placing import rate_placements
 from paleogym.agents.stone_age.plan import (
@@ -240,4 +240,4 @@ def _round(position: Position, tables: Tables, seat: int) -> int:
     return int(position.round)
 
 
-HEURISTIC = Heuristic(Weights, rate, prospects, STYLES, stage=_round, lookahead=2)
+HEURISTIC = Heuristic(rate, Weights, prospects, STYLES, stage=_round, lookahead=2)

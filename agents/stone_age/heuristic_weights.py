@@ -1,6 +1,6 @@
 """The Stone Age heuristic's weights, in points unless a line says otherwise. `benchmarks.tuning` set them."""
 
-from paleogym.agents.heuristics import weight
+from paleogym.agents.registry import weight
 from paleogym.jit.structs import Struct
 
 

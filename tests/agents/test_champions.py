@@ -48,5 +48,5 @@ def test_it_ignores_secrets_pickles_and_plays_what_its_policy_favours(name):
 def test_a_game_without_a_champion_or_levels_says_so():
     with pytest.raises(ValueError, match="no champion ships for sealed_bids"):
         paleogym.agents.load("champion", paleogym.load("sealed_bids"))
-    with pytest.raises(ValueError, match="easy plays stone_age and rise_of_tribes, not cro_magnon"):
+    with pytest.raises(ValueError, match="no easy ships for cro_magnon"):
         paleogym.agents.load("easy", paleogym.load("cro_magnon"))

@@ -1,9 +1,12 @@
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 import paleogym
 from paleogym.benchmarks import arena
@@ -32,8 +35,10 @@ def test_it_plays_the_models_best_legal_action(algorithm, tmp_path):
     assert agent.act_batch(batch).tolist() == odds.argmax(axis=1).tolist()
     assert agent.act(batch.get(69)) == odds[69].argmax()
     assert agent.policy(batch.get(69)).probabilities == pytest.approx(odds[69], abs=1e-6)
-    together = agent._logits(step.observation, step.mask)
-    assert all(np.array_equal(agent._logits_of(batch.get(row)), together[row]) for row in range(70))
+    together = agent.evaluate(batch.internal.slots, np.arange(70))[0]
+    assert all(
+        np.array_equal(agent.evaluate(batch.internal.slots, np.array([n]))[0][0], together[n]) for n in range(70)
+    )
 
 
 def test_it_plays_the_same_in_the_arena_with_any_workers(tmp_path):
@@ -60,3 +65,49 @@ def test_a_model_that_cannot_play_is_refused_by_name(tmp_path):
     }.items():
         with pytest.raises(ValueError, match=f"{name}.zip.*{reason}"):
             paleogym.agents.load(tmp_path / f"{name}.zip", GAME)
+
+
+def trained_in(wrap, folder):
+    env = wrap(DummyVecEnv([lambda: gymnasium.make("paleogym/StoneAge-v0", players=2)]))
+    model = MaskablePPO("MlpPolicy", env, n_steps=32, batch_size=32, n_epochs=1, seed=0, device="cpu").learn(32)
+    model.save(folder / "model_32_steps.zip")
+    return model, env
+
+
+def moves_of(model, path, change):
+    batch = GAME.batch(70, seed=0)
+    for _ in range(12):
+        step = batch.step(batch.random_actions())
+    expected, _ = model.predict(change(GAME.encode(step.observation)), action_masks=step.mask, deterministic=True)
+    return paleogym.agents.load(path, GAME).act_batch(batch).tolist(), expected.tolist()
+
+
+@pytest.mark.parametrize("statistics", ["model_vecnormalize_32_steps.pkl", "vec_normalize.pkl"])
+def test_a_model_trained_under_vec_normalize_plays_from_its_statistics_or_is_refused(statistics, tmp_path):
+    model, env = trained_in(VecNormalize, tmp_path)
+    with pytest.raises(ValueError, match="trained under VecNormalize, so it needs its statistics"):
+        paleogym.agents.load(tmp_path / "model_32_steps.zip", GAME)
+    env.save(tmp_path / statistics)
+    played, expected = moves_of(model, tmp_path / "model_32_steps.zip", env.normalize_obs)
+    assert played == expected != moves_of(model, tmp_path / "model_32_steps.zip", lambda raw: raw)[1]
+
+
+def test_a_model_with_only_its_rewards_normalised_needs_no_statistics(tmp_path):
+    model, _ = trained_in(lambda env: VecNormalize(env, norm_obs=False), tmp_path)
+    played, expected = moves_of(model, tmp_path / "model_32_steps.zip", lambda raw: raw)
+    assert played == expected
+
+
+def test_a_feature_extractor_beside_the_model_loads_and_a_missing_one_is_named(tmp_path, monkeypatch):
+    source = "from stable_baselines3.common.torch_layers import FlattenExtractor\nclass Mine(FlattenExtractor): ...\n"
+    (tmp_path / "my_extractor.py").write_text(source)
+    with monkeypatch.context() as patch:
+        patch.syspath_prepend(tmp_path)
+        model = model_of(PPO, policy_kwargs={"features_extractor_class": __import__("my_extractor").Mine})
+        model.save(tmp_path / "model.zip")
+        model.save(tmp_path / "elsewhere" / "model.zip")
+    del sys.modules["my_extractor"]
+    with pytest.raises(ValueError, match="needs the module my_extractor"):
+        paleogym.agents.load(tmp_path / "elsewhere" / "model.zip", GAME)
+    state = GAME.new(0)
+    assert paleogym.agents.load(tmp_path / "model.zip", GAME).act(state) in state.legal_actions()

@@ -20,7 +20,8 @@ from paleogym.agents.networks.afterstates import (
     WIN,
     Prior,
 )
-from paleogym.agents.networks.features import Features, features_of
+from paleogym.agents.networks.features import features_of
+from paleogym.agents.registry import Features
 from paleogym.benchmarks.workers.crews import Crew, ThreadCrew
 from paleogym.core.chance import branches
 from paleogym.core.game import Game

@@ -1,0 +1,17 @@
+"""Registers the game's built-in agents."""
+
+from pathlib import Path
+
+from paleogym.agents.cro_magnon.network import trained_talker
+from paleogym.agents.cro_magnon.scripted import load_scripted
+from paleogym.agents.registry import register
+from paleogym.cro_magnon import CroMagnon
+
+CHAMPION_V0 = Path(__file__).parent / "weights" / "champion-v0.safetensors"
+
+register(
+    CroMagnon,
+    champion=CHAMPION_V0,
+    others={"champion-v0": CHAMPION_V0, "heuristic": lambda name, game, seed, style: load_scripted(game, seed, style)},
+    networks={"talk": trained_talker},
+)

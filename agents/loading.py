@@ -1,0 +1,189 @@
+"""Turns a name, a path or a user's object into an agent."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from paleogym.agents.compiled import RandomAgent
+from paleogym.agents.heuristics import HeuristicAgent
+from paleogym.agents.networks.policies import PolicyAgent, PolicyFunction
+from paleogym.agents.registry import agents_of
+from paleogym.agents.scripted import Copies, FromFile, ScriptedAgent
+from paleogym.core.agent import BatchAgent, Policy
+from paleogym.core.batch import Batch
+from paleogym.core.game import Game
+from paleogym.core.state import State
+from paleogym.jit.structs import Array
+from paleogym.util import checks
+
+_LEVELS = ("easy", "medium", "hard")
+
+
+class PolicySpec:
+    """What `from_policy` returns: an agent for whichever game it is given to."""
+
+    def __init__(self, function: PolicyFunction, name: str, sample: bool, simulations: int) -> None:
+        self.function, self.name, self.sample, self.simulations = function, name, sample, simulations
+        self._loaded: dict[Game, BatchAgent] = {}
+
+    def for_game(self, game: Game, seed: int | None, origin: Any = None) -> BatchAgent:
+        function = self.function if origin is None else PolicyFunction(self.function.policy, origin)
+        agent = PolicyAgent(self.name, game, seed, function, self.sample)
+        return _searching(self.name, game, seed, self.simulations, lambda: agent) if self.simulations else agent
+
+    def _agent(self, game: Game) -> BatchAgent:
+        if game not in self._loaded:
+            self._loaded[game] = self.for_game(game, None)
+        return self._loaded[game]
+
+    def act(self, state: State) -> int:
+        return self._agent(state.game).act(state)
+
+    def act_batch(self, batch: Batch, where: Any = None) -> Array:
+        return self._agent(batch.game).act_batch(batch, where)
+
+    def policy(self, state: State) -> Policy | None:
+        return self._agent(state.game).policy(state)
+
+    def __repr__(self) -> str:
+        return f"<agent {self.name!r}>"
+
+
+def from_policy(
+    policy: Callable[..., Any], name: str | None = None, sample: bool = False, simulations: int = 0
+) -> PolicySpec:
+    """Make an agent of any network. It is accepted wherever an agent is, and is called on many games at once.
+
+    Args:
+        policy: `policy(observations, masks)` takes `float32` (N, encoded_size) and `bool` (N, num_actions). It returns
+            logits of the masks' shape, or `(logits, values)` with values (N, players), the seat to move first and then
+            clockwise. A torch module gets tensors on its own device, and runs in eval mode without gradients, with the
+            weights that it has at each call. Any other callable gets NumPy arrays. Only one call runs at a time.
+        name: Its name in results, by default that of its function or class.
+        sample: Draw actions from the softmax of the logits, instead of playing the highest.
+        simulations: Search with this many simulations a move. The logits are the priors, and the values must be
+            expected returns under `reward="win"`, from -1 to 1.
+
+    Returns:
+        An agent with `act`, `act_batch` and `policy`. To seed it, pass it to `load`.
+    """
+    if isinstance(policy, type) or not callable(policy):
+        raise TypeError(f"policy must be a function or a torch module's instance, not {checks.show(policy)}")
+    if name is None:
+        name = getattr(policy, "__name__", type(policy).__name__)
+    if not isinstance(name, str) or not name.strip():
+        raise ValueError(f"name must be text, not {checks.show(name)}")
+    simulations = checks.integer(simulations, "simulations", 0, 1_000_000)
+    if checks.boolean(sample, "sample") and simulations:
+        raise ValueError("a search plays its best action, so sample=True cannot go with simulations")
+    return PolicySpec(PolicyFunction(policy), name, bool(sample), simulations)
+
+
+def load(agent: Any, game: Game, seed: int | None = None) -> BatchAgent:
+    """Load an agent for a game.
+
+    Args:
+        agent: A name such as `"random"`, `"heuristic:farmer"`, `"mcts:200"` or `"champion"`; the path of a run, a
+            checkpoint, an `.onnx` model or an SB3 `.zip`; `"file.py:NAME"`; the result of `from_policy`; or a class or
+            an object with `act(state)`. A `.zip` and a `.py` file run code when they are loaded. An agent that this
+            function made is returned as it is.
+        game: The game that it will play.
+        seed: The seed of its random choices.
+    """
+    if not isinstance(game, Game):
+        raise TypeError(f"game must come from paleogym.load, not be {checks.show(game)}")
+    if isinstance(agent, BatchAgent):
+        game.internal.check_same(agent.game, f"the agent {agent.name}")
+        return agent
+    if isinstance(agent, PolicySpec):
+        return agent.for_game(game, seed)
+    if isinstance(agent, os.PathLike):
+        return _load_file(os.fspath(agent), game, seed)
+    if isinstance(agent, str):
+        return _load_named(agent, game, seed)
+    if isinstance(agent, type):
+        return ScriptedAgent(agent.__name__, game, seed, agent)
+    name = getattr(agent, "name", None)
+    return ScriptedAgent(name if isinstance(name, str) else type(agent).__name__, game, seed, Copies(agent))
+
+
+def _load_named(name: str, game: Game, seed: int | None) -> BatchAgent:
+    kind, colon, detail = (part.strip() for part in checks.plain(name).partition(":"))
+    style = detail if colon else None
+    if kind == "random" and not colon:
+        return RandomAgent(game, seed)
+    if kind == "mcts":
+        return _load_mcts(name.strip(), game, seed)
+    # A run's folder may have the name of an agent that a later release added.
+    if kind != "heuristic" and _is_run(name):
+        return _load_file(name, game, seed)
+    registered = agents_of(game).named.get(kind)
+    if callable(registered):
+        return registered(kind, game, seed, style)
+    if kind == "heuristic":
+        return HeuristicAgent(game, seed, style)
+    if registered is not None or kind in ("champion", *_LEVELS):
+        from paleogym.agents.champions import load_champion
+
+        if colon:
+            return _searching(name.strip(), game, seed, detail, lambda: load_champion(game, seed, kind))
+        return load_champion(game, seed, kind)
+    return _load_file(name, game, seed)
+
+
+def _load_mcts(name: str, game: Game, seed: int | None) -> BatchAgent:
+    """From `mcts`, `mcts:SIMULATIONS` or `mcts:SIMULATIONS:NETWORK`."""
+    from paleogym.agents.search.loading import default_guide
+
+    _, *parts = (part.strip() for part in name.split(":", 2))
+    if parts[1:] == [""]:
+        raise ValueError(f"{checks.show(name)} lacks the path of a checkpoint after its second colon")
+
+    def guide() -> BatchAgent:
+        return _load_file(parts[1], game, seed) if parts[1:] else default_guide(game, seed)
+
+    return _searching(name, game, seed, parts[0] if parts else None, guide)
+
+
+def _searching(name: str, game: Game, seed: int | None, count: Any, guide: Callable[[], BatchAgent]) -> BatchAgent:
+    from paleogym.agents.search.loading import checked_simulations, under_search
+
+    simulations = checked_simulations(name, game, count)  # first, since a guide may be slow to load
+    return under_search(name, guide(), seed, simulations)
+
+
+def _is_run(name: str) -> bool:
+    from paleogym.agents.networks.checkpoints import FILE_NAME
+
+    return os.path.isfile(os.path.join(name, FILE_NAME))
+
+
+def _load_file(name: str, game: Game, seed: int | None) -> BatchAgent:
+    file, _, member = name.strip().rpartition(":")
+    if file.lower().endswith(".py"):
+        source = FromFile(Path(file).expanduser(), member)
+        found = source.member()
+        if isinstance(found, PolicySpec):
+            return found.for_game(game, seed, source)
+        return ScriptedAgent(name, game, seed, source)
+    if not (name.strip() and os.path.exists(path := os.path.expanduser(name))):
+        known = dict.fromkeys(["random", "heuristic", "mcts", *sorted(agents_of(game).named)])
+        raise ValueError(
+            f"unknown agent {checks.show(name)}{checks.suggestion(name.lower().partition(':')[0], known)}: give "
+            f"{', '.join(known)}, the path of a checkpoint, of an .onnx model or of an SB3 .zip, or file.py:NAME"
+        )
+    suffix = "" if os.path.isdir(path) else Path(path).suffix.lower()
+    if suffix == ".py":
+        raise ValueError(f"name the class in the agent file too, as in {name}:MyBot")
+    if suffix == ".zip":
+        from paleogym.agents.networks.sb3 import SB3Policy
+
+        return PolicyAgent(name, game, seed, PolicyFunction(SB3Policy(Path(path), game)))
+    if suffix == ".onnx":
+        from paleogym.agents.networks.onnx import OnnxPolicy
+
+        return PolicyAgent(name, game, seed, PolicyFunction(OnnxPolicy(Path(path), game)))
+    from paleogym.agents.champions import load_checkpoint
+
+    return load_checkpoint(name, game, seed, Path(path))

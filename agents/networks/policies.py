@@ -1,0 +1,187 @@
+"""Agents whose network is a Python function of many observations: a user's, an ONNX model or an SB3 model."""
+
+import itertools
+import math
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+
+from paleogym.core.agent import BatchAgent, Policy
+from paleogym.core.batch import Batch
+from paleogym.core.bits import write_mask
+from paleogym.core.chance import below
+from paleogym.core.engine import NOBODY, observe_encoded, play
+from paleogym.core.game import Game
+from paleogym.core.state import State
+from paleogym.jit.intrinsics import lowest_bit
+from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array
+from paleogym.util import checks
+
+_HUGE = 1e30  # what an infinite logit counts as
+_ONLY_ROW = np.zeros(1, np.int64)
+# A user's function need not be thread-safe, and a module's mode is changed while it runs.
+_calling = threading.RLock()
+
+
+class PolicyFunction:
+    """Calls a function with arrays, or a torch module with tensors. Copies share it, so they follow its training."""
+
+    def __init__(self, policy: Callable[..., Any], origin: Any = None) -> None:
+        self.origin = origin  # unpickled first, so that it can import the file that defines the policy
+        self.policy = policy
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    def __call__(self, observations: Array, masks: Array) -> Any:
+        torch = sys.modules.get("torch")
+        with _calling:
+            if torch is not None and isinstance(self.policy, torch.nn.Module):
+                return _run_module(torch, self.policy, observations, masks)
+            return self.policy(observations, masks)
+
+
+def _run_module(torch: Any, module: Any, observations: Array, masks: Array) -> Any:
+    first = next(itertools.chain(module.parameters(), module.buffers()), None)
+    device = "cpu" if first is None else first.device
+    training = [part for part in module.modules() if part.training]
+    if training:
+        module.eval()
+    try:
+        with torch.no_grad():
+            return module(torch.from_numpy(observations).to(device), torch.from_numpy(masks).to(device))
+    finally:
+        for part in training:
+            part.training = True
+
+
+@kernel
+def _write_inputs(
+    slots: Array, rows: Array, configs: Array, runs: Array, scale: Array, scratch: Array, out: Array, masks: Array
+) -> None:
+    for index in range(len(rows)):
+        slot = slots[rows[index]]
+        observe_encoded(slot, configs[0], slot.player, runs, scale, scratch, out[index])
+        write_mask(slot.legal, masks[index])
+
+
+@kernel
+def _first_unusable(slots: Array, rows: Array, logits: Array) -> int:
+    """The first action that is legal and has a logit of NaN, or -1. Infinite logits are made finite."""
+    for index in range(len(rows)):
+        legal = slots[rows[index]].legal
+        for word in range(len(legal)):
+            bits = legal[word]
+            while bits:
+                action = 64 * word + lowest_bit(bits)
+                bits &= bits - 1
+                if math.isnan(logits[index, action]):
+                    return action
+                logits[index, action] = min(max(logits[index, action], -_HUGE), _HUGE)
+    return -1
+
+
+@kernel
+def _pick(slots: Array, rows: Array, logits: Array, sample: bool, streams: Array, actions: Array) -> None:
+    """The legal action with the highest logit. Adding Gumbel noise makes that a sample of the softmax."""
+    for index in range(len(rows)):
+        row, highest = rows[index], -math.inf
+        legal = slots[row].legal
+        for word in range(len(legal)):
+            bits = legal[word]
+            while bits:
+                action = 64 * word + lowest_bit(bits)
+                bits &= bits - 1
+                score = np.float64(logits[index, action])
+                if sample:
+                    score -= math.log(-math.log((below(streams[row], 1 << 30) + 0.5) / (1 << 30)))
+                if score > highest:
+                    actions[row], highest = action, score
+
+
+@kernel
+def _play_and_keep(slots: Array, configs: Array, rows: Array, actions: Array, seats: Array) -> int:
+    """Play in these rows, and move to the front those in which one of the row's seats is to move again."""
+    kept = 0
+    for row in rows:
+        play(slots[row], configs[0], actions[row])
+        if slots[row].player != NOBODY and seats[row] >> slots[row].player & 1:
+            rows[kept] = row
+            kept += 1
+    return kept
+
+
+class PolicyAgent(BatchAgent):
+    """Plays by the logits of a policy that sees only encoded observations and masks."""
+
+    def __init__(self, name: str, game: Game, seed: int | None, function: PolicyFunction, sample: bool = False) -> None:
+        super().__init__(name, game, seed)
+        self.function = function
+        self._sample = sample
+
+    def evaluate(self, slots: Array, rows: Array) -> tuple[Array, Array | None]:
+        """The checked logits for these rows, and their values if the policy gives any."""
+        game, encoding = self.game, self.game.internal.encoding
+        observations = np.empty((len(rows), game.encoded_size), np.float32)
+        masks = np.empty((len(rows), game.num_actions), np.bool_)
+        scratch = np.empty(len(encoding.names), np.uint8)
+        _write_inputs(slots, rows, game.internal.configs, encoding.runs, encoding.scale, scratch, observations, masks)
+        try:
+            answer = self.function(observations, masks)
+        except Exception as error:
+            error.add_note(f"This came from the policy of the agent {checks.show(self.name)}.")
+            raise
+        has_values = isinstance(answer, tuple | list) and len(answer) == 2 and getattr(answer[0], "ndim", 2) != 1
+        logits = self._floats(answer[0] if has_values else answer, "logits", masks.shape)
+        if (action := _first_unusable(slots, rows, logits)) >= 0:
+            raise ValueError(f"{self.name} gave a logit of NaN to the legal action {game.action_name(action)!r}")
+        if not has_values or answer[1] is None:
+            return logits, None
+        values = self._floats(answer[1], "values", (len(rows), game.num_players))
+        if not np.isfinite(values).all():
+            raise ValueError(f"{self.name} gave values that are not finite")
+        return logits, values
+
+    def _floats(self, answer: Any, what: str, shape: tuple[int, ...]) -> Array:
+        if hasattr(answer, "detach"):  # a tensor, on any device and of any precision
+            answer = answer.detach().float().cpu().numpy()
+        try:
+            array = np.array(answer, np.float32, order="C")
+        except (TypeError, ValueError):
+            raise ValueError(f"{self.name} must return {what} as an array, not {checks.show(answer)}") from None
+        if array.shape != shape:
+            raise ValueError(f"{self.name} gave {what} of shape {array.shape}, but {self.game!r} needs {shape}")
+        return array
+
+    def choose(self, slots: Array, rows: Array, actions: Array) -> None:
+        _pick(slots, rows, self.evaluate(slots, rows)[0], self._sample, self.streams_for(len(slots)), actions)
+
+    def _act(self, state: State) -> int:
+        action = np.zeros(1, np.int64)
+        self.choose(state.internal.slots, _ONLY_ROW, action)
+        return action.item()
+
+    def act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
+        if where.any():
+            self.choose(batch.internal.slots, where.nonzero()[0], actions)
+
+    def take_turns(self, batch: Batch, seats: Array) -> int:
+        slots, rows = batch.internal.slots, batch.internal.turn_of(seats).nonzero()[0]
+        moves, actions = 0, np.zeros(batch.size, np.int64)
+        while len(rows):
+            self.choose(slots, rows, actions)
+            moves += len(rows)
+            rows = rows[: _play_and_keep(slots, self.game.internal.configs, rows, actions, seats)]
+        return moves
+
+    def _policy(self, state: State) -> Policy:
+        logits, values = self.evaluate(state.internal.slots, _ONLY_ROW)
+        legal = np.where(state.internal.mask(), logits[0].astype(np.float64), -np.inf)
+        odds = np.exp(legal - legal.max())
+        return Policy(
+            odds / odds.sum(), None if values is None else np.roll(values[0].astype(np.float64), state.player)
+        )

@@ -1,0 +1,148 @@
+"""What each game offers to the agents: its heuristic, features and champions."""
+
+import os
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from paleogym.core.agent import BatchAgent
+from paleogym.core.contract import Config, Rules
+from paleogym.core.game import Game
+from paleogym.jit.kernels import is_kernel, kernel
+from paleogym.jit.structs import Array, Axis, Field, Struct, leaves
+from paleogym.util import checks
+
+# A checkpoint, or one for each player count.
+Checkpoints = str | os.PathLike[str] | Mapping[int, str | os.PathLike[str]]
+# (name, game, seed, the text after a colon or None) -> the agent
+Loader = Callable[[str, Game, int | None, str | None], BatchAgent]
+
+
+def weight(value: float) -> Any:
+    """Declare a field of a heuristic's weights, with its default value."""
+    return Field(np.dtype(np.float64), (), typical=value)
+
+
+def feature(typical: float = 1, *axes: Axis) -> Any:
+    """Declare a field of a seat's features: a number or an array, and the size by which training divides it."""
+    return Field(np.dtype(np.float32), axes, typical=typical)
+
+
+class _NoWeights(Struct):
+    unused: float = weight(0)  # a record cannot be empty
+
+
+@kernel(inline=True)
+def _seat_to_move(position: Any, config: Config, seat: int) -> int:
+    return seat
+
+
+class Heuristic(NamedTuple):
+    """A game's rules of thumb, as kernels.
+
+    Attributes:
+        rate: `(position, config, weights, seat, legal, ratings)` writes a rating for each legal action, from what the
+            seat may know. The best is played. A search explores in proportion to exp(rating), so a clearly worse action
+            should be about 3 lower.
+        weights: A `Struct` of `weight` fields, which the kernels receive and tuning changes.
+        prospects: `(position, config, weights, logits)` writes a number for each seat, whose softmax estimates the
+            chances of winning. It sees resampled positions, so it may read secrets. With it, the heuristic guides
+            `mcts`.
+        styles: For each `heuristic:STYLE`, the weights that differ from the defaults.
+        stage: `(position, config, seat)` returns a number that changes wherever `prospects` is reliable, such as the
+            round. By default it is the seat to move.
+        lookahead: A simulation plays on until `stage` has changed this many times.
+    """
+
+    rate: Callable[..., None]
+    weights: type[Struct] = _NoWeights
+    prospects: Callable[..., None] | None = None
+    styles: Mapping[str, Mapping[str, float]] = {}
+    stage: Callable[..., int] = _seat_to_move
+    lookahead: int = 4
+
+
+class Features(NamedTuple):
+    """Hand-made inputs for the `td` method, which also needs a heuristic.
+
+    Attributes:
+        seat: A `Struct` of `feature` fields. The first is the seat's points so far, to which the network adds the rest.
+        measure: `(position, config, rows)` fills a zeroed row for each seat, at a decision or a chance node. It sees
+            resampled positions, so it may read secrets.
+        spread: Roughly the standard deviation of the final scores at a table.
+        advice: The default utility of one point of the heuristic's rating.
+        version: Checkpoints depend on the features, so changed features need a new version.
+        lookahead: As `Heuristic.lookahead`, for a search that a network over these features guides.
+    """
+
+    seat: type[Struct]
+    measure: Callable[..., None]
+    spread: float
+    advice: float
+    version: int = 1
+    lookahead: int = 2
+
+    @property
+    def typical(self) -> Array:
+        """The size of each input: the features, and last a flag for the seat that is choosing."""
+        return np.array([*(leaf.field.typical for leaf in leaves(self.seat)), 1], np.float32)
+
+
+class GameAgents(NamedTuple):
+    heuristic: Heuristic | None = None
+    features: Features | None = None
+    named: Mapping[str, Checkpoints | Loader] = {}  # "champion" among them
+    networks: Mapping[str, Callable[..., BatchAgent]] = {}
+
+
+_registered: dict[tuple[str, int], GameAgents] = {}
+
+
+def register(
+    rules: type[Rules],
+    *,
+    heuristic: Heuristic | None = None,
+    features: Features | None = None,
+    champion: Checkpoints | None = None,
+    others: Mapping[str, Checkpoints | Loader] | None = None,
+    networks: Mapping[str, Callable[..., BatchAgent]] | None = None,
+) -> None:
+    """Give one version of a game its built-in agents, in place of any that it had.
+
+    Call it in the file that defines the game, so that worker processes call it too.
+
+    Args:
+        rules: The game's subclass of `paleogym.authoring.Rules`.
+        heuristic: What the agent `heuristic` plays by.
+        features: The inputs of the `td` method.
+        champion: The checkpoint that `champion` plays, or a dictionary of them by player count.
+        others: Further agents by name. Each is given like `champion`, or as a function of
+            `(name, game, seed, style)` that returns a loaded agent. `style` is the text after a colon, or None.
+        networks: For each kind of checkpoint that only this game has, a function of `(name, game, seed, checkpoint)`
+            that returns its agent.
+    """
+    if not (isinstance(rules, type) and issubclass(rules, Rules)):
+        raise TypeError(f"register takes a subclass of paleogym.authoring.Rules, not {checks.show(rules)}")
+    if heuristic is not None and not (isinstance(heuristic, Heuristic) and is_kernel(heuristic.rate)):
+        raise TypeError(f"heuristic must be a Heuristic whose rate is a kernel, not {checks.show(heuristic)}")
+    if features is not None and not (isinstance(features, Features) and heuristic is not None):
+        raise TypeError("features must be a Features, and need a heuristic beside them")
+    named = {checks.plain(name): agent for name, agent in (others or {}).items()}
+    named |= {} if champion is None else {"champion": champion}
+    _registered[rules.name, rules.version] = GameAgents(heuristic, features, named, networks or {})
+
+
+def agents_of(game: Game) -> GameAgents:
+    _import_built_in(game.name)
+    return _registered.get((game.name, game.version), GameAgents())
+
+
+@cache
+def _import_built_in(name: str) -> None:
+    """A built-in game's agents are in the folder here that has its name."""
+    if (Path(__file__).parent / name / "registration.py").is_file():
+        import_module(f"paleogym.agents.{name}.registration")

@@ -1,0 +1,23 @@
+"""Registers the game's built-in agents."""
+
+from functools import partial
+from pathlib import Path
+
+from paleogym.agents.champions import load_level
+from paleogym.agents.registry import register
+from paleogym.agents.rise_of_tribes.features import FEATURES
+from paleogym.agents.rise_of_tribes.heuristic import HEURISTIC
+from paleogym.rise_of_tribes import RiseOfTribes
+
+CHAMPION_V0 = {
+    players: Path(__file__).parent / "weights" / f"champion-v0_{players}.safetensors" for players in (2, 3, 4)
+}
+TEMPERATURES = {"easy": 0.1, "medium": 0.06, "hard": 0.03}
+
+register(
+    RiseOfTribes,
+    heuristic=HEURISTIC,
+    features=FEATURES,
+    champion=CHAMPION_V0,
+    others={"champion-v0": CHAMPION_V0} | {level: partial(load_level, value) for level, value in TEMPERATURES.items()},
+)

@@ -1,0 +1,181 @@
+"""The same search, guided by a Python policy that evaluates the leaves of many games in one call."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from paleogym.agents.compiled import RandomAgent
+from paleogym.agents.networks.policies import PolicyAgent
+from paleogym.agents.search import guides
+from paleogym.agents.search.guides import BY_NETWORK, SearchSettings
+from paleogym.agents.search.root import Root, add_result, close_world, new_root, root_policy, shortlist, wants_world
+from paleogym.agents.search.tree import (
+    MAX_DEPTH,
+    Tree,
+    Visit,
+    back_up,
+    descend,
+    expand,
+    has_room,
+    new_tree,
+    write_edges,
+)
+from paleogym.core.agent import Policy
+from paleogym.core.bits import count_legal
+from paleogym.core.chance import branch, random_word
+from paleogym.core.contract import PLAYING
+from paleogym.core.state import State
+from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array, Struct, typed
+
+MEMORY = 1 << 26  # bytes for the trees of the games that are searched together
+# Only the policy's logits expand a leaf, so the kernels' guide is never asked.
+_SETTINGS = BY_NETWORK._replace(expand_after=1 << 40)
+
+
+class Leaf(Struct):
+    game: int = typed(np.int64)
+    candidate: int = typed(np.int64)  # its place in the ranking
+    depth: int = typed(np.int64)
+
+
+class Forest(NamedTuple):
+    trees: Tree  # `nodes`, `edges` and `progress` have a row for each game; `path`, `slots` and `values` for each leaf
+    leaves: Array
+
+
+@kernel(inline=True)
+def _root_of(roots: Root, game: int) -> Root:
+    return Root(
+        roots.halving[game], roots.edges[game], roots.candidates[game], roots.scores[game], roots.seat_totals[game]
+    )
+
+
+@kernel(inline=True)
+def _tree_of(trees: Tree, game: int, leaf: int) -> Tree:
+    return Tree(
+        trees.nodes[game],
+        trees.edges[game],
+        trees.path[leaf],
+        trees.progress[game],
+        trees.slots[leaf : leaf + 1],
+        trees.seen,
+        trees.seen_words,
+        trees.logits,
+        trees.values[leaf],
+    )
+
+
+@kernel
+def _open_roots(roots: Root, slots: Array, rows: Array, streams: Array, logits: Array, simulations: int) -> None:
+    for game in range(len(rows)):
+        root, legal, stream = _root_of(roots, game), slots[rows[game]].legal, streams[rows[game]]
+        write_edges(legal, logits[game], root.edges[: count_legal(legal)])
+        shortlist(root, count_legal(legal), simulations, random_word(stream), stream)
+
+
+@kernel
+def _select_leaves(
+    guide: Array, settings: SearchSettings, forest: Forest, roots: Root, slots: Array, rows: Array, configs: Array
+) -> int:
+    """Descend from each candidate of each game that wants another world. Return the number of leaves."""
+    count = 0
+    for game in range(len(rows)):
+        root = _root_of(roots, game)
+        halving = root.halving[0]
+        for candidate in range(halving.count if wants_world(halving) else 0):
+            leaf, tree = forest.leaves[count], _tree_of(forest.trees, game, count)
+            world, action = branch(halving.key, halving.worlds), root.edges[root.candidates[candidate]].action
+            leaf.game, leaf.candidate = game, candidate
+            leaf.depth = descend(guide, settings, tree, slots[rows[game]], configs[0], world, action)
+            count += 1
+    return count
+
+
+@kernel
+def _back_up_leaves(
+    settings: SearchSettings,
+    simulations: int,
+    forest: Forest,
+    count: int,
+    roots: Root,
+    players: Array,
+    logits: Array,
+    values: Array,
+) -> None:
+    """`logits` and `values` have a row for each leaf whose game is not over."""
+    answer, seats = 0, values.shape[1]
+    for index in range(count):
+        leaf = forest.leaves[index]
+        root, tree = _root_of(roots, leaf.game), _tree_of(forest.trees, leaf.game, index)
+        slot = tree.slots[0]
+        if slot.status == PLAYING:
+            last = tree.path[leaf.depth - 1]
+            if last.edge < 0 and tree.nodes[last.node].edges == 0 and has_room(tree, slot):
+                expand(tree, tree.nodes[last.node], slot, logits[answer])
+            for steps in range(seats):
+                tree.values[(slot.player + steps) % seats] = values[answer, steps]
+            answer += 1
+        back_up(tree, leaf.depth)
+        add_result(root, root.candidates[leaf.candidate], players[leaf.game], tree.values)
+        if leaf.candidate == root.halving[0].count - 1:
+            close_world(root, settings, simulations, slot.status != PLAYING)
+
+
+class BatchedSearchAgent(PolicyAgent):
+    """Searches with the priors and values of another agent's policy."""
+
+    def __init__(self, name: str, guide: PolicyAgent, seed: int | None, simulations: int) -> None:
+        super().__init__(name, guide.game, seed, guide.function, sample=False)
+        self._simulations = simulations
+
+    def _evaluate_with_values(self, slots: Array, rows: Array) -> tuple[Array, Array]:
+        logits, values = self.evaluate(slots, rows)
+        if values is None:
+            raise ValueError(f"{self.name} searches, so its policy must return (logits, values), not logits alone")
+        return logits, values
+
+    def _search(self, slots: Array, rows: Array, streams: Array, one: Tree) -> tuple[Root, Array]:
+        """The roots after their searches, and the policy's own values there."""
+        game, roots = self.game, new_root(self.game, len(rows))
+        logits, values = self._evaluate_with_values(slots, rows)
+        _open_roots(roots, slots, rows, streams, logits, self._simulations)
+        leaves = int(roots.halving["count"].sum())
+        trees = one._replace(
+            **{name: np.zeros((len(rows), *part.shape), part.dtype) for name, part in _own_parts(one).items()},
+            path=np.zeros((leaves, MAX_DEPTH), Visit.dtype),
+            slots=np.zeros(leaves, game.internal.slot_dtype),
+            values=np.zeros((leaves, game.num_players)),
+        )
+        forest, guide, players = (
+            Forest(trees, np.zeros(leaves, Leaf.dtype)),
+            RandomAgent(game, 0),
+            slots["player"][rows],
+        )
+        guides.connect(guide)
+        while count := _select_leaves(guide.params, _SETTINGS, forest, roots, slots, rows, game.internal.configs):
+            playing = (trees.slots["status"][:count] == PLAYING).nonzero()[0]
+            answers = self._evaluate_with_values(trees.slots, playing) if len(playing) else (logits, values)
+            _back_up_leaves(_SETTINGS, self._simulations, forest, count, roots, players, *answers)
+        return roots, values
+
+    def choose(self, slots: Array, rows: Array, actions: Array) -> None:
+        one = new_tree(self.game, self._simulations)
+        together = max(1, MEMORY // sum(part.nbytes for part in _own_parts(one).values()))
+        for start in range(0, len(rows), together):
+            some = rows[start : start + together]
+            roots, _ = self._search(slots, some, self.streams_for(len(slots)), one)
+            actions[some] = roots.edges["action"][np.arange(len(some)), roots.candidates[:, 0]]
+
+    def _policy(self, state: State) -> Policy:
+        streams = self.streams_for(1).copy()  # so that `act` then makes this same search
+        one = new_tree(self.game, self._simulations)
+        roots, values = self._search(state.internal.slots, np.zeros(1, np.int64), streams, one)
+        root = Root(*(part[0] for part in roots))
+        # The policy's own estimate counts as a visit, so that the chosen action has a value and the most visits.
+        add_result(root, root.candidates[0], state.player, np.roll(values[0].astype(np.float64), state.player))
+        return root_policy(root, len(state.legal_actions()))
+
+
+def _own_parts(tree: Tree) -> dict[str, Array]:
+    return {"nodes": tree.nodes, "edges": tree.edges, "progress": tree.progress}
