@@ -1,9 +1,11 @@
 """The `paleogym` command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from paleogym import __version__
 from paleogym.app.commands.arena import arena
 from paleogym.app.commands.bench import bench
 from paleogym.app.commands.common import err, printable
@@ -21,6 +23,19 @@ app = typer.Typer(
 )
 for command in (play, replay, train, arena, evaluate, bench):
     app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"paleogym {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Declares the flags that come before a command."""
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -7,6 +7,12 @@ from paleogym.registry import games, load, register
 from paleogym.util.errors import IllegalAction, RecordError
 
 if TYPE_CHECKING:
+    from paleogym import agents as agents
+    from paleogym import authoring as authoring
+    from paleogym import benchmarks as benchmarks
+    from paleogym import pictures as pictures
+    from paleogym import testing as testing
+    from paleogym import training as training
     from paleogym.adapters.aec import env
     from paleogym.adapters.parallel import parallel_env
     from paleogym.core.agent import Agent
@@ -16,6 +22,8 @@ if TYPE_CHECKING:
     from paleogym.core.state import State
     from paleogym.jit.kernels import kernel
     from paleogym.record_files import read_records, write_records
+
+__version__ = "0.2.0"
 
 __all__ = [
     "Agent",

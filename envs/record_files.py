@@ -1,6 +1,5 @@
 """Record files: JSON Lines, a game a line."""
 
-import codecs
 import json
 import os
 from collections.abc import Iterable, Mapping
@@ -26,7 +25,7 @@ def record_line(record: Record) -> bytes:
 
 
 def write_records(path: str | os.PathLike[str], records: Record | Iterable[Record]) -> None:
-    """Write the file whole, or leave an earlier one as it was."""
+    """Write records to a JSON Lines file. The file is written whole, or an earlier one is left as it was."""
     with atomic_write(path) as file:
         file.writelines(map(record_line, records if isinstance(records, Iterable) else [records]))
 
@@ -37,17 +36,20 @@ def read_records(path: str | os.PathLike[str]) -> list[Record]:
     Moves are checked against the rules when a record is replayed.
     """
     with open(path, "rb") as raw:
-        is_utf16 = raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        encoding = json.detect_encoding(raw.read(4))
     records: list[Record] = []
     # Bad bytes are replaced, so that they spoil only their own line.
-    with open(path, encoding="utf-16" if is_utf16 else "utf-8-sig", errors="replace") as file:
+    with open(path, encoding=encoding, errors="replace") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
             source = f"{os.fspath(path)}, line {number}"
             try:
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise ValueError(f"a record may have at most {MAX_LINE_CHARACTERS:,} characters")
                 if text := line.lstrip("\ufeff").strip():
-                    records.append(_parse(json.loads(text), source))
+                    data = json.loads(text)
+                    if "\ufffd" in text:
+                        raise ValueError("it has bytes that are not valid UTF-8: save the file as UTF-8")
+                    records.append(_parse(data, source))
             except json.JSONDecodeError as error:
                 reason = f"cut off or not JSON ({error.msg}, column {error.colno})"
                 raise RecordError(f"{source}: {reason}", records) from None

@@ -1,6 +1,6 @@
 """Reading a small TOML file, however an editor saved it."""
 
-import codecs
+import json
 import os
 import re
 import tomllib
@@ -10,13 +10,24 @@ from typing import Any
 MAX_BYTES = 65_536
 MAX_NESTING = 8
 
-_MARKS = (
-    *((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32")),
-    *((codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16")),
+# A word processor curls the quotes around a string. Only those are straightened, never the text between them.
+_THEN_SYNTAX = r"(?=[^\S\n]*+(?:[]}=,.#]|$))"
+_PIECES = re.compile(
+    "|".join(
+        [
+            r"(?P<kept>#.*",
+            r'"{3}(?s:\\.|[^\\])*?"{3,5}',
+            r"'{3}(?s:.)*?'{3,5}",
+            rf"""(?:"(?:\\.|[^"\\\n])*+"|'[^'\n]*+'){_THEN_SYNTAX})""",
+            rf'["\u201c\u201d](?P<double>.*?)["\u201c\u201d]{_THEN_SYNTAX}',
+            rf"['\u2018\u2019](?P<single>.*?)['\u2018\u2019]{_THEN_SYNTAX}",
+            r"""(?P<unclosed>["'\u2018\u2019\u201c\u201d].*)""",
+            r"^```\w*$|[\u00a0\u200b\ufeff]",  # copied from a page
+        ]
+    ),
+    re.MULTILINE,
 )
-# What word processors and web pages make of quotes and spaces. No value can hold these characters.
-_TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ", "\ufeff\u200b")
-_STRING_OR_COMMENT = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'""")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -31,9 +42,14 @@ def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise ValueError(f"it cannot be read ({getattr(error, 'strerror', error)})") from None
     if len(raw) > MAX_BYTES:
         raise ValueError(f"it may have at most {MAX_BYTES:,} bytes")
-    text = re.sub("\r+\n|\r", "\n", _decode(raw)).translate(_TYPOGRAPHY).rstrip("\x1a\0")
-    text = re.sub(r"(?m)^```\w*$", "", text)  # copied with the fence of a page
-    _check_nesting(text)
+    # A byte of an older code page is harmless in a comment, and is refused below anywhere else.
+    text = raw.decode(json.detect_encoding(raw), errors="surrogateescape")
+    text = _PIECES.sub(_as_toml, re.sub("\r+\n|\r", "\n", text).rstrip("\x1a\0"))
+    _check_nesting(_PIECES.sub("", text))
+    uncommented = _PIECES.sub(lambda piece: "" if piece[0][0] == "#" else piece[0], text)
+    if undecoded := _UNDECODED.search(uncommented):
+        line = uncommented.count("\n", 0, undecoded.start()) + 1
+        raise ValueError(f"line {line} is not valid UTF-8: save the file as UTF-8")
     try:
         return tomllib.loads(text)
     except RecursionError:  # brackets that odd quoting hid from the check
@@ -42,16 +58,16 @@ def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise ValueError(f"it is not valid TOML: {error}") from None
 
 
-def _decode(raw: bytes) -> str:
-    unmarked = "utf-16-be" if raw[:1] == b"\0" else "utf-16-le" if raw[1:2] == b"\0" else "utf-8"
-    encoding = next((name for mark, name in _MARKS if raw.startswith(mark)), unmarked)
-    # Keys and values are ASCII, so a byte of an older code page is harmless in a comment and refused elsewhere.
-    return raw.decode(encoding, errors="replace")
+def _as_toml(piece: re.Match[str]) -> str:
+    quote = {"kept": "", "unclosed": "", "double": '"', "single": "'"}.get(piece.lastgroup or "")
+    if quote is None:
+        return " " if piece[0] == "\u00a0" else ""
+    return quote + piece[piece.lastgroup or ""] + quote
 
 
-def _check_nesting(text: str) -> None:
+def _check_nesting(syntax: str) -> None:
     depth = dots = 0
-    for mark in re.findall(r"[][{}.=,\n]", _STRING_OR_COMMENT.sub("", text)):
+    for mark in re.findall(r"[][{}.=,\n]", syntax):
         depth += (mark in "[{") - (mark in "]}")
         dots = dots + 1 if mark == "." else 0
         if max(depth, dots) > MAX_NESTING:

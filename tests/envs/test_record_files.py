@@ -98,3 +98,13 @@ def test_any_edit_is_refused_by_name_or_replays_legally(records, path, data):
     with contextlib.suppress(paleogym.RecordError):
         for state, action, _ in paleogym.read_records(path)[0].replay():
             assert action in state.legal_actions()
+
+
+def test_a_name_in_an_older_code_page_is_refused_and_not_garbled(records, path):
+    path.write_bytes(
+        json.dumps(
+            records[0].to_dict() | {"agents": ["caf\u00e9"] * records[0].game.num_players}, ensure_ascii=False
+        ).encode("cp1252")
+    )
+    with pytest.raises(paleogym.RecordError, match=r"line 1: .* not valid UTF-8"):
+        paleogym.read_records(path)
