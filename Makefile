@@ -8,7 +8,7 @@ RUN := $(RUN)
 # Packages are installed without bytecode, so that only what is imported is compiled, and only once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test test-all test-ray lint pytest
+.PHONY: demo docs install quick tree test test-all test-ray lint pytest
 
 demo: .venv/has-train
 	$(BIN)/paleogym train stone_age --players 4 --minutes 1.5 --out $(RUN)
@@ -18,7 +18,13 @@ demo: .venv/has-train
 
 install: $(EVERYTHING)
 
-test: lint pytest
+QUICK = tests/envs/test_golden.py tests/envs/core/test_batch.py tests/envs/stone_age tests/envs/rise_of_tribes \
+	tests/envs/cro_magnon tests/released tests/test_layout.py
+
+quick: lint
+	$(BIN)/pytest -q -n 2 --dist loadgroup -m "not slow" $(QUICK)
+
+test: lint docs pytest
 
 pytest: $(EVERYTHING)
 	$(BIN)/pytest -q -n 3 --dist loadgroup -m "$(WHICH)"
@@ -32,14 +38,19 @@ test-ray: .venv/rllib/ready
 		-o addopts=--import-mode=importlib tests/cluster tests/envs/adapters/test_gymnasium.py \
 		-k "not (test_gymnasium and (rise_of_tribes or cro_magnon))" -m "$(WHICH)"'
 
-# mypy and import-linter cannot follow setuptools' package-dir, so they read a copy laid out as installed.
-lint: $(EVERYTHING)
+# mypy, import-linter and mkdocstrings cannot follow setuptools' package-dir, so they read a copy laid out as installed.
+tree:
+	rm -rf build/tree && mkdir -p build/tree
+	cp -Rp envs build/tree/paleogym && cp -Rp agents app benchmarks training build/tree/paleogym
+
+lint: $(EVERYTHING) tree
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	tree=$$(mktemp -d) && trap 'rm -rf "$$tree"' EXIT && \
-	cp -Rp envs "$$tree/paleogym" && cp -Rp agents app benchmarks training "$$tree/paleogym" && cd "$$tree" && \
-	"$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" -p paleogym && \
-	"$(CURDIR)/$(BIN)/lint-imports" "$(CURDIR)/pyproject.toml" --no-cache --no-logo
+	cd build/tree && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p paleogym
+	cd build/tree && ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache --no-logo
+
+docs: $(EVERYTHING) tree
+	$(BIN)/mkdocs build --strict
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

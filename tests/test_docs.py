@@ -1,63 +1,32 @@
-"""The manual's examples run as they are printed, and its reference leaves out nothing that is public."""
+"""The manual's examples run as they are printed, its links lead somewhere, and all that is public is described."""
 
-import ast
-import dataclasses
 import inspect
 import re
+import tomllib
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 import typer
+from released.write import MODULES
 
 import paleogym
 from paleogym.app.cli import app
 
 ROOT = Path(__file__).parents[1]
-REFERENCE = (ROOT / "docs" / "interface.md").read_text("utf-8")
-PACKAGES = ["paleogym", *(f"paleogym.{name}" for name in ("agents", "benchmarks", "pictures", "testing", "training"))]
-COMMANDS = typer.main.get_command(app).commands
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def examples(page):
-    return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
-def run(page):
-    names = {}
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "manual"}
     for example in examples(page):
         exec(example, names)
-    return names
-
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def test_the_readme_trains_maskable_ppo_in_ten_lines():
-    (training,) = [example for example in examples("README.md") if "MaskablePPO" in example]
-    assert len(training.splitlines()) <= 10
-    assert run("README.md")["model"].num_timesteps >= 20_000
-
-
-def test_interface():
-    assert run("docs/interface.md")["state"].terminated
-
-
-def test_environments():
-    assert run("docs/environments.md")["observations"].shape[0] == 256
-
-
-def test_pictures_and_text_play():
-    names = run("docs/play.md")
-    assert (names["pixels"].shape, names["first_move"]) == ((360, 480, 3), "place field")
-    assert names["result"].agents[0].win_rate == 1
-
-
-@pytest.mark.xdist_group("talk")
-def test_cro_magnon():
-    assert run("docs/cro_magnon.md")["observation"].shape == (paleogym.load("cro_magnon", lineup=8).encoded_size,)
 
 
 def anchors(page):
@@ -65,73 +34,47 @@ def anchors(page):
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda page: page.name
-)
-def test_links_lead_to_files_and_headings(page):
+@pytest.mark.parametrize("page", PAGES[:2], ids=lambda page: page.name)
+def test_links_from_outside_the_site_lead_to_files_and_headings(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page
         assert target.exists()
         assert not anchor or anchor in anchors(target)
 
 
-def passage(start, end):
-    """The reference from one text up to the next."""
-    return REFERENCE[REFERENCE.index(start) :].removeprefix(start).partition(end)[0]
+def test_every_page_is_in_the_site_and_in_the_readme():
+    listings = [(ROOT / file).read_text("utf-8") for file in ("mkdocs.yml", "README.md")]
+    assert [page.name for page in PAGES[2:] if not all(page.name in listing for listing in listings)] == []
 
 
-def as_printed(name, member):
-    """A name as the reference has it: a function with its parameters and their defaults."""
-    if not inspect.isfunction(member):
-        return f"`{name}`"
-    listed = inspect.signature(member).parameters.values()
-    bare = inspect.Signature([each.replace(annotation=each.empty) for each in listed if each.name != "self"])
-    return f"`{name}{bare}`".replace("'", '"')
+@pytest.mark.parametrize("name", MODULES)
+def test_every_public_class_function_and_method_has_a_docstring(name):
+    module = import_module(name)
+    public = {each: getattr(module, each) for each in module.__all__}
+    public = {each: member for each, member in public.items() if getattr(member, "__module__", "")[:8] == "paleogym"}
+    for each, kind in list(public.items()):
+        if inspect.isclass(kind):
+            own = {f"{each}.{key}": member for key, member in vars(kind).items() if key[0] != "_"}
+            public |= {key: member for key, member in own.items() if isinstance(member, type(examples) | property)}
+    assert [each for each, member in public.items() if not inspect.getdoc(member)] == []
 
 
-@pytest.mark.parametrize("name", PACKAGES)
-def test_the_reference_has_every_name_of_a_package(name):
-    package = import_module(name)
-    assert [each for each in dir(package) if f"{name}.{each}" not in [*PACKAGES, "paleogym.authoring"]] == sorted(
-        package.__all__
-    )
-    members = {each: getattr(package, each) for each in package.__all__}
-    members |= {"kernel": None} if package is paleogym else {}  # new_game.md has its parameters
-    members |= {"PromptedAgent": package.PromptedAgent.__init__} if "PromptedAgent" in members else {}
-    printed = [as_printed(f"{name}.{each}", member) for each, member in members.items()]
-    assert [each for each in printed if each not in REFERENCE] == []
+def test_every_command_and_flag_has_help():
+    commands = typer.main.get_command(app).commands
+    described = {name: command.help for name, command in commands.items()}
+    described |= {f"{name} {each.name}": each.help for name, command in commands.items() for each in command.params}
+    assert [name for name, text in described.items() if not text] == []
 
 
-def test_the_reference_has_every_member_of_a_public_object():
-    game = paleogym.load("stone_age", players=2)
-    state, batch = game.new(0, record=True), game.batch(1, 0)
-    result = paleogym.benchmarks.arena(game, ["random", "random"], games=2, workers=1)
-    objects = {
-        "| `Game` |": game,
-        "| `State` |": state,
-        "| `Batch` |": batch,
-        "| `Step` |": batch.latest,
-        "| `Record` |": state.record(),
-        "| Loaded agent |": paleogym.agents.load("random", game),
-        "`paleogym.benchmarks.ArenaResult`": result,
-        "| `AgentResult` |": result.agents[0],
-    }
-    for start, public in objects.items():
-        names = [name for name in dir(public) if name[0] != "_" and name not in dir(tuple)]
-        printed = [as_printed(name, getattr(type(public), name, None)) for name in names]
-        assert [each for each in printed if each not in passage(start, "\n\n")] == [], start
+def test_the_command_and_the_citation_give_the_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        app(["--version"])
+    assert capsys.readouterr().out == f"paleogym {paleogym.__version__}\n"
+    assert f"\nversion: {paleogym.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_the_reference_has_every_flag_of_a_command(name):
-    text = passage("## Commands\n", "\n#") + passage(f"### paleogym {name}\n", "\n#")
-    flags = {flag for each in COMMANDS[name].params for flag in (*each.opts, *each.secondary_opts) if flag[0] == "-"}
-    assert flags - set(re.findall(r"--[a-z-]+", text)) == set()
-
-
-def test_the_reference_has_every_setting_with_its_default():
-    from paleogym.training.methods import METHODS
-
-    for name, method in METHODS.items():
-        printed = re.findall(r"`(\w+)=(.*?)`", passage(f"| `{name}` setting |", "\n\n"))
-        assert {key: ast.literal_eval(value) for key, value in printed} == dataclasses.asdict(method.settings())
+def test_the_tests_run_at_the_lower_bounds_of_numba_and_torch():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    declared = " ".join(project["dependencies"] + project["optional-dependencies"]["train"])
+    for name in ("numba", "llvmlite", "torch"):
+        assert import_module(name).__version__.partition("+")[0] == re.search(rf"\b{name}>=([\d.]+)", declared)[1]

@@ -45,7 +45,7 @@ def test_the_file_is_under_160_lines() -> None:
 
 def test_the_guide_quotes_the_file_and_has_every_name() -> None:
     guide = (EXAMPLE.parents[1] / "docs" / "new_game.md").read_text(encoding="utf-8")
-    _, *excerpts = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
+    _, *excerpts = re.findall(r"```py\n(.*?)```", guide, re.DOTALL)
     parts = [part.strip() for excerpt in excerpts for part in excerpt.split("...")]
     assert parts
     assert [part for part in parts if part not in EXAMPLE.read_text(encoding="utf-8")] == []

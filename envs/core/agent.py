@@ -16,12 +16,20 @@ from paleogym.util import checks
 class Agent(Protocol):
     """All that a user's agent needs. It may also have `reset(game, seat, seed)`, called before each game."""
 
-    def act(self, state: State) -> int | str: ...
+    def act(self, state: State) -> int | str:
+        """The id or name of a legal action. The state is a copy in which all that the seat cannot know is redrawn."""
 
 
 class Policy(NamedTuple):
-    probabilities: Array  # for every action id; 0 for an illegal one
-    values: Array | None  # each seat's expected return, from an agent that estimates it
+    """What an agent thinks of a position.
+
+    Attributes:
+        probabilities: One for every action id, which is 0 for an illegal action.
+        values: Each seat's expected return with `reward="win"`, or None from an agent that does not estimate it.
+    """
+
+    probabilities: Array
+    values: Array | None
 
 
 class BatchAgent(ABC):
@@ -53,7 +61,7 @@ class BatchAgent(ABC):
         return self._act(state)
 
     def policy(self, state: State) -> Policy | None:
-        """The agent's probabilities and values, or None if it has none."""
+        """The agent's probabilities and values, or None from an agent without any, such as a heuristic."""
         self._check(state)
         return self._policy(state)
 

@@ -72,10 +72,15 @@ class NoOptions:
 
 
 class Role(NamedTuple):
-    """A short task for the one-seat environments."""
+    """A short task for the one-seat environments.
 
-    options: Mapping[str, Any]  # that turn the game into the task
-    seats: Sequence[int]  # that have the role in it
+    Attributes:
+        options: The options that turn the game into the task.
+        seats: The seats that have the role in it.
+    """
+
+    options: Mapping[str, Any]
+    seats: Sequence[int]
 
 
 class Rules:
@@ -149,6 +154,7 @@ class Rules:
         return False
 
     def to_dict(self, position: Any) -> dict[str, Any]:
+        """The position as plain JSON. By default it has every field."""
         return structs.to_plain(self.position, position)
 
     def from_dict(self, data: Mapping[str, Any], position: Any) -> None:

@@ -55,7 +55,7 @@ def cases():
         yield pytest.param(key, marks=marks + [pytest.mark.slow] * (agent.endswith(":20") and name != "stone_age"))
 
 
-@pytest.mark.parametrize("key", cases())
+@pytest.mark.parametrize("key", list(cases()))
 def test_a_yardstick_or_a_stored_run_plays_the_same_moves(key):
     name, players, agent = key.split()
     agent = str(FORMAT_1 / agent) if (FORMAT_1 / agent).is_dir() else agent.replace("champion", "champion-v0")

@@ -86,3 +86,24 @@ def test_importing_loads_nothing_heavy(run):
         "import paleogym, sys; paleogym.games(); print({'numba', 'torch', 'scipy', 'matplotlib'} & set(sys.modules))"
     )
     assert run(script) == ("set()", False)
+
+
+def test_an_empty_cut_off_or_damaged_file_is_compiled_again(tmp_path, run):
+    (tmp_path / "top.py").write_text("import paleogym\n@paleogym.kernel\ndef top(x): print(x + 1)")
+    assert run("from top import top; top(1)") == ("2", True)
+    (file,) = (tmp_path / "cache").rglob("*.kernel")
+    whole = file.read_bytes()
+    for damaged in (b"", whole[: len(whole) // 2], whole[:500] + bytes(50) + whole[550:]):
+        file.write_bytes(damaged)
+        assert run("from top import top; top(1)") == ("2", True)
+    assert run("from top import top; top(1)") == ("2", False)
+
+
+def test_disabling_the_compiler_is_refused_with_the_reason(run):
+    script = """
+import os; os.environ["NUMBA_DISABLE_JIT"] = "1"
+import paleogym
+try: paleogym.load("stone_age").new(0)
+except ValueError as error: print(error)
+"""
+    assert run(script)[0].startswith("NUMBA_DISABLE_JIT is set, but paleogym's kernels cannot run as plain Python")

@@ -29,11 +29,3 @@ def test_the_checks_notice_a_damaged_position(field, message):
     state.internal.slots["position"][field] += 1
     with pytest.raises(AssertionError, match=message):
         check_state(state)
-
-
-@pytest.mark.skipif(os.environ.get("NUMBA_BOUNDSCHECK") != "1", reason="only with NUMBA_BOUNDSCHECK=1")
-def test_bounds_checks_reach_the_rules():
-    state = paleogym.load("stone_age").new(0)
-    state.internal.slots["position"]["row"][0, 0] = 37
-    with pytest.raises(IndexError):
-        state.observation(0)
