@@ -33,7 +33,7 @@ class ScriptedAgent(BatchAgent):
 
     def __init__(self, name: str, game: Game, seed: int | None, make: Callable[[], Agent]) -> None:
         super().__init__(name, game, seed)
-        self._make = make
+        self.make = make
         self._playing: dict[tuple[int, int], Agent] = {}  # by row and seat
         self._games: dict[int, tuple[int, int]] = {}  # by row: the game that `act_batch` last saw there
         self._spare = [make()]  # made now, so that a broken class fails before any game
@@ -58,7 +58,7 @@ class ScriptedAgent(BatchAgent):
     # The three calls into a user's code, apart so that the arena can watch over them.
 
     def _new_instance(self) -> Agent:
-        return self._make()
+        return self.make()
 
     def _reset(self, agent: Any, seat: int, seed: int) -> None:
         agent.reset(self.game, seat, seed)

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from paleogym import load
 from paleogym.agents import heuristics
 from paleogym.agents.heuristics import HeuristicAgent, choose_best_rated
 from paleogym.core.batch import Batch
@@ -17,6 +16,7 @@ from paleogym.core.game import Game
 from paleogym.jit.intrinsics import copy_into
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
+from paleogym.registry import load
 from paleogym.util import checks
 
 # Rewards are measured in their own standard deviations.

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import torch
 from torch import nn
 
-from paleogym.benchmarks.workers.crews import Crew, Hire
+from paleogym.benchmarks.workers.executor import Executor, MakeWorker
 from paleogym.core.game import Game
 from paleogym.util import checks
 
@@ -63,7 +63,7 @@ class Setup(NamedTuple):
     stored: Mapping[str, Any] | None  # a resumed run's header, with what `Learner.stored` added
     threads: int
     device: torch.device
-    ray_crew: Callable[[Hire], Crew] | None = None  # starts workers, which the run dismisses
+    on_ray: Callable[[MakeWorker], Executor] | None = None  # starts workers, which the run dismisses
 
 
 class Learner(ABC):

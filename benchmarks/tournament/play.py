@@ -5,21 +5,24 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from paleogym.benchmarks.tournament import report
 from paleogym.benchmarks.tournament.recording import RecordFile
 from paleogym.benchmarks.tournament.results import ArenaResult, Tally
-from paleogym.benchmarks.tournament.scheduling import play_all, play_all_on_ray
+from paleogym.benchmarks.tournament.scheduling import isolated_entrants, loaded_agents, play_all
 from paleogym.benchmarks.tournament.seating import Seating
-from paleogym.benchmarks.tournament.shards import Plan, Played
-from paleogym.benchmarks.tournament.supervision import AgentError, load_entrant
-from paleogym.benchmarks.workers.crews import MAX_RAY_WORKERS
-from paleogym.benchmarks.workers.ray_session import checked_address
+from paleogym.benchmarks.tournament.shards import ShardResult, Tournament
+from paleogym.benchmarks.tournament.supervision import AgentError
+from paleogym.benchmarks.workers.ray_session import MAX_RAY_WORKERS, checked_address
 from paleogym.core.game import Game
 from paleogym.util import checks
-from paleogym.util.threads import MAX_THREADS, usable_cores
+from paleogym.util.threads import MAX_THREADS
 
 MAX_GAMES = 100_000_000
 MAX_AGENTS = 1000
@@ -66,9 +69,11 @@ def arena(
     progress = checks.boolean(progress, "progress")
     paths = _outputs(record=record, csv=csv, plot=plot)
     plot_format = None if plot is None else _plot_format(Path(plot))
-    plan = Plan(game, tuple(load_entrant(agent, game) for agent in listed), seating, games, record is not None)
-
-    result = _play(plan, ray, workers, move_timeout, paths.get("record"), progress).result()
+    with loaded_agents(listed, game) as (entrants, spare):
+        isolated = isolated_entrants(listed, entrants, move_timeout is not None)
+        tournament = Tournament(game, entrants, seating, games, record is not None, move_timeout, isolated)
+        play = partial(play_all, tournament, workers=workers, ray=ray, spare=spare)
+        result = _tally(tournament, play, paths.get("record"), progress).result()
     if csv is not None:
         report.write_csv(result, paths["csv"])
     if plot_format is not None:
@@ -76,24 +81,19 @@ def arena(
     return result
 
 
-def _play(
-    plan: Plan, ray: str | None, workers: int | None, move_timeout: float | None, record: Path | None, progress: bool
-) -> Tally:
-    tally = Tally(plan)
+def _tally(tournament: Tournament, play: Callable[..., None], record: Path | None, progress: bool) -> Tally:
+    tally = Tally(tournament)
     records = None if record is None else RecordFile(record)
-    with _progress_bar(plan.games, progress) as advance:
+    with _progress_bar(tournament.games, progress) as advance:
 
-        def keep(played: Played) -> None:
+        def keep(shard: ShardResult) -> None:
             if records is not None:
-                records.add(played.games.start, played.lines)
-            tally.add(played)
-            advance(len(played.games))
+                records.add(shard.games.start, shard.lines)
+            tally.add(shard)
+            advance(len(shard.games))
 
         try:
-            if ray is None:
-                play_all(plan, workers or usable_cores(), move_timeout, keep)
-            else:
-                play_all_on_ray(ray, plan, workers, move_timeout, keep)
+            play(keep)
         except AgentError as error:
             raise error.saved() from error.__cause__
         finally:
@@ -106,9 +106,6 @@ def _play(
 
 @contextmanager
 def _progress_bar(games: int, shown: bool) -> Iterator[Callable[[int], None]]:
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
     console = Console(stderr=True)
     columns = "games", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     hidden = not (shown and (console.is_terminal or console.is_jupyter))

@@ -95,7 +95,7 @@ def _replay(slots: Array, configs: Array, actions: Array, log: Array, before: Ar
     return -1
 
 
-class Scribe:
+class Recorder:
     """Makes the record that `State` would have kept of a game, in a fraction of the time. It serves one thread."""
 
     def __init__(self, game: Game) -> None:

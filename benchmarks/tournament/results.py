@@ -7,7 +7,7 @@ import numpy as np
 
 from paleogym.benchmarks.tournament.intervals import win_interval
 from paleogym.benchmarks.tournament.ratings import fit_ratings
-from paleogym.benchmarks.tournament.shards import Plan, Played
+from paleogym.benchmarks.tournament.shards import ShardResult, Tournament
 from paleogym.jit.structs import Array
 
 
@@ -56,34 +56,34 @@ class ArenaResult:
 class Tally:
     """The outcome of each game, kept by its number so that the order of arrival does not matter."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        by_seat = plan.games, plan.game.num_players
+    def __init__(self, tournament: Tournament) -> None:
+        self._tournament = tournament
+        by_seat = tournament.games, tournament.game.num_players
         self._tables = np.zeros(by_seat, np.int16)
         self._scores = np.zeros(by_seat, np.int32)
         self._won = np.zeros(by_seat, np.bool_)
-        self._truncated = np.zeros(plan.games, np.bool_)
-        self._moves = np.zeros(len(plan.agents), np.int64)
-        self._seconds = np.zeros(len(plan.agents))
+        self._truncated = np.zeros(tournament.games, np.bool_)
+        self._moves = np.zeros(len(tournament.agents), np.int64)
+        self._seconds = np.zeros(len(tournament.agents))
 
-    def add(self, played: Played) -> None:
-        games = slice(played.games.start, played.games.stop)
-        self._tables[games] = self._plan.seating.tables(played.games)
-        self._scores[games], self._won[games], self._truncated[games] = played.scores, played.won, played.truncated
-        self._moves += played.moves
-        self._seconds += played.seconds
+    def add(self, shard: ShardResult) -> None:
+        games = slice(shard.games.start, shard.games.stop)
+        self._tables[games] = self._tournament.seating.tables(shard.games)
+        self._scores[games], self._won[games], self._truncated[games] = shard.scores, shard.won, shard.truncated
+        self._moves += shard.moves
+        self._seconds += shard.seconds
 
     def result(self) -> ArenaResult:
-        plan = self._plan
-        ratings, reaches = fit_ratings(self._tables, self._places(), len(plan.agents))
+        tournament = self._tournament
+        ratings, reaches = fit_ratings(self._tables, self._places(), len(tournament.agents))
         shares = self._won / np.maximum(self._won.sum(axis=1, keepdims=True), 1)
         return ArenaResult(
-            game=plan.game.name,
-            version=plan.game.version,
-            players=plan.game.num_players,
-            options=plan.game.options,
-            games=plan.games,
-            seed=plan.seating.seed,
+            game=tournament.game.name,
+            version=tournament.game.version,
+            players=tournament.game.num_players,
+            options=tournament.game.options,
+            games=tournament.games,
+            seed=tournament.seating.seed,
             truncated=int(self._truncated.sum()),
             seat_win_rates=tuple(shares.mean(axis=0).tolist()),
             agents=tuple(
@@ -99,21 +99,21 @@ class Tally:
         return places
 
     def _entry(self, entrant: int, shares: Array, rating: float, reach: float) -> AgentResult:
-        plan = self._plan
+        tournament = self._tournament
         held = self._tables == entrant
         present = held.any(axis=1)
-        deals = np.arange(0, plan.games, plan.game.num_players)
+        deals = np.arange(0, tournament.games, tournament.game.num_players)
         wins = np.add.reduceat(shares.sum(axis=1, where=held), deals)
         games = np.add.reduceat(present, deals, dtype=np.int64)
         low, high = win_interval(wins, games)
         by_seat = zip(shares.sum(axis=0, where=held).tolist(), held.sum(axis=0).tolist(), strict=True)
         return AgentResult(
-            name=plan.agents[entrant].name,
+            name=tournament.agents[entrant].name,
             games=int(games.sum()),
             win_rate=min(1.0, float(wins.sum() / games.sum())),
             low=low,
             high=high,
-            fair_share=float(held.sum() / (games.sum() * plan.game.num_players)),
+            fair_share=float(held.sum() / (games.sum() * tournament.game.num_players)),
             mean_score=float(self._scores.mean(where=held)),
             rating=rating,
             rating_low=rating - reach,

@@ -1,153 +1,148 @@
-"""Sharing a tournament's shards among threads, processes or Ray's workers."""
+"""Loading a tournament's agents, and sharing its shards among the workers of an executor."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
-from threading import Lock
-from typing import Protocol
+from math import ceil
+from threading import Event
+from typing import Any
 
 from paleogym.agents.compiled import CompiledAgent
-from paleogym.benchmarks.tournament.shards import Dealer, Plan, Played
-from paleogym.benchmarks.workers.crews import MAX_RAY_WORKERS, Work, ray_cluster
-from paleogym.benchmarks.workers.processes import Unsendable, WorkerProcess, pack
+from paleogym.agents.networks.policies import PolicyAgent
+from paleogym.agents.scripted import ScriptedAgent
+from paleogym.agents.search.mcts import SearchAgent
+from paleogym.benchmarks.tournament.shards import ShardPlayer, ShardResult, Tournament
+from paleogym.benchmarks.tournament.supervision import blaming_agents, is_python_file, load_entrant
+from paleogym.benchmarks.workers.executor import Executor, ThreadExecutor, Worker
+from paleogym.benchmarks.workers.processes import ProcessExecutor, Unsendable, WorkerProcess
+from paleogym.benchmarks.workers.ray_session import MAX_RAY_WORKERS, ray_cluster
+from paleogym.core.agent import BatchAgent
+from paleogym.core.game import Game
 from paleogym.util.notices import say_once
+from paleogym.util.threads import usable_cores
 
 _SECONDS_A_SHARD = 0.5  # about what an interrupted run loses
 _LARGEST_SHARD = 512
+LARGEST_BATCHED_SHARD = 2048  # with a network at the table. It bounds a worker's memory.
+_SMALLEST_POLICY_SHARD = 256  # the threads take turns to call a policy, so smaller shards would only mean more calls
+_SMALLEST_BESIDE_SEARCH = 32
 _WORKERS_A_STRETCH = 50  # with more, shards grow, so that the one process that takes them in is no busier
-_LARGEST_SCRIPTED_SHARD = 32
-_FEWEST_SCRIPTED_SHARDS = 64
-
-
-class Worker(Protocol):
-    def play(self, shard: range) -> Iterator[Played]: ...
-
-    def stop(self) -> None: ...
 
 
 class Shards:
-    """Hands out the games that are left, to any thread.
+    """Cuts a tournament into chains of jobs.
 
-    Built-in agents play a game the same way in any shard, so theirs are cut to the pace of play. A user's
-    instances last for a shard and may remember, so those cuts depend on the number of games alone.
+    Without a user's bot a game is the same in any shard, so shards are cut to the pace of play.
     """
 
-    def __init__(self, plan: Plan, workers: int) -> None:
-        self._left = range(plan.games)
+    def __init__(self, tournament: Tournament, workers: int) -> None:
+        self._tournament = tournament
         self._workers, self._stretch = workers, max(1, workers // _WORKERS_A_STRETCH)
-        self._fixed = plan.scripted
-        self._batched = [not isinstance(agent, CompiledAgent) for agent in plan.agents]
+        self._networks = [not isinstance(agent, CompiledAgent) for agent in tournament.agents]
+        self._largest = LARGEST_BATCHED_SHARD if any(self._networks) else self._stretch * _LARGEST_SHARD
+        searches = any(isinstance(agent, SearchAgent) for agent in tournament.agents)
+        self._batched = any(self._networks) and not searches
         self._size = 1
-        if self._fixed:
-            self._size = max(1, min(plan.games // _FEWEST_SCRIPTED_SHARDS, _LARGEST_SCRIPTED_SHARD))
-        self._lock = Lock()
 
-    def pace(self, shard: range, seconds: float, last: Played) -> None:
+    def pace(self, result: ShardResult) -> None:
         """Size the next shards by how long this one took."""
-        if not self._fixed:
-            # A batched network takes about as long for one game as for many, so a cut would not help.
-            seconds -= last.seconds[self._batched].sum()
-            growth = min(4.0, self._stretch * _SECONDS_A_SHARD / max(seconds, 1e-6))
-            self._size = max(1, min(int(len(shard) * growth), self._stretch * _LARGEST_SHARD))
+        # A network takes about as long for one game as for many, so a cut would not help.
+        seconds = result.elapsed - result.seconds[self._networks].sum()
+        growth = min(4.0, self._stretch * _SECONDS_A_SHARD / max(seconds, 1e-6))
+        self._size = max(1, min(int(len(result.games) * growth), self._largest))
 
-    def take(self) -> range:
-        """The next shard; empty when none is left."""
-        with self._lock:
-            size = self._size
-            if not self._fixed:  # smaller towards the end, so that the workers finish together
-                size = min(size, max(size // 4, -(-len(self._left) // self._workers)))
-            shard, self._left = self._left[:size], self._left[size:]
-            return shard
+    def __iter__(self) -> Iterator[list[range]]:
+        tournament, left = self._tournament, range(self._tournament.games)
+        at_once = min(self._workers, ceil(len(left) / (_SMALLEST_POLICY_SHARD if tournament.has_policy else 1)))
+        rounds = ceil(len(left) / (at_once * self._largest))
+        even = ceil(len(left) / (at_once * rounds))
+        while left:
+            if tournament.scripted:
+                size = tournament.scripted_shard
+            elif self._batched:
+                size = even
+            else:  # smaller towards the end, so that the workers finish together
+                size = min(self._size, max(self._size // 4, ceil(len(left) / self._workers)))
+                size = max(size, _SMALLEST_BESIDE_SEARCH * tournament.has_policy)
+            shard, left = left[:size], left[size:]
+            # Where nothing gains by a batch, a bot's games are jobs of their own, so each is kept as soon as it ends.
+            one_by_one = tournament.scripted and not tournament.has_policy
+            yield [range(number, number + 1) for number in shard] if one_by_one else [shard]
 
 
-def play_all(plan: Plan, workers: int, move_timeout: float | None, keep: Callable[[Played], None]) -> None:
-    """Play every game of the plan. `keep` is called with finished ones, in any order, by one thread at a time."""
-    workers = min(workers, plan.games)
+@contextmanager
+def loaded_agents(agents: Sequence[Any], game: Game) -> Iterator[tuple[tuple[BatchAgent, ...], WorkerProcess | None]]:
+    """The agents, and the process, if any, in which users' files were tried first: loading one may end a process."""
     with ExitStack() as stack:
-        team: Sequence[Worker]
-        if not plan.scripted:
-            team = [Dealer(plan) for _ in range(workers)]
-        elif workers == 1 and move_timeout is None:
-            team = [Dealer(plan)]
-        else:
-            team = _processes(plan, workers, move_timeout, stack)
-        _share(Shards(plan, len(team)), team, keep)
+        trial = None
+        if files := [agent for agent in agents if is_python_file(agent)]:
+            with suppress(Unsendable), blaming_agents(game):  # what cannot be sent is reported when play begins
+                process = stack.enter_context(closing(WorkerProcess()))
+                process.wait_for(process.start(partial(_load_all, files, game)))
+                trial = process
+        yield tuple(load_entrant(agent, game) for agent in agents), trial
 
 
-def _processes(plan: Plan, workers: int, move_timeout: float | None, stack: ExitStack) -> Sequence[Worker]:
-    try:
-        packed = pack(plan)
-        with ExitStack() as started:
-            team = [started.enter_context(WorkerProcess(plan.game, move_timeout)) for _ in range(workers)]
-            for process in team:
-                process.send_plan(packed)
-            for process in team:
-                process.wait_until_ready()
-            stack.push(started.pop_all())
-        return team
-    except Unsendable as error:
-        if move_timeout is not None:
-            raise ValueError(f"move_timeout needs worker processes, but {error}") from None
-        say_once(f"playing in this process, on one core, because {error}")
-        return [Dealer(plan)]
+def _load_all(agents: Sequence[Any], game: Game) -> Any:
+    for agent in agents:
+        load_entrant(agent, game)
 
 
-def _share(shards: Shards, team: Sequence[Worker], keep: Callable[[Played], None]) -> None:
-    keeping = Lock()
-
-    def work(worker: Worker) -> None:
-        while shard := shards.take():
-            start = time.perf_counter()
-            for played in worker.play(shard):
-                with keeping:
-                    keep(played)
-            shards.pace(shard, time.perf_counter() - start, played)
-
-    if len(team) == 1:
-        work(team[0])
-        return
-    with ThreadPoolExecutor(len(team), thread_name_prefix="paleogym-arena") as pool:
-        try:
-            jobs = [pool.submit(work, worker) for worker in team]
-            for job in wait(jobs, return_when=FIRST_EXCEPTION).done:
-                job.result()
-        finally:
-            for worker in team:
-                worker.stop()
+def isolated_entrants(given: Sequence[Any], loaded: Sequence[BatchAgent], timed: bool) -> frozenset[int]:
+    """Those that need a worker process: users' files, and with a move timeout any user's bot or network."""
+    return frozenset(
+        entrant
+        for entrant, (original, agent) in enumerate(zip(given, loaded, strict=True))
+        if not isinstance(agent, CompiledAgent)
+        and (is_python_file(original) or (timed and isinstance(agent, ScriptedAgent | PolicyAgent)))
+    )
 
 
-def play_all_on_ray(
-    address: str, plan: Plan, workers: int | None, move_timeout: float | None, keep: Callable[[Played], None]
+def play_all(
+    tournament: Tournament,
+    keep: Callable[[ShardResult], None],
+    workers: int | None = None,
+    ray: str | None = None,
+    spare: WorkerProcess | None = None,
 ) -> None:
-    """As `play_all`. A shard is kept only once it is whole, so one that is played again counts once."""
-    with ray_cluster(address, workers, min(plan.games, MAX_RAY_WORKERS)) as start_crew:
-        crew = start_crew(partial(hire_dealer, plan, move_timeout))
-        shards, ordered = Shards(plan, crew.size), 0
-        while True:
-            while ordered < crew.size and (shard := shards.take()):
-                crew.order(shard)
-                ordered += 1
-            if not ordered:
-                return
-            shard, seconds, results = crew.collect()
-            ordered -= 1
-            shards.pace(shard, seconds, results[-1])
-            for played in results:
-                keep(played)
+    """Play every game, and call `keep` with the finished ones, in any order. `spare` is a process to reuse."""
+    stop = Event()
+    with blaming_agents(tournament.game), ExitStack() as stack:
+        executor: Executor | None
+        if ray is not None:
+            start = stack.enter_context(ray_cluster(ray, workers, min(tournament.games, MAX_RAY_WORKERS)))
+            executor = start(partial(_ray_worker, tournament))
+        elif executor := _local_executor(tournament, min(workers or usable_cores(), tournament.games), stop, spare):
+            stack.enter_context(executor)
+            stack.callback(stop.set)
+        shards = Shards(tournament, executor.size if executor else 1)
+        jobs = (job for chain in shards for job in chain)
+        for result in executor.results(shards) if executor else map(ShardPlayer(tournament), jobs):
+            shards.pace(result)
+            keep(result)
 
 
-def hire_dealer(plan: Plan, move_timeout: float | None, number: int) -> Work:
-    worker: Worker
-    if plan.scripted and move_timeout is not None:  # in a child, whose end leaves the worker to tell of it
-        (worker,) = _processes(plan, 1, move_timeout, ExitStack())
-    else:
-        worker = Dealer(plan)
+def _local_executor(tournament: Tournament, workers: int, stop: Event, spare: WorkerProcess | None) -> Executor | None:
+    """None means to play on the caller's thread."""
+    if tournament.isolated or (tournament.scripted and workers > 1):
+        try:
+            return ProcessExecutor(partial(ShardPlayer, tournament), workers, spare)
+        except Unsendable as error:
+            if tournament.move_timeout is not None:
+                raise ValueError(f"move_timeout needs worker processes, but {error}") from None
+            say_once(f"playing in this process, on one core, because {error}")
+            return None
+    return ThreadExecutor(partial(ShardPlayer, tournament, stop), workers) if workers > 1 else None
 
-    def play(shard: range) -> tuple[range, float, list[Played]]:
-        start = time.perf_counter()
-        results = list(worker.play(shard))
-        return shard, time.perf_counter() - start, results
+
+def _ray_worker(tournament: Tournament) -> Worker:
+    if not tournament.isolated or tournament.move_timeout is None:
+        return ShardPlayer(tournament)
+    process = WorkerProcess()  # a timeout ends this child, which leaves Ray's worker to tell of it
+    process.wait_for(process.start(partial(ShardPlayer, tournament)))
+
+    def play(games: range) -> ShardResult:
+        with blaming_agents(tournament.game):
+            return process(games)
 
     return play

@@ -2,7 +2,7 @@
 
 import copy
 import time
-from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from threading import Event
 from typing import NamedTuple
@@ -10,10 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from paleogym.agents.compiled import CompiledAgent
+from paleogym.agents.networks.policies import PolicyAgent
 from paleogym.agents.scripted import ScriptedAgent
-from paleogym.benchmarks.tournament.recording import Decisions, Scribe
+from paleogym.benchmarks.tournament.recording import Decisions, Recorder
 from paleogym.benchmarks.tournament.seating import Seating
-from paleogym.benchmarks.tournament.supervision import SupervisedAgent, Watch, load_state_kernels, seeded_globals
+from paleogym.benchmarks.tournament.supervision import (
+    Call,
+    SupervisedAgent,
+    load_state_kernels,
+    seeded_globals,
+    supervised,
+)
 from paleogym.core.agent import BatchAgent
 from paleogym.core.batch import Batch
 from paleogym.core.chance import branches
@@ -22,25 +29,41 @@ from paleogym.core.game import Game
 from paleogym.jit.structs import Array
 
 _TRIAL_GAMES, _TRIAL_STEPS = 64, 1000
+_LARGEST_SCRIPTED_SHARD = 32
+_FEWEST_SCRIPTED_SHARDS = 64
 
 
 @dataclass(frozen=True)
-class Plan:
+class Tournament:
     """All that a worker needs in order to play any shard. It pickles."""
 
     game: Game
     agents: tuple[BatchAgent, ...]
     seating: Seating
     games: int
-    recorded: bool
+    recorded: bool = False
+    move_timeout: float | None = None
+    isolated: frozenset[int] = frozenset()  # the entrants that must play in a worker process
 
     @property
     def scripted(self) -> bool:
-        """Whether a user's Python code plays."""
+        """Whether a user's bot plays, which takes one position at a time."""
         return any(isinstance(agent, ScriptedAgent) for agent in self.agents)
 
+    @property
+    def has_policy(self) -> bool:
+        """Whether a user's network plays, which costs about as much for many games as for one."""
+        return any(isinstance(agent, PolicyAgent) for agent in self.agents)
 
-class Played(NamedTuple):
+    @property
+    def scripted_shard(self) -> int:
+        """A bot's instances last for so many games. They may remember, so it must not depend on the workers."""
+        if self.has_policy:
+            return _LARGEST_SCRIPTED_SHARD
+        return max(1, min(self.games // _FEWEST_SCRIPTED_SHARDS, _LARGEST_SCRIPTED_SHARD))
+
+
+class ShardResult(NamedTuple):
     """Some finished games."""
 
     games: range
@@ -49,88 +72,116 @@ class Played(NamedTuple):
     truncated: Array  # by game
     moves: Array  # by entrant
     seconds: Array  # by entrant
-    lines: bytes  # of the record file; empty unless the plan is recorded
+    elapsed: float  # seconds in all
+    lines: bytes  # of the record file; empty unless the tournament is recorded
 
 
-class Stopped(Exception):
-    """The run was called off."""
+class ShardPlayer:
+    """A worker whose jobs are ranges of games. It has its own copies of the agents, and gives up once `stop` is set."""
 
-
-class Dealer:
-    """Plays shards with its own copies of the agents, so it serves one thread."""
-
-    def __init__(self, plan: Plan, watch: Watch | None = None) -> None:
-        self._plan = plan
-        self._stopped = Event()
-        self._agents = [_own_copy(agent, watch or Watch()) for agent in plan.agents]
-        self._scribe = Scribe(plan.game)
+    def __init__(self, tournament: Tournament, stop: Event | None = None) -> None:
+        self._tournament = tournament
+        self._stop = stop or Event()
+        self._agents = [_own_copy(agent, tournament.move_timeout) for agent in tournament.agents]
+        self._has_moved: set[int] = set()
+        self._recorder = Recorder(tournament.game)
         self._load_kernels()
-        if not type(plan.game.internal.rules).__module__.startswith("paleogym."):
-            _try_rules(plan.game)
+        if not type(tournament.game.internal.rules).__module__.startswith("paleogym."):
+            _try_rules(tournament.game)
 
-    def play(self, shard: range) -> Iterator[Played]:
-        """The shard's games, as they finish."""
-        if not self._plan.scripted:
-            yield self._play_together(shard)
-            return
-        for agent in self._agents:
-            if isinstance(agent, SupervisedAgent):
-                agent.forget_instances()
-        for number in shard:
-            games = range(number, number + 1)
-            with seeded_globals(self._plan.seating.agent_keys(games, -1).item()):
-                played = self._play_together(games)
-            yield played
-
-    def stop(self) -> None:
-        """From any thread: make `play` raise Stopped soon."""
-        self._stopped.set()
+    def __call__(self, games: range) -> ShardResult:
+        tournament = self._tournament
+        if not tournament.scripted:
+            return self._play(games)
+        if games.start % tournament.scripted_shard == 0:
+            for agent in self._agents:
+                if isinstance(agent, SupervisedAgent):
+                    agent.forget_instances()
+        with seeded_globals(tournament.seating.agent_keys(games[:1], -1).item()):
+            return self._play(games)
 
     def _load_kernels(self) -> None:
         """Have every agent play in no row, so that compiling is not timed as a move."""
-        batch = self._plan.game.batch(1, 0, autoreset=False)
+        batch = self._tournament.game.batch(1, 0, autoreset=False)
         nowhere, no_seats = np.zeros(1, np.bool_), np.zeros(1, np.int64)
-        for agent in self._agents:
-            _move(agent, batch, no_seats, Decisions(1) if self._plan.recorded else None)
+        for entrant in range(len(self._agents)):
+            self._move(entrant, batch, no_seats, Decisions(1) if self._tournament.recorded else None)
         if not all(isinstance(agent, CompiledAgent) for agent in self._agents):
             batch.internal.play(no_seats, nowhere)
-        if self._plan.scripted:
-            load_state_kernels(self._plan.game)
+        if self._tournament.scripted:
+            load_state_kernels(self._tournament.game)
 
-    def _play_together(self, games: range) -> Played:
-        plan = self._plan
-        tables, seeds = plan.seating.tables(games), plan.seating.deal_seeds(games)
-        batch = plan.game.batch(len(games), 0, autoreset=False)
+    def _play(self, games: range) -> ShardResult:
+        began, game, seating = time.perf_counter(), self._tournament.game, self._tournament.seating
+        tables, seeds = seating.tables(games), seating.deal_seeds(games)
+        batch = game.batch(len(games), 0, autoreset=False)
         batch.internal.rekey(branches(seeds, 0))
         batch.internal.deal(batch.internal.everywhere)
 
         seats: dict[int, Array] = {}  # by entrant: its seats in each row, as bits
         for entrant in np.unique(tables).tolist():
-            seats[entrant] = (tables == entrant) @ (1 << np.arange(plan.game.num_players))
-            keys = plan.seating.agent_keys(games, entrant)
-            self._agents[entrant].begin(np.arange(len(games)), seats[entrant], keys)
+            seats[entrant] = (tables == entrant) @ (1 << np.arange(game.num_players))
+            self._agents[entrant].begin(np.arange(len(games)), seats[entrant], seating.agent_keys(games, entrant))
 
-        moves, seconds = [0] * len(self._agents), [0.0] * len(self._agents)
-        decisions = Decisions(len(games)) if plan.recorded else None
-        players = batch.internal.slots["player"]
-        while players.max() >= 0:
-            for entrant, held in seats.items():
-                if self._stopped.is_set():
-                    raise Stopped
-                start = time.perf_counter()
-                if made := _move(self._agents[entrant], batch, held, decisions):
-                    seconds[entrant] += time.perf_counter() - start
-                    moves[entrant] += made
+        decisions = Decisions(len(games)) if self._tournament.recorded else None
+        moves, seconds = self._finish(batch, seats, decisions)
         for row in np.flatnonzero(batch.internal.slots["status"] == PLAYING).tolist():
             batch.get(row).internal.check_rules()
 
         lines = b""
         if decisions is not None:
             names = [tuple(self._agents[entrant].name for entrant in table) for table in tables.tolist()]
-            lines = self._scribe.lines(seeds, names, decisions)
+            lines = self._recorder.lines(seeds, names, decisions)
         scores, won = batch.internal.results()
         truncated = batch.internal.slots["status"] == TRUNCATED
-        return Played(games, scores, won, truncated, np.array(moves), np.array(seconds), lines)
+        return ShardResult(games, scores, won, truncated, moves, seconds, time.perf_counter() - began, lines)
+
+    def _finish(self, batch: Batch, seats: dict[int, Array], decisions: Decisions | None) -> tuple[Array, Array]:
+        """Play every game to its end, and give each entrant's moves and seconds."""
+        moves, seconds = [0] * len(self._agents), [0.0] * len(self._agents)
+
+        def move(entrant: int) -> int:
+            if self._stop.is_set():
+                raise InterruptedError("the tournament was called off")
+            start = time.perf_counter()
+            if made := self._move(entrant, batch, seats[entrant], decisions):
+                seconds[entrant] += time.perf_counter() - start
+                moves[entrant] += made
+            return made
+
+        # A network costs about as much for one game as for many, so it waits until no other agent can move.
+        networks = [each for each in seats if not isinstance(self._agents[each], CompiledAgent | ScriptedAgent)]
+        others = [each for each in seats if each not in networks]
+        held, players = np.sum([seats[each] for each in others], axis=0), batch.internal.slots["player"]
+        while players.max() >= 0:
+            for entrant in others:
+                move(entrant)
+            if networks and not (others and batch.internal.turn_of(held).any()):
+                for entrant in networks:
+                    move(entrant)
+        return np.array(moves), np.array(seconds)
+
+    def _move(self, entrant: int, batch: Batch, seats: Array, decisions: Decisions | None) -> int:
+        """Let an entrant play where it is to move, and count its moves."""
+        agent, tournament = self._agents[entrant], self._tournament
+        if isinstance(agent, CompiledAgent):
+            return agent.take_turns(batch, seats) if decisions is None else decisions.take_turns(agent, batch, seats)
+        # Only one move, so that the other rows catch up and a network's next batch is full again.
+        where = batch.internal.turn_of(seats)
+        if moves := int(np.count_nonzero(where)):
+            actions = np.zeros(batch.size, np.int64)
+            batch.internal.show(where)
+            watched = entrant in tournament.isolated and not isinstance(agent, ScriptedAgent)
+            # A network's first call compiles kernels, so it is not timed.
+            limit = tournament.move_timeout if entrant in self._has_moved else None
+            call = Call(agent.name, "its policy")
+            with supervised(call, batch.game, limit and limit * moves) if watched else nullcontext():
+                agent.act_rows(batch, where, actions)
+            self._has_moved.add(entrant)
+            batch.internal.play(actions, where)
+            if decisions is not None:
+                decisions.add(where, actions)
+        return moves
 
 
 def _try_rules(game: Game) -> None:
@@ -142,25 +193,9 @@ def _try_rules(game: Game) -> None:
         batch.internal.play(batch.random_actions(), playing)
 
 
-def _own_copy(agent: BatchAgent, watch: Watch) -> BatchAgent:
+def _own_copy(agent: BatchAgent, move_timeout: float | None) -> BatchAgent:
     if isinstance(agent, ScriptedAgent):
-        return SupervisedAgent(agent, watch)
+        return SupervisedAgent(agent, move_timeout)
     twin = copy.deepcopy(agent)
-    twin._seed = 0  # the arena's seed alone decides the games
+    twin.reseed(0)  # the arena's seed alone decides the games
     return twin
-
-
-def _move(agent: BatchAgent, batch: Batch, seats: Array, decisions: Decisions | None) -> int:
-    """Let the agent play where it is to move, and count its moves."""
-    if isinstance(agent, CompiledAgent):
-        return agent.take_turns(batch, seats) if decisions is None else decisions.take_turns(agent, batch, seats)
-    # Only one move, so that the other rows catch up and a network's next batch is full again.
-    where = batch.internal.turn_of(seats)
-    if moves := np.count_nonzero(where):
-        actions = np.zeros(batch.size, np.int64)
-        batch.internal.show(where)
-        agent.act_rows(batch, where, actions)
-        batch.internal.play(actions, where)
-        if decisions is not None:
-            decisions.add(where, actions)
-    return int(moves)

@@ -2,10 +2,13 @@
 
 import contextlib
 import json
+import os
 import random
 import tempfile
 import traceback
 from collections.abc import Iterator
+from itertools import takewhile
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +16,7 @@ import numpy as np
 import paleogym.agents
 from paleogym.agents import scripted
 from paleogym.agents.scripted import ScriptedAgent
+from paleogym.benchmarks.workers.processes import WorkerDied, activity, in_worker_process
 from paleogym.core.agent import Agent, BatchAgent
 from paleogym.core.game import Game
 from paleogym.core.state import State
@@ -20,11 +24,17 @@ from paleogym.util import checks
 from paleogym.util.errors import IllegalAction
 
 # The frames that lead up to a user's code.
-_OUR_FILES = (__file__, contextlib.__file__, paleogym.agents.__file__, scripted.__file__, "<frozen importlib")
+_OUR_FOLDER = Path(__file__).parent
+_OUR_FILES = (str(_OUR_FOLDER), str(Path(scripted.__file__).parent), contextlib.__file__, "<frozen importlib")
 
 
 class AgentError(ValueError):
-    """A user's agent stopped the run. If it was to move, `position` is what it saw, for `Game.from_dict`."""
+    """A user's agent raised, played illegally, ended its process or overran the move timeout.
+
+    Attributes:
+        agent: Its name.
+        position: What it saw, for `Game.from_dict`, or None if it was not handed a state.
+    """
 
     def __init__(self, message: str, agent: str, position: dict[str, Any] | None = None) -> None:
         super().__init__(message)
@@ -51,6 +61,9 @@ class Call(NamedTuple):
     method: str  # as it reads in a message
     slot: bytes | None = None  # of the state that it was handed
 
+    def __str__(self) -> str:
+        return f"{self.method} of the agent {self.agent}"
+
     def failure(self, game: Game, what: str, details: str) -> AgentError:
         position = None
         if self.slot is not None:
@@ -65,53 +78,59 @@ class Call(NamedTuple):
         return self.failure(game, f"raised {type(error).__name__}", details)
 
 
-class Watch:
-    """Told of each call into a user's code. A worker process has one that can end the call."""
+@contextlib.contextmanager
+def supervised(call: Call, game: Game, timeout: float | None) -> Iterator[None]:
+    """Turn whatever goes wrong in a call into an AgentError. Only a worker process can enforce the timeout."""
+    try:
+        with activity(call, timeout):
+            yield
+    except BaseException as error:  # sys.exit() too
+        if isinstance(error, KeyboardInterrupt) and not in_worker_process():  # which Ctrl-C does not reach
+            raise
+        raise call.raised(game, error) from error
 
-    def start(self, call: Call, timed: bool) -> None:
-        pass
 
-    def finish(self) -> None:
-        pass
+@contextlib.contextmanager
+def blaming_agents(game: Game) -> Iterator[None]:
+    """Turn the death of a worker inside a user's code into an AgentError."""
+    try:
+        yield
+    except WorkerDied as death:
+        if not isinstance(death.activity, Call):
+            raise ChildProcessError(str(death)) from None
+        # In what `faulthandler` wrote, the main thread comes last and its frames are reversed.
+        lines = death.stack.rpartition("most recent call first")[2].splitlines()
+        frames = takewhile(lambda line: str(_OUR_FOLDER) not in line, (line for line in lines if "  File" in line))
+        stack = "\n".join(reversed(list(frames)))
+        details = f"Traceback (most recent call last):\n{stack}" if stack else ""
+        raise death.activity.failure(game, death.how, details) from None
 
 
 class SupervisedAgent(ScriptedAgent):
-    """Turns whatever goes wrong in a user's agent into an AgentError."""
+    """A user's bot, with every call into it supervised."""
 
-    def __init__(self, original: ScriptedAgent, watch: Watch) -> None:
+    def __init__(self, original: ScriptedAgent, move_timeout: float | None) -> None:
         BatchAgent.__init__(self, original.name, original.game, 0)
-        self._make = original._make
-        self._watch = watch
+        self.make = original.make
+        self._timeout = move_timeout
         self.forget_instances()
 
     def forget_instances(self) -> None:
         """What instances remember must not depend on which shards this worker has played."""
         self._playing, self._spare, self._games = {}, [], {}
 
-    @contextlib.contextmanager
-    def _calling(self, call: Call, timed: bool = True) -> Iterator[None]:
-        self._watch.start(call, timed)
-        try:
-            yield
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:  # sys.exit() too
-            raise call.raised(self.game, error) from error
-        finally:
-            self._watch.finish()
-
     def _new_instance(self) -> Agent:
-        with self._calling(Call(self.name, "its constructor"), timed=False):
+        with supervised(Call(self.name, "its constructor"), self.game, None):
             return super()._new_instance()
 
     def _reset(self, agent: Any, seat: int, seed: int) -> None:
-        with self._calling(Call(self.name, f"reset(game, seat={seat}, seed={seed})")):
+        with supervised(Call(self.name, f"reset(game, seat={seat}, seed={seed})"), self.game, self._timeout):
             super()._reset(agent, seat, seed)
 
     def _ask(self, agent: Agent, seen: State) -> int | str:
         untouched = seen.copy()
         call = Call(self.name, "act(state)", seen.internal.slots.tobytes())
-        with self._calling(call):
+        with supervised(call, self.game, self._timeout):
             answer = agent.act(seen)
         try:
             return self._legal(untouched, answer)
@@ -119,19 +138,25 @@ class SupervisedAgent(ScriptedAgent):
             raise call.failure(self.game, "played illegally", str(refusal)) from None
 
 
+def is_python_file(agent: Any) -> bool:
+    """Whether an agent is given as `file.py:NAME`."""
+    return isinstance(agent, str | os.PathLike) and os.fspath(agent).rpartition(":")[0].lower().endswith(".py")
+
+
 def load_entrant(agent: Any, game: Game) -> BatchAgent:
     """`agents.load`, where a user's file or class that fails is named. The result holds no user's instance."""
+    name = os.fspath(agent) if is_python_file(agent) else getattr(agent, "__name__", type(agent).__name__)
     try:
-        loaded = paleogym.agents.load(agent, game, 0)
+        with activity(Call(name, "loading"), None):
+            loaded = paleogym.agents.load(agent, game, 0)
     except (Exception, SystemExit) as error:
         files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
         if scripted.__file__ not in files:
             raise
         if files[-1] == scripted.__file__:  # refused before any of the user's code went wrong
             raise ValueError(f"cannot load the agent {checks.show(agent)}: {error}") from None
-        name = agent if isinstance(agent, str) else getattr(agent, "__name__", type(agent).__name__)
         raise Call(name, "loading").raised(game, error) from error
-    return SupervisedAgent(loaded, Watch()) if isinstance(loaded, ScriptedAgent) else loaded
+    return SupervisedAgent(loaded, None) if isinstance(loaded, ScriptedAgent) else loaded
 
 
 @contextlib.contextmanager

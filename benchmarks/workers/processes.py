@@ -1,200 +1,213 @@
-"""Worker processes, which give users' Python agents a core each and can be ended in the middle of a move.
-
-`multiprocessing` would either run the user's main script again or fork a process that has threads.
-"""
+"""Workers in loky's processes, which give Python code a core each and can be ended in the middle of a call."""
 
 import ctypes
 import faulthandler
+import multiprocessing
 import os
 import pickle
+import shutil
 import signal
-import subprocess
 import sys
 import tempfile
-import traceback
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import takewhile
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
-from queue import SimpleQueue
-from threading import Thread
-from typing import IO, Any, Self
+from typing import IO, Any
 
 import cloudpickle
+import loky
+from loky.backend import resource_tracker
+from loky.backend.context import LokyContext
 
-from paleogym.benchmarks.tournament import supervision
-from paleogym.benchmarks.tournament.shards import Dealer, Plan, Played
-from paleogym.benchmarks.tournament.supervision import AgentError, Call, Watch
-from paleogym.core.game import Game
+from paleogym.benchmarks.workers.executor import MakeWorker, ThreadExecutor, Worker
+from paleogym.util.notices import say_once
 
-_SIGNAL_ON_PARENTS_DEATH = 1  # PR_SET_PDEATHSIG
+STALL_SECONDS = 60.0  # in one activity without a timeout, before the user is told
+_GRACE_SECONDS = 5.0  # for a worker to end itself after a timeout, which leaves its stack
+_POLL_SECONDS = 0.25
+_PR_SET_PDEATHSIG = 1
 
-# Before anything is imported that could print, standard output is set aside for our messages.
-_START = """
-import os, pickle, sys
-orders, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")
-os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-os.dup2(2, 1)
-sys.path[:], notes, move_timeout = pickle.load(orders)
-from paleogym.benchmarks.workers.processes import serve
-serve(orders, replies, notes, move_timeout)
-"""
+# In a worker: the files that hold its current activity, and its stack after a crash or a timeout.
+_files: dict[str, IO[bytes]] = {}
 
 
-class Unsendable(Exception):
-    """The game or an agent cannot be rebuilt in another process."""
+class Unsendable(ValueError):
+    """The work cannot be moved to another process."""
 
 
-def pack(plan: Plan) -> bytes:
-    """The plan as bytes. Classes from a notebook or a main script go with their code."""
+class WorkerDied(ChildProcessError):
+    """A worker process ended in the middle of a job.
+
+    Attributes:
+        activity: What it had last passed to `activity`, or None if it was not inside one.
+        how: Why it ended, as the rest of a sentence.
+        stack: What `faulthandler` wrote, if anything.
+    """
+
+    def __init__(self, activity: Any, how: str, stack: str) -> None:
+        super().__init__(f"a worker {how}\n{stack}".rstrip())
+        self.activity, self.how, self.stack = activity, how, stack
+
+
+@contextmanager
+def activity(what: Any, timeout: float | None) -> Iterator[None]:
+    """In a worker process, note what it is doing, and end it after `timeout` seconds. Elsewhere, do nothing."""
+    if not _files:
+        yield
+        return
+    _note(what, timeout)
+    if timeout is not None:  # this timer needs no GIL, so it also ends a call that is stuck in compiled code
+        faulthandler.dump_traceback_later(timeout, file=_files["stack"], exit=True)
     try:
-        return cloudpickle.dumps(plan)
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+        _note(None, None)
+
+
+def in_worker_process() -> bool:
+    return bool(_files)
+
+
+def _note(what: Any, timeout: float | None) -> None:
+    _files["activity"].seek(0)
+    _files["activity"].write(pickle.dumps((what, timeout, time.monotonic())))
+
+
+def _prepare_process(folder: Path) -> None:
+    os.dup2(2, 1)  # what a worker prints stays out of a command's results
+    if hasattr(os, "setsid"):  # Ctrl-C reaches only the parent, which can end all that the worker starts
+        os.setsid()
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    _files.update({name: (folder / name).open("wb", buffering=0) for name in ("activity", "stack")})
+    faulthandler.enable(_files["stack"], all_threads=False)
+
+
+@lru_cache(maxsize=1)
+def _worker(setup: Path) -> Worker:
+    try:
+        with activity("unpickling its work", None):
+            make_worker = pickle.loads(setup.read_bytes())
     except Exception as error:
-        raise Unsendable(f"an agent cannot be sent to another process ({error!r})") from None
+        raise Unsendable(f"an agent cannot be rebuilt in another process ({error!r})") from None
+    return make_worker()
 
 
-def _send(pipe: IO[bytes], message: Any) -> None:
-    pickle.dump(message, pipe)
-    pipe.flush()
+def _run(setup: Path, jobs: Sequence[Any]) -> list[Any]:
+    return list(map(_worker(setup), jobs))
+
+
+class _Context(LokyContext):
+    """Remembers its process, whose exit code loky does not give."""
+
+    def Process(self, **arguments: Any) -> Any:
+        self.process = LokyContext.Process(**arguments)
+        return self.process
 
 
 class WorkerProcess:
-    """Our end of a worker."""
+    """A worker in a pool of its own, so that a death is known to be this job's. Call it with a job."""
 
-    def __init__(self, game: Game, move_timeout: float | None) -> None:
-        self._game, self._move_timeout = game, move_timeout
-        self._notes = tempfile.TemporaryDirectory(prefix="paleogym-worker-", ignore_cleanup_errors=True)
-        notes = Path(self._notes.name)
-        self._call, self._stack = (notes / "call").open("w+b"), (notes / "stack").open("w+b")
-        # In a session of its own, Ctrl-C reaches only us, and we can end whatever an agent has started.
-        self._process = subprocess.Popen(
-            [sys.executable, "-u", "-P", "-c", _START],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-            env={"OMP_NUM_THREADS": "1", **os.environ},  # the workers already fill the cores
+    def __init__(self) -> None:
+        if multiprocessing.current_process().daemon:
+            raise Unsendable("a daemonic process cannot start workers")
+        self._folder = Path(tempfile.mkdtemp(prefix="paleogym-worker-"))
+        resource_tracker.register(str(self._folder), "folder")  # which removes it if we are killed
+        for name in ("activity", "stack"):
+            (self._folder / name).touch()
+        self._context, self._setups, self._closed = _Context(), 0, False
+        self._pool = loky.ProcessPoolExecutor(
+            1,
+            context=self._context,
+            initializer=_prepare_process,
+            initargs=(self._folder,),
+            env={"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1"), "PYTHONUNBUFFERED": "1"},
         )
-        assert self._process.stdin is not None
-        assert self._process.stdout is not None
-        self._orders, self._replies = self._process.stdin, self._process.stdout
-        self._order((sys.path, self._notes.name, move_timeout))
 
-    def __enter__(self) -> Self:
-        return self
+    def start(self, make_worker: MakeWorker) -> Future[Any]:
+        """Begin to make the worker, in place of any earlier one. Pass the future to `wait_for`."""
+        try:
+            pickled = cloudpickle.dumps(make_worker)
+        except Exception as error:  # a user's object can raise anything
+            raise Unsendable(f"an agent cannot be sent to another process ({error!r})") from None
+        self._setups += 1
+        self._setup = self._folder / f"setup-{self._setups}"  # a file, as loky replaces a process that grows
+        self._setup.write_bytes(pickled)
+        return self._pool.submit(_run, self._setup, [])
 
-    def __exit__(self, *error: object) -> None:
-        self.stop()
-        self._process.wait()
-        with suppress(BrokenPipeError):
-            self._orders.close()
-        for file in (self._replies, self._call, self._stack):
-            file.close()
-        self._notes.cleanup()
+    def __call__(self, job: Any) -> Any:
+        return self.wait_for(self._pool.submit(_run, self._setup, [job]))[0]
 
-    def send_plan(self, packed: bytes) -> None:
-        self._order(packed)
+    def wait_for(self, future: Future[Any]) -> Any:
+        """The future's result. Raises WorkerDied, and tells the user of a stall."""
+        last, since, overran = b"", time.monotonic(), False
+        while not wait([future], _POLL_SECONDS).done:
+            if (noted := (self._folder / "activity").read_bytes()) != last or not noted:
+                last, since = noted, time.monotonic()
+            else:
+                what, timeout, _ = pickle.loads(noted)
+                overran = timeout is not None and time.monotonic() - since > timeout + _GRACE_SECONDS
+                if what is not None and timeout is None and time.monotonic() - since > STALL_SECONDS:
+                    say_once(f"a worker has spent over {STALL_SECONDS:g} s on {what}")
+            # A child that the worker forked would keep loky from noticing its end.
+            if overran or self._context.process.exitcode is not None:
+                self._kill()
+        try:
+            return future.result()
+        except loky.BrokenProcessPool:
+            raise self._cause_of_death(overran) from None
 
-    def wait_until_ready(self) -> None:
-        self._reply()
-        self._notes.cleanup()  # both ends have the files open, and a kill would leave them behind
+    def _cause_of_death(self, overran: bool) -> WorkerDied:
+        self._pool.shutdown()
+        noted, stack = (self._folder / "activity").read_bytes(), (self._folder / "stack").read_text(errors="replace")
+        what, timeout, _ = pickle.loads(noted) if noted else (None, None, None)
+        code = self._context.process.exitcode or 0
+        if timeout is not None and (overran or stack.startswith("Timeout")):
+            return WorkerDied(what, f"overran the move timeout of {timeout:g} s", stack)
+        named = f" ({signal.strsignal(-code)})" if code < 0 else ""
+        return WorkerDied(what, f"ended its process with exit code {code}{named}", stack)
 
-    def play(self, shard: range) -> Iterator[Played]:
-        self._order(shard)
-        while (played := self._reply()) is not None:
-            yield played
+    def _kill(self) -> None:
+        if self._setups and hasattr(os, "killpg"):
+            with suppress(ProcessLookupError, PermissionError):  # already over
+                os.killpg(self._context.process.pid, signal.SIGKILL)
 
     def stop(self) -> None:
-        if not hasattr(os, "killpg"):
-            self._process.kill()
-            return
-        with suppress(ProcessLookupError, PermissionError):  # already over
-            os.killpg(self._process.pid, signal.SIGKILL)
+        """End the process, and whatever it has started."""
+        self._pool.shutdown(kill_workers=True)
+        self._kill()
 
-    def _order(self, message: Any) -> None:
-        with suppress(BrokenPipeError):  # reading its reply tells why it has gone
-            _send(self._orders, message)
+    def close(self) -> None:
+        """Stop, and remove the files."""
+        if not self._closed:
+            self._closed = True
+            self.stop()
+            shutil.rmtree(self._folder, ignore_errors=True)
+            resource_tracker.unregister(str(self._folder), "folder")
 
-    def _reply(self) -> Any:
+
+class ProcessExecutor(ThreadExecutor):
+    """Each worker has a process, and a thread here that waits for it. `spare` is a process to use as the first."""
+
+    def __init__(self, make_worker: MakeWorker, size: int, spare: WorkerProcess | None = None) -> None:
+        self._processes = [spare] if spare else []
         try:
-            message = pickle.load(self._replies)
-        except (EOFError, pickle.UnpicklingError):
-            raise self._cause_of_death() from None
-        if isinstance(message, Exception):
-            raise message
-        return message
+            self._processes.extend(WorkerProcess() for _ in range(size - len(self._processes)))
+            for process, started in [(process, process.start(make_worker)) for process in self._processes]:
+                process.wait_for(started)
+        except BaseException:
+            for process in self._processes:
+                process.close()
+            raise
+        super().__init__(iter(self._processes).__next__, size)
 
-    def _cause_of_death(self) -> Exception:
-        code = self._process.wait()
-        noted, stack = self._call.read(), self._stack.read().decode(errors="replace")
-        call: Call | None = pickle.loads(noted) if noted else None
-        if call is None:
-            return ChildProcessError(f"a worker process ended with exit code {code}\n{stack}".rstrip())
-        if stack.startswith("Timeout"):
-            return call.failure(self._game, f"overran the move timeout of {self._move_timeout:g} s", _traceback(stack))
-        return call.failure(self._game, f"ended its process with exit code {code}", _traceback(stack))
-
-
-def _traceback(dump: str) -> str:
-    """The user's frames in what `faulthandler` wrote, where the main thread comes last and its frames reversed."""
-    frames = [line for line in dump.rpartition("most recent call first")[2].splitlines() if line.startswith("  File")]
-    users = list(takewhile(lambda frame: not frame.startswith(f'  File "{supervision.__file__}"'), frames))
-    return "\n".join(["Traceback (most recent call last):", *reversed(users)]) if users else ""
-
-
-class _NotingWatch(Watch):
-    """Leaves the current call, and the stack at a crash or a timeout, in files that outlive the process."""
-
-    def __init__(self, notes: Path, move_timeout: float | None) -> None:
-        self._move_timeout = move_timeout
-        self._call = (notes / "call").open("r+b", buffering=0)
-        self._stack = (notes / "stack").open("r+b")
-        faulthandler.enable(self._stack, all_threads=False)
-
-    def start(self, call: Call, timed: bool) -> None:
-        self._note(call)
-        if timed and self._move_timeout is not None:
-            # Its timer needs no GIL, so it also ends an agent that is stuck inside compiled code.
-            faulthandler.dump_traceback_later(self._move_timeout, file=self._stack, exit=True)
-
-    def finish(self) -> None:
-        faulthandler.cancel_dump_traceback_later()
-        self._note(None)
-
-    def _note(self, call: Call | None) -> None:
-        self._call.seek(0)
-        self._call.write(pickle.dumps(call))
-
-
-def serve(orders: IO[bytes], replies: IO[bytes], notes: str, move_timeout: float | None) -> None:
-    """The worker's end: take a plan, then play shards until the arena has gone."""
-    inbox: SimpleQueue[Any] = SimpleQueue()
-
-    def listen() -> None:
-        try:
-            while True:
-                inbox.put(pickle.load(orders))
-        finally:
-            os._exit(0)  # the arena was killed, perhaps while an agent thinks
-
-    if sys.platform == "linux":  # the listener needs the GIL, which a stuck agent may never release
-        ctypes.CDLL(None).prctl(_SIGNAL_ON_PARENTS_DEATH, signal.SIGKILL)
-    if hasattr(os, "register_at_fork"):  # an agent's own children must not hold the pipe open after we end
-        os.register_at_fork(after_in_child=replies.close)
-    Thread(target=listen, daemon=True).start()
-    try:
-        dealer = Dealer(_unpack(inbox.get()), _NotingWatch(Path(notes), move_timeout))
-        while True:
-            _send(replies, None)  # ready for a shard
-            for played in dealer.play(inbox.get()):
-                _send(replies, played)
-    except (AgentError, Unsendable) as error:
-        _send(replies, error)
-    except Exception:
-        _send(replies, RuntimeError(f"a worker process failed:\n{traceback.format_exc()}"))
-
-
-def _unpack(packed: bytes) -> Plan:
-    try:
-        return pickle.loads(packed)
-    except Exception as error:
-        raise Unsendable(f"an agent cannot be rebuilt in another process ({error!r})") from None
+    def close(self) -> None:
+        for process in self._processes:
+            process.stop()
+        super().close()
+        for process in self._processes:
+            process.close()

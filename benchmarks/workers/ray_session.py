@@ -10,14 +10,19 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from paleogym.benchmarks.workers.executor import Executor, MakeWorker
 from paleogym.util import checks
+from paleogym.util.extras import require
+from paleogym.util.threads import usable_cores
 
+MAX_RAY_WORKERS = 10_000
 SECONDS_TO_ANSWER = 20
+_HOMES = ("HOME", "USERPROFILE")  # Windows reads the second
 _ADDRESS = re.compile(r"(?:ray://)?(?P<host>[\w.-]{1,253}|\[[0-9a-f:.]{2,45}\]):(?P<port>[0-9]{1,5})", re.ASCII)
 
 # Ray tries for minutes and cannot be interrupted, so a process that can be ended goes first.
@@ -43,6 +48,22 @@ def checked_address(address: Any) -> str:
 
 
 @contextmanager
+def ray_cluster(address: str, workers: int | None, most: int) -> Iterator[Callable[[MakeWorker], Executor]]:
+    """Connect, and give a way to start executors. By default they have a worker for each CPU, up to `most`."""
+    address = checked_address(address)
+    require("ray", "ray")
+    import ray
+
+    from paleogym.benchmarks.workers.ray_executor import RayExecutor
+
+    with ExitStack() as stack:
+        variables = stack.enter_context(session(address, min(workers or usable_cores(), most)))
+        # A cluster that scales may have no CPU until it is asked for one.
+        size = min(workers or max(1, int(ray.cluster_resources().get("CPU", 0))), most)
+        yield lambda make_worker: stack.enter_context(RayExecutor(make_worker, size, variables, address != "local"))
+
+
+@contextmanager
 def session(address: str, local_cores: int) -> Iterator[Mapping[str, str]]:
     """Stay connected, and give the environment that workers are to set. A user's own session is left running."""
     import ray
@@ -60,7 +81,7 @@ def session(address: str, local_cores: int) -> Iterator[Mapping[str, str]]:
             stack.callback(ray.shutdown)
             with _kept_to_this_machine(home):
                 ray.init("local", num_cpus=local_cores, include_dashboard=False, logging_level=logging.WARNING)
-            yield {"HOME": str(Path.home())}
+            yield dict.fromkeys(_HOMES, str(Path.home()))
         else:
             _probe(address)
             stack.callback(ray.shutdown)
@@ -111,14 +132,14 @@ def _kept_to_this_machine(home: Path) -> Iterator[None]:
     (home / ".ray" / "auth_token").touch(0o600)
     (home / ".ray" / "auth_token").write_text(token.read_text() if token.is_file() else secrets.token_hex(32))
     changes = {
-        "HOME": str(home),
+        **dict.fromkeys(_HOMES, str(home)),
         "PYTHONUSERBASE": site.getuserbase(),  # which would move with HOME
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
         "RAY_USAGE_STATS_ENABLED": "0",
     }
     before, enabled = {name: os.environ.get(name) for name in changes}, ray_constants.ENABLE_RAY_CLUSTER
     os.environ.update(changes)
-    ray_constants.ENABLE_RAY_CLUSTER = False  # this process read the variable on import
+    ray_constants.ENABLE_RAY_CLUSTER = False  # read from the variable on import, with no public way to set it
     try:
         yield
     finally:

@@ -84,6 +84,11 @@ class BatchAgent(ABC):
         if state.player < 0:
             raise ValueError(f"{self.name} cannot act: {'chance is next' if state.is_chance else 'the game is over'}")
 
+    def reseed(self, seed: int | None) -> None:
+        """Start the agent's randomness again from this seed."""
+        self._seed = checks.seed(seed)
+        self._streams = np.zeros(0, Stream.dtype)
+
     def streams_for(self, size: int) -> Array:
         known = len(self._streams)
         if size > known:

@@ -9,7 +9,7 @@ import paleogym
 from paleogym.benchmarks import arena
 from paleogym.benchmarks.tournament.scheduling import Shards
 from paleogym.benchmarks.tournament.seating import Seating
-from paleogym.benchmarks.tournament.shards import Plan, Played
+from paleogym.benchmarks.tournament.shards import ShardResult, Tournament
 
 TWO, FOUR = paleogym.load("stone_age", 2), paleogym.load("stone_age", 4)
 MIXED = ["heuristic", "random", "heuristic", "random"]
@@ -140,7 +140,26 @@ def test_bad_input_is_refused_before_any_game(change, message, tmp_path, monkeyp
 
 @pytest.mark.parametrize(("workers", "games"), [(2, 50), (3200, 3200)])
 def test_shards_last_longer_on_a_large_cluster(workers, games):
-    plan = Plan(TWO, (paleogym.agents.load("random", TWO),), Seating(1, 2, 0), 10**8, recorded=False)
-    shards = Shards(plan, workers)
-    shards.pace(range(1000), 10.0, Played(*[np.zeros(1)] * 7))
-    assert len(shards.take()) == games
+    shards = Shards(Tournament(TWO, (paleogym.agents.load("random", TWO),), Seating(1, 2, 0), 10**8), workers)
+    shards.pace(ShardResult(range(1000), *[np.zeros(1)] * 5, elapsed=10.0, lines=b""))
+    assert next(iter(shards)) == [range(games)]
+
+
+@pytest.mark.parametrize(
+    ("rival", "games", "workers", "largest"), [("heuristic", 200, 2, 200), ("random", 4500, 1, 1500), (None, 32, 1, 32)]
+)
+def test_a_network_is_called_on_every_game_of_a_bounded_shard(rival, games, workers, largest):
+    class First:
+        def act(self, state):
+            return state.legal_actions()[0]
+
+    sizes = []
+
+    def policy(observations, masks):
+        sizes.append(len(masks))
+        return np.zeros(masks.shape)
+
+    game = paleogym.load("stone_age", 4, max_rounds=2)
+    arena(game, [paleogym.agents.from_policy(policy), *[rival or First] * 3], games, workers=workers)
+    assert sizes[:2] == [largest] * 2
+    assert max(sizes) == largest

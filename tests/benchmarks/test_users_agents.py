@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import os
 import random
 import re
@@ -13,10 +14,11 @@ import pytest
 
 import paleogym
 from paleogym.benchmarks import AgentError, arena
+from paleogym.benchmarks.workers import processes
 
 GAME = paleogym.load("stone_age", 2, max_rounds=3)
 BOTS = """
-import os, random, sys, time
+import os, signal, sys, time
 
 class Fails:
     def act(self, state):
@@ -43,7 +45,24 @@ class Silent(Fails):
 
 class Dies(Fails):
     def fail(self):
-        os._exit(7)
+        os._exit(0)
+
+class Crashes(Fails):
+    def fail(self):
+        signal.raise_signal(signal.SIGSEGV)
+
+class Interrupts(Fails):
+    def fail(self):
+        raise KeyboardInterrupt
+
+class Freezes(Fails):
+    def fail(self):
+        signal.raise_signal(signal.SIGSTOP)
+
+class Dawdles(Fails):
+    def fail(self):
+        time.sleep(1)
+        return input()
 
 class Stuck(Fails):
     def fail(self):
@@ -69,11 +88,16 @@ def bots(tmp_path, monkeypatch):
 
 
 def failure(*arguments, **settings):
-    threads = threading.active_count()
     with pytest.raises(AgentError) as caught:
         arena(GAME, *arguments, **settings)
-    assert threading.active_count() == threads
+    assert not multiprocessing.active_children()
     return caught.value
+
+
+def loaded_from(file):
+    members = {"__name__": "bots"}
+    exec(file.read_text(), members)
+    return members
 
 
 def saved_position(error):
@@ -155,7 +179,10 @@ def test_a_saved_position_repeats_the_error(bots):
         ("Quits", {}, "raised SystemExit"),
         ("Illegal", {}, r"played illegally.*\(wait\)"),
         ("Silent", {}, "played illegally.*None"),
-        ("Dies", {"move_timeout": 300}, "exit code 7"),
+        ("Dies", {}, "ended its process with exit code 0 in act"),
+        ("Crashes", {}, r"exit code -11 \(Segmentation fault\).* in fail"),
+        pytest.param("Interrupts", {}, "raised KeyboardInterrupt", marks=pytest.mark.slow),
+        pytest.param("Freezes", {"move_timeout": 0.5}, "overran the move timeout", marks=pytest.mark.slow),
         pytest.param(
             "Stuck",
             {"move_timeout": 1},
@@ -165,8 +192,10 @@ def test_a_saved_position_repeats_the_error(bots):
     ],
 )
 def test_a_failure_names_the_bot_and_keeps_the_finished_games(bots, bot, settings, message):
-    error = failure([f"{bots}:{bot}", "random"], workers=1, record=bots.with_name("games"), **settings)
-    assert re.search(f"(?s)bots.py:{bot} .*{message}", str(error))
+    harmless = bot in ("Quits", "Illegal", "Silent")  # as classes they play in this process, which is quicker
+    agent = loaded_from(bots)[bot] if harmless else f"{bots}:{bot}"
+    error = failure([agent, "random"], workers=1, record=bots.with_name("games"), **settings)
+    assert re.search(f"(?s){bot} .*{message}", str(error))
     assert saved_position(error).player == 1
     (record,) = paleogym.read_records(bots.with_name("games"))
     assert record.final_state().truncated
@@ -175,8 +204,8 @@ def test_a_failure_names_the_bot_and_keeps_the_finished_games(bots, bot, setting
 @pytest.mark.parametrize(("bot", "message"), [("BadReset", r"seat=0, seed=\d+.*not ready"), ("BadStart", "no weights")])
 def test_an_early_failure_spares_an_older_record(bots, bot, message):
     bots.with_name("games").write_text("older")
-    error = failure([f"{bots}:{bot}", "random"], workers=1, record=bots.with_name("games"))
-    assert re.search(f"(?s)bots.py:{bot} .*Traceback", str(error))
+    error = failure([loaded_from(bots)[bot], "random"], workers=1, record=bots.with_name("games"))
+    assert re.search(f"(?s){bot} .*Traceback", str(error))
     assert re.search(f"(?s){message}", str(error))
     assert bots.with_name("games").read_text() == "older"
 
@@ -184,3 +213,14 @@ def test_an_early_failure_spares_an_older_record(bots, bot, message):
 def test_a_file_that_is_not_python_shows_where(bots):
     bots.write_text("class Bot\n")
     assert re.search("(?s)line 1.*SyntaxError", str(failure([f"{bots}:Bot", "random"])))
+
+
+def test_a_file_that_ends_its_process_while_loading_is_named(bots):
+    bots.write_text("import os\nos._exit(0)")
+    assert "bots.py:Bot ended its process with exit code 0 in loading" in str(failure([f"{bots}:Bot", "random"]))
+
+
+def test_a_stall_is_told_without_a_timeout_and_a_bot_cannot_wait_for_input(bots, monkeypatch, caplog):
+    monkeypatch.setattr(processes, "STALL_SECONDS", 0.2)
+    assert "raised EOFError" in str(failure([f"{bots}:Dawdles", "random"], workers=1))
+    assert f"spent over 0.2 s on act(state) of the agent {bots}:Dawdles" in caplog.text

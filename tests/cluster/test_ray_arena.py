@@ -109,7 +109,7 @@ def test_a_failing_bot_is_named_with_its_own_file_and_its_position(bots, connect
 
 
 def test_a_bot_that_always_kills_its_worker_stops_the_run(bots, connected, monkeypatch):
-    monkeypatch.setattr("paleogym.benchmarks.workers.ray_workers.MOST_TRIES", 2)
+    monkeypatch.setattr("paleogym.benchmarks.workers.ray_executor.MOST_TRIES", 2)
     with pytest.raises(ChildProcessError, match="2 Ray workers died over the same shard"):
         arena(GAME, [f"{bots}:Dying", "random"], 6, workers=1, ray=connected)
     with pytest.raises(ValueError, match="already connected to Ray"):

@@ -1,6 +1,7 @@
 """Self-play for PPO: a `Batch` of games that goes on from update to update, here or on each of Ray's workers."""
 
 import math
+import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -11,7 +12,7 @@ import torch
 from torch import Tensor
 
 from paleogym import agents
-from paleogym.benchmarks.workers.crews import Work
+from paleogym.benchmarks.workers.executor import Worker
 from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
@@ -154,11 +155,11 @@ class Collector:
 
 
 def hire_collector(
-    game: Game, settings: "Settings", seed: int, yardsticks: Yardsticks, opponents: Sequence[BatchAgent], number: int
-) -> Work:
+    game: Game, settings: "Settings", seed: int, yardsticks: Yardsticks, opponents: Sequence[BatchAgent]
+) -> Worker:
     """Each worker has games of its own. One that replaces another deals new games."""
     torch.set_num_threads(1)
-    seed = int(branches(seed, number)[0])
+    seed = int(branches(seed, secrets.randbits(62))[0])
 
     @cache
     def collector_of(games: int) -> Collector:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from paleogym import agents
-from paleogym.benchmarks.workers.crews import Crew
+from paleogym.benchmarks.workers.executor import Executor
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.jit.structs import Array
@@ -56,7 +56,7 @@ class Trainer(Collector, Learner):
         self.updates = 0
         self.past_selves: deque[dict[str, Array]] = deque(maxlen=settings.past_selves)
         self.teacher: BatchAgent | None = None
-        self.crew: Crew | None = None  # which then plays the games instead
+        self.executor: Executor | None = None  # which then plays the games instead
 
     @classmethod
     def for_run(cls, setup: Setup) -> Self:
@@ -70,31 +70,29 @@ class Trainer(Collector, Learner):
             trainer.model.input.fit(trainer._inputs(trainer.collect(trainer.teacher).observations.numpy()))
             if progress.rival == "heuristic":
                 progress.imitation_until = min(IMITATION_SHARE * progress.budget, setup.settings.imitation_seconds)
-        if setup.ray_crew is not None:
+        if setup.on_ray is not None:
             pool = [agents.load(name, game, setup.seed) for name in trainer.opponents]
-            trainer.crew = setup.ray_crew(partial(hire_collector, game, setup.settings, setup.seed, yardsticks, pool))
-            trainer.gather(trainer.crew, progress.rival)  # workers start before the clock does
+            trainer.executor = setup.on_ray(partial(hire_collector, game, setup.settings, setup.seed, yardsticks, pool))
+            trainer.gather(trainer.executor, progress.rival)  # workers start before the clock does
         return trainer
 
     def advance(self, progress: Progress) -> dict[str, float]:
         if self.settings.past_selves and self.updates % self.settings.updates_a_self == 0:
             self.past_selves.append(tensors_of(self.model))
             self.pool.remember(self.past_selves[-1])
-        if self.crew is None:
+        if self.executor is None:
             experience = self.collect(self.teacher if progress.imitating else None)
         else:
-            experience = self.gather(self.crew, progress.rival if progress.imitating else None)
+            experience = self.gather(self.executor, progress.rival if progress.imitating else None)
         self.updates += 1
         progress.samples += len(experience.actions)
         return self.learn(experience, progress.imitating, progress.share_of_stage)
 
-    def gather(self, crew: Crew, teacher: str | None) -> Experience:
+    def gather(self, executor: Executor, teacher: str | None) -> Experience:
         """`collect`, with the games divided among the workers."""
-        shards = min(crew.size, self.settings.games)
+        shards = min(executor.size, self.settings.games)
         shard = Shard(-(-self.settings.games // shards), tensors_of(self.model), list(self.past_selves), teacher)
-        for _ in range(shards):
-            crew.order(shard)
-        parts = [crew.collect() for _ in range(shards)]
+        parts = list(executor.results([[shard]] * shards))
         return Experience(*(torch.from_numpy(np.concatenate(column)) for column in zip(*parts, strict=True)))
 
     def stored(self) -> dict[str, Any]:

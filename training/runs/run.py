@@ -17,7 +17,7 @@ from paleogym.agents.networks.checkpoints import read_checkpoint
 from paleogym.agents.networks.checkpoints import write_checkpoint
 from paleogym.agents.heuristics import has_heuristic
 from paleogym.benchmarks import arena
-from paleogym.benchmarks.workers.crews import ray_cluster
+from paleogym.benchmarks.workers.ray_session import ray_cluster
 from paleogym.util import checks
 from paleogym.core.chance import branches
 from paleogym.core.game import Game

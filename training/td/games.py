@@ -17,7 +17,7 @@ from paleogym.agents.networks.afterstates import (
     new_evaluator,
     weigh_actions,
 )
-from paleogym.benchmarks.workers.crews import Work
+from paleogym.benchmarks.workers.executor import Worker
 from paleogym.core.chance import Stream, below, branch
 from paleogym.core.contract import PLAYING, TERMINATED, Config
 from paleogym.core.engine import Slot, deal, play
@@ -153,6 +153,6 @@ def play_shard(game: Game, tensors: Mapping[str, Array], habits: Habits, positio
     return Lessons(features[:rows], targets[:rows], decisions)
 
 
-def hire_player(game: Game, habits: Habits, positions: int, number: int) -> Work:
+def hire_player(game: Game, habits: Habits, positions: int) -> Worker:
     """Its orders are weights and a key. They fix the shard, so it is the same from every worker."""
     return lambda order: play_shard(game, order[0], habits, positions, order[1])

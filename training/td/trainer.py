@@ -1,6 +1,8 @@
 """Self-play with TD(lambda) on afterstates. Workers play seeded shards of games in Numba while torch learns."""
 
 import copy
+from collections import deque
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
@@ -22,7 +24,7 @@ from paleogym.agents.networks.afterstates import (
 )
 from paleogym.agents.networks.features import features_of
 from paleogym.agents.registry import Features
-from paleogym.benchmarks.workers.crews import Crew, ThreadCrew
+from paleogym.benchmarks.workers.executor import Executor, ThreadExecutor
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.training.learner import CheckedSettings, Learner, Progress, Setup, setting
@@ -89,7 +91,8 @@ class Trainer(Learner):
         self.student.input = self.model.input
         self.optimizer = torch.optim.Adam(self.student.parameters(), fused=True)
         self.hire = partial(hire_player, game, self.habits, settings.shard)
-        self.crew: Crew = ThreadCrew(self.hire(0), threads)
+        self.executor: Executor = ThreadExecutor(self.hire, threads)
+        self.pending: deque[Future[Lessons]] = deque()
         self.ordered = self.collected = 0
 
     @classmethod
@@ -100,8 +103,8 @@ class Trainer(Learner):
     def for_run(cls, setup: Setup) -> Self:
         torch.set_num_threads(1)  # so small a network gains nothing from more, nor from a GPU
         trainer = cls(setup.game, setup.settings, setup.seed, setup.threads)
-        if setup.ray_crew is not None:
-            trainer.crew = setup.ray_crew(trainer.hire)
+        if setup.on_ray is not None:
+            trainer.executor = setup.on_ray(trainer.hire)
         first = trainer._next_lessons(ahead=0)  # which also compiles the kernels before the clock starts
         trainer.model.input.mean = torch.from_numpy(first.features.mean(axis=(0, 1)))
         return trainer
@@ -109,15 +112,17 @@ class Trainer(Learner):
     def _next_lessons(self, ahead: int) -> Lessons:
         """Wait for a shard, with so many more on order."""
         while self.ordered <= self.collected + ahead:
-            self.crew.order((tensors_of(self.model), int(branches(self.seed, self.ordered)[0])))
+            self.pending.append(
+                self.executor.submit((tensors_of(self.model), int(branches(self.seed, self.ordered)[0])))
+            )
             self.ordered += 1
         self.collected += 1
-        return self.crew.collect()
+        return self.pending.popleft().result()
 
     def advance(self, progress: Progress) -> dict[str, float]:
         if self.ordered == self.collected:  # the run may have loaded weights
             self.student.load_state_dict(self.model.state_dict())
-        lessons = self._next_lessons(ahead=self.crew.size)
+        lessons = self._next_lessons(ahead=self.executor.size)
         progress.samples += lessons.decisions
         return self.learn(lessons, progress.share_of_stage)
 
@@ -143,4 +148,4 @@ class Trainer(Learner):
         return {"features": self.version, **self.habits.prior._asdict()}
 
     def close(self) -> None:
-        self.crew.close()
+        self.executor.close()
