@@ -5,7 +5,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import intrinsic, lower_builtin, models, register_model
 
 
 def _memory(context: Any, builder: Any, kind: Any, value: Any) -> tuple[Any, Any]:
@@ -25,10 +26,6 @@ def _size(kind: Any) -> int:
     return kind.size if isinstance(kind, types.Record) else kind.size * kind.nitems
 
 
-def _in_whole_stores(size: int) -> int:
-    return 1 << (size - 1).bit_length() if size < 32 else -(-size // 32) * 32
-
-
 def _copy(context: Any, builder: Any, kind: Any, arguments: Any, size: int) -> None:
     """LLVM calls the C library for more than 256 bytes, which pays only for much more."""
     addresses = [_memory(context, builder, kind, argument)[0] for argument in arguments]
@@ -43,10 +40,15 @@ def _whole_registers(lanes: int) -> int:
 
 
 def _store_flags(builder: Any, address: Any, word: Any, count: int) -> None:
-    """Store the low `count` bits of a word as a byte each."""
-    bits = builder.bitcast(builder.trunc(word, ir.IntType(count)), ir.VectorType(ir.IntType(1), count))
-    flags = builder.zext(bits, ir.VectorType(ir.IntType(8), count))
-    builder.store(flags, builder.bitcast(address, flags.type.as_pointer()), align=1)
+    """Store the low `count` bits of a word as a byte each: in one store, or in two that overlap."""
+    lanes, width = _whole_registers(count), 1 << count.bit_length() - 1
+    bits = builder.bitcast(builder.trunc(word, ir.IntType(lanes)), ir.VectorType(ir.IntType(1), lanes))
+    flags = builder.zext(bits, ir.VectorType(ir.IntType(8), lanes))
+    for start in sorted({0, count - width}):
+        places = ir.VectorType(cgutils.int32_t, width)(list(range(start, start + width)))
+        part = builder.shuffle_vector(flags, flags, places)
+        target = builder.gep(address, [cgutils.intp_t(start)])
+        builder.store(part, builder.bitcast(target, part.type.as_pointer()), align=1)
 
 
 @intrinsic
@@ -133,6 +135,35 @@ def _nth_bit_by_halving(word: int, rank: int) -> int:
     return place
 
 
+class _BitIterator(types.SimpleIteratorType):
+    """What `each` returns: a pointer to the bits that are still to come."""
+
+
+@register_model(_BitIterator)
+class _BitIteratorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, ir.IntType(64).as_pointer())
+
+
+@lower_builtin("iternext", _BitIterator)
+@iternext_impl(RefType.UNTRACKED)
+def _next_bit(context: Any, builder: Any, signature: Any, arguments: Any, result: Any) -> None:
+    left = builder.load(arguments[0])
+    result.set_valid(builder.icmp_signed("!=", left, left.type(0)))
+    result.yield_(builder.cttz(left, cgutils.false_bit))
+    builder.store(builder.and_(left, builder.sub(left, left.type(1))), arguments[0])
+
+
+@intrinsic
+def each(typing: Any, word: Any) -> Any:
+    """The places of the set bits, lowest first, for a `for` loop."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once_value(builder, arguments[0])
+
+    return _BitIterator("bit_iterator", types.int64)(types.int64), emit
+
+
 @intrinsic
 def nonzero_bits(typing: Any, field: Any) -> Any:
     """The places of an array field that are not 0, as bits. The field holds up to 63 integers."""
@@ -185,36 +216,35 @@ def copy_into(typing: Any, target: Any, source: Any) -> Any:
     return types.none(target, source), emit
 
 
-@intrinsic
-def copy_spilling(typing: Any, target: Any, source: Any) -> Any:
-    """`copy_into` in fewer stores: the size is rounded up to a power of two, or to a multiple of 32 bytes.
+def _is_flags(kind: Any) -> bool:
+    return isinstance(kind, types.NestedArray) and kind.dtype == types.int8 and kind.nitems <= 64
 
-    What follows the source must be readable, and what follows the target must be written afterwards.
-    """
-    if target != source or not isinstance(target, types.Record | types.NestedArray):
+
+@intrinsic
+def write_flags(typing: Any, flags: Any, word: Any) -> Any:
+    """Fill an array field of up to 64 flags from the low bits of a word. The field's type sets what is written."""
+    if not _is_flags(flags):
         return None
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        _copy(context, builder, target, arguments, _in_whole_stores(_size(target)))
+        _store_flags(builder, _memory(context, builder, flags, arguments[0])[0], arguments[1], flags.nitems)
         return context.get_dummy_value()
 
-    return types.none(target, source), emit
+    return types.none(flags, types.int64), emit
 
 
 @intrinsic
-def mark_spilling(typing: Any, flags: Any, place: Any) -> Any:
-    """Write 1 at one place of an array field of bytes and 0 at the rest, and spill as `copy_spilling` does.
-
-    The place may also be -1 or the length, to mark none.
-    """
-    if not isinstance(flags, types.NestedArray) or flags.dtype != types.int8:
+def write_one_hot(typing: Any, flags: Any, place: Any) -> Any:
+    """Fill an array field of up to 64 flags with 0, and 1 at one place. A place outside it, such as -1, marks none."""
+    if not _is_flags(flags):
         return None
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        size = _in_whole_stores(flags.nitems)
-        lone_one = context.insert_const_bytes(builder.module, bytes(flags.nitems) + b"\1" + bytes(size))
-        window = builder.gep(lone_one, [builder.sub(cgutils.intp_t(flags.nitems), arguments[1])])
-        cgutils.raw_memcpy(builder, _memory(context, builder, flags, arguments[0])[0], window, cgutils.intp_t(size), 1)
+        size = cgutils.intp_t(flags.nitems)
+        marked = builder.select(builder.icmp_unsigned("<", arguments[1], size), arguments[1], size)
+        lone_one = context.insert_const_bytes(builder.module, bytes(flags.nitems) + b"\1" + bytes(flags.nitems))
+        window = builder.gep(lone_one, [builder.sub(size, marked)])
+        cgutils.raw_memcpy(builder, _memory(context, builder, flags, arguments[0])[0], window, size, 1)
         return context.get_dummy_value()
 
     return types.none(flags, types.int64), emit
@@ -276,20 +306,6 @@ def scratch(typing: Any, dtype: Any) -> Any:
         return builder.bitcast(words, context.get_value_type(dtype.dtype))
 
     return dtype.dtype(dtype), emit
-
-
-@intrinsic
-def spread_16_bits(typing: Any, row: Any, start: Any, word: Any) -> Any:
-    """Write the low 16 bits of a word as 16 bytes of a row, in one vector store. The caller checks room."""
-    if not _is_block(row):
-        return None
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = builder.gep(_memory(context, builder, row, arguments[0])[0], [arguments[1]])
-        _store_flags(builder, address, arguments[2], 16)
-        return context.get_dummy_value()
-
-    return types.none(row, types.int64, types.int64), emit
 
 
 @intrinsic

@@ -24,18 +24,22 @@ _ROWS = {
 
 
 class Hex(NamedTuple):
-    q: int
-    r: int
+    """One place on the map."""
+
+    q: int  # axial coordinates
+    r: int  # the row
     steps: tuple[int | None, ...]  # the neighbour in each direction
     rim_partners: tuple[int, ...]  # the neighbours with which it borders one place off the map
 
     @property
     def neighbours(self) -> list[int]:
+        """The numbers of the adjacent hexes, in order."""
         return sorted(step for step in self.steps if step is not None)
 
 
 @cache
 def hexes_for(players: int) -> tuple[Hex, ...]:
+    """The map for so many players."""
     places = [(q, r) for r, first, last in _ROWS[players] for q in range(first, last + 1)]
     numbers = {place: number for number, place in enumerate(places)}
     hexes = []

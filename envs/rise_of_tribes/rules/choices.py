@@ -1,6 +1,7 @@
-"""Which actions are legal. Sets of hexes, resources and actions are bit masks."""
+"""Which actions are legal. For the sets of hexes, resources and actions, see `core/sets.py`."""
 
 from paleogym.authoring import Array, allow, allow_each, count_bits, kernel, lowest_bit
+from paleogym.core.sets import EMPTY, allow_if, first_n, just_if, lowest_only, minus, offset, only_if
 from paleogym.rise_of_tribes.rules import actions
 from paleogym.rise_of_tribes.rules.board import MAX_HEXES
 from paleogym.rise_of_tribes.rules.components import (
@@ -48,70 +49,73 @@ from paleogym.rise_of_tribes.rules.layout import (
     Position,
     Tables,
 )
-from paleogym.rise_of_tribes.rules.tribe import at_least, can_afford, stock
+from paleogym.rise_of_tribes.rules.tribe import at_least, can_afford, has_one_of_each, stock
 
-EVERY_RESOURCE = 0b111
 SPLITTING_SEAT = 3  # starts on two neighbouring hexes
 
 
 @kernel(inline=True)
 def die_uses(position: Position, seat: int) -> int:
-    """As bits from USE_DIE."""
-    tribe, uses = position.tribes[seat], 0
+    """The actions that spend a die, counted from USE_DIE. Each use has an action for each face."""
+    tribe, faces = position.tribes[seat], at_least(position.turn.dice, 1)
+    uses = EMPTY
     for action in range(len(ACTIONS)):
-        uses |= (1 - position.turn.taken[action]) << len(FACES) * action
+        uses |= offset(only_if(faces, not position.turn.taken[action]), len(FACES) * action)
     if position.mammoth and tribe.members[lowest_bit(position.mammoth)] >= MAMMOTH_PARTY:
-        uses |= 1 << len(FACES) * actions.HUNT_MAMMOTH
-        uses |= (tribe.goods[FOOD] >= MAMMOTH_FOOD) << len(FACES) * actions.TAME_MAMMOTH
-    by_sabertooth = position.holdings[seat].occupied & position.sabertooth != 0
-    uses |= by_sabertooth << len(FACES) * actions.HUNT_SABERTOOTH
-    return uses * at_least(position.turn.dice, 1)
+        uses |= offset(faces, len(FACES) * actions.HUNT_MAMMOTH)
+        if tribe.goods[FOOD] >= MAMMOTH_FOOD:
+            uses |= offset(faces, len(FACES) * actions.TAME_MAMMOTH)
+    meets_sabertooth = position.holdings[seat].occupied & position.sabertooth != EMPTY
+    return uses | offset(only_if(faces, meets_sabertooth), len(FACES) * actions.HUNT_SABERTOOTH)
 
 
 @kernel(inline=True)
 def gatherable(position: Position, seat: int) -> int:
-    return position.holdings[seat].occupied & ~position.invaded & ~position.pending.gathered
+    """The seat's hexes that have no invaders and have not yielded in this GATHER."""
+    return minus(position.holdings[seat].occupied, position.invaded | position.pending.gathered)
 
 
 @kernel(inline=True)
 def harvests(position: Position, seat: int) -> int:
-    """As bits from GATHER_FOOD. Hexes of one terrain are alike, so the choice is of a terrain."""
-    hexes, usual, quarried = gatherable(position, seat), 0, 0
+    """The gathering actions, counted from GATHER_FOOD. Hexes of one terrain are alike, so each names a terrain."""
+    hexes, usual, quarried = gatherable(position, seat), EMPTY, EMPTY
     for terrain in range(len(TERRAINS)):
-        usual |= (hexes & position.terrain[terrain] != 0) << terrain
-    for terrain in range(MOUNTAIN):
-        quarried |= (hexes & position.terrain[terrain] & position.volcano != 0) << terrain
-    first_counts = (position.pending.gathered == 0) & (position.tribes[seat].effects[GATHER_MORE] > 0)
-    is_choice = (count_bits(hexes) > position.pending.left) | (quarried != 0) | first_counts
-    return usual | quarried << actions.QUARRY - actions.GATHER_FOOD if is_choice else usual & -usual
+        usual |= just_if(terrain, hexes & position.terrain[terrain] != EMPTY)
+    for terrain in range(MOUNTAIN):  # beside the Volcano, lakes and forests can give stone
+        quarried |= just_if(terrain, hexes & position.terrain[terrain] & position.volcano != EMPTY)
+    order_matters = (position.pending.gathered == EMPTY) & (position.tribes[seat].effects[GATHER_MORE] > 0)
+    if (count_bits(hexes) > position.pending.left) | (quarried != EMPTY) | order_matters:
+        return usual | offset(quarried, actions.QUARRY - actions.GATHER_FOOD)
+    return lowest_only(usual)  # every hex will be gathered anyway, so there is nothing to ask
 
 
 @kernel(inline=True)
 def allow_developments(position: Position, tables: Tables, seat: int, legal: Array) -> None:
-    """Step 5."""
+    """Step 5: goals, villages, items, the Altar and Shared Knowledge, in any order."""
     tribe, holdings, counters = position.tribes[seat], position.holdings[seat], position.counters
     allow(legal, actions.END_TURN)
     allow_each(legal, actions.COMPLETE, completable(position, tables, seat))
-    allow_each(legal, actions.BUILD, building_sites(position, seat) * can_afford(tribe, tribe.village_cost))
+    allow_each(legal, actions.BUILD, only_if(building_sites(position, seat), can_afford(tribe, tribe.village_cost)))
     for item in range(len(counters.prices)):
-        price = counters.prices[item]
-        allow_each(legal, actions.BUY + item, int((price > 0) & (price <= tribe.goods[item])))
-    held = at_least(tribe.goods, 1)
-    may_offer = tribe.items[ALTAR] & ~position.turn.offered & (holdings.occupied != 0)
-    allow_each(legal, actions.OFFER, at_least(tribe.goods, LIKE_OFFERING) * may_offer)
-    allow_each(legal, actions.OFFER_EACH, (held == EVERY_RESOURCE) * may_offer)
+        price = counters.prices[item]  # 0 unless it is on offer
+        allow_if(legal, actions.BUY + item, (price > 0) & (price <= tribe.goods[item]))
+    if tribe.items[ALTAR] and not position.turn.offered and holdings.occupied:
+        allow_each(legal, actions.OFFER, at_least(tribe.goods, LIKE_OFFERING))
+        allow_if(legal, actions.OFFER_EACH, has_one_of_each(tribe))
     if counters.shared_knowledge and not position.turn.learned and holdings.deck_top:
-        allow_each(legal, actions.LEARN, held * (holdings.occupied & rival_hexes(position, seat) != 0))
+        meets_rival = holdings.occupied & rival_hexes(position, seat) != EMPTY
+        allow_each(legal, actions.LEARN, only_if(at_least(tribe.goods, 1), meets_rival))
 
 
 @kernel
 def choosable_hexes(position: Position, tables: Tables, seat: int) -> int:
+    """The hexes on offer, in a phase that asks for one."""
     phase, marked, occupied = position.phase, position.pending.marked, position.holdings[seat].occupied
     if phase == PLACING:
-        free = tables.hexes & ~rival_hexes(position, seat)
+        free = minus(tables.hexes, rival_hexes(position, seat))
         return free & beside(tables, free) if seat == SPLITTING_SEAT else free
     if phase == SPLITTING:
-        return beside(tables, occupied) & ~rival_hexes(position, seat)
+        return minus(beside(tables, occupied), rival_hexes(position, seat))
     if phase == LANDING:
         return position.crossings[lowest_bit(marked)]
     if phase == SACRIFICING:
@@ -119,19 +123,20 @@ def choosable_hexes(position: Position, tables: Tables, seat: int) -> int:
     if phase == PLACING_MAMMOTH:
         return least_populated(position, position.terrain[LAKE])
     if phase == PLACING_SABERTOOTH or phase == MOVING_SABERTOOTH:  # noqa: SIM109 (Numba would loop)
-        return position.terrain[MOUNTAIN] & ~position.sabertooth
+        return minus(position.terrain[MOUNTAIN], position.sabertooth)
     if phase == PLACING_VOLCANO:
         if marked:
             return tables.rim_partners[lowest_bit(marked)]
         return tables.rim & occupied if tables.rim & occupied else tables.rim
     if phase == ERUPTING:
         hexes = occupied & position.volcano
-        return hexes if members_by_volcano(position, seat) > position.pending.left else hexes & -hexes
+        return hexes if members_by_volcano(position, seat) > position.pending.left else lowest_only(hexes)
     return least_populated(position, tables.hexes)  # for invaders, and for a tribe that returns
 
 
 @kernel
 def allow_rare_choices(position: Position, tables: Tables, seat: int, legal: Array) -> None:
+    """The opening, the Bow and events. They are apart so that `legal` stays small enough to inline."""
     tribe, pending, phase = position.tribes[seat], position.pending, position.phase
     if phase == SHOOTING:
         allow_each(legal, actions.SHOOT_INVADER, targets(position, tables, lowest_bit(pending.marked)))
@@ -139,13 +144,13 @@ def allow_rare_choices(position: Position, tables: Tables, seat: int, legal: Arr
     elif phase == DISCOVERING:
         allow_each(legal, actions.TAKE, at_least(position.counters.discovery, 1))
     elif phase == PROVISIONING:
-        allow_each(legal, actions.TAKE_PAIR, (1 << len(RESOURCE_PAIRS)) - 1)
+        allow_each(legal, actions.TAKE_PAIR, first_n(len(RESOURCE_PAIRS)))
     elif phase == RESETTLING:
         sites = building_sites(position, seat) & controlled(position, seat)
-        allow_each(legal, actions.BUILD, sites * (at_least(tribe.goods, 1) == EVERY_RESOURCE))
+        allow_each(legal, actions.BUILD, only_if(sites, has_one_of_each(tribe)))
         allow(legal, actions.DECLINE)
     elif phase == BIDDING:
-        allow_each(legal, actions.BID, int(pending.bid < min(stock(tribe.goods), MAX_BID)))
+        allow_if(legal, actions.BID, pending.bid < min(stock(tribe.goods), MAX_BID))
         allow(legal, actions.DROP_OUT)
     elif phase == GIVING:
         allow_each(legal, actions.GIVE, at_least(tribe.goods, 1))
@@ -155,6 +160,7 @@ def allow_rare_choices(position: Position, tables: Tables, seat: int, legal: Arr
 
 @kernel(inline=True)
 def legal(position: Position, tables: Tables, seat: int, legal: Array) -> None:
+    """Add the seat's legal actions to an empty set."""
     holdings, pending, phase = position.holdings[seat], position.pending, position.phase
     if phase == ACTING:
         allow_each(legal, actions.USE_DIE, die_uses(position, seat))
@@ -164,7 +170,7 @@ def legal(position: Position, tables: Tables, seat: int, legal: Array) -> None:
     elif phase == MOVING:
         for direction in range(len(tables.exits)):
             allow_each(legal, actions.STEP + MAX_HEXES * direction, pending.movable & tables.exits[direction])
-        allow_each(legal, actions.EMBARK, (pending.movable & position.ports) * position.tribes[seat].items[CANOE])
+        allow_each(legal, actions.EMBARK, only_if(pending.movable & position.ports, position.tribes[seat].items[CANOE]))
         allow(legal, actions.STOP_MOVING)
     elif phase == GATHERING:
         allow_each(legal, actions.GATHER_FOOD, harvests(position, seat))

@@ -4,6 +4,7 @@ The kernels that return a bool say whether the action is now done.
 """
 
 from paleogym.authoring import count_bits, kernel, lowest_bit
+from paleogym.core.sets import EMPTY, contains, just, just_if, lowest_only, minus, only_if, without
 from paleogym.rise_of_tribes.rules import actions
 from paleogym.rise_of_tribes.rules.choices import gatherable
 from paleogym.rise_of_tribes.rules.components import (
@@ -49,16 +50,17 @@ def power(position: Position, tables: Tables, seat: int, action: int, strength: 
     tribe, occupied = position.tribes[seat], position.holdings[seat].occupied
     printed = tables.printed.power[action, strength]
     if action == GATHER:
-        return min(printed, count_bits(occupied & ~position.invaded))
+        return min(printed, count_bits(minus(occupied, position.invaded)))
     printed += tribe.effects[action]
     if action == GROW:
-        winter = WINTER_GROWTH * (position.counters.mild_winter > 0)
-        return min(printed + winter, tribe.supply) * (occupied != 0)
+        winter = only_if(WINTER_GROWTH, position.counters.mild_winter > 0)
+        return only_if(min(printed + winter, tribe.supply), occupied != EMPTY)
     return min(printed, MEMBERS - tribe.supply) if action == MOVE else printed
 
 
 @kernel(inline=True)
 def take_action(position: Position, tables: Tables, seat: int, action: int, face: int) -> bool:
+    """Push the die into the action's queue from the left, and begin the action at the power that the queue shows."""
     pending, holdings, queues = position.pending, position.holdings[seat], position.queues
     strength = strength_with(position, action, face)
     queues[action, 0], queues[action, 1], queues[action, 2] = face, queues[action, 0], queues[action, 1]
@@ -78,8 +80,8 @@ def take_action(position: Position, tables: Tables, seat: int, action: int, face
         if strength == SUNS and pending.left:
             for rival in range(tables.players):
                 tribe = position.tribes[rival]
-                gain(tribe, FOOD, tribe.effects[FOOD_FROM_SUNS] * (rival != seat))
-    elif (holdings.villages != 0) & (holdings.in_progress != 0):
+                gain(tribe, FOOD, only_if(tribe.effects[FOOD_FROM_SUNS], rival != seat))  # Pottery
+    elif (holdings.villages != EMPTY) & (holdings.in_progress != EMPTY):  # LEAD, with goals that may be recycled
         position.phase = RECYCLING
         return False
     else:
@@ -89,11 +91,12 @@ def take_action(position: Position, tables: Tables, seat: int, action: int, face
 
 @kernel
 def face_animal(position: Position, seat: int, use: int) -> None:
+    """Hunt the Sabertooth, or hunt or tame the Mammoth."""
     tribe = position.tribes[seat]
     if use == actions.HUNT_SABERTOOTH:
         add_members(position, seat, lowest_bit(position.sabertooth), -1)
         tribe.score += 1
-        position.sabertooth = 0
+        position.sabertooth = EMPTY
         discard(position, SABERTOOTH)
         return
     if use == actions.HUNT_MAMMOTH:
@@ -102,12 +105,13 @@ def face_animal(position: Position, seat: int, use: int) -> None:
     else:
         tribe.goods[FOOD] -= MAMMOTH_FOOD
         tribe.score += TAMING_POINTS
-    position.mammoth = 0
+    position.mammoth = EMPTY
     discard(position, MAMMOTH)
 
 
 @kernel(inline=True)
 def use_die(position: Position, tables: Tables, seat: int, use: int, face: int) -> bool:
+    """Spend a die on an action or an animal."""
     position.turn.dice[face] -= 1
     if use <= LEAD:
         return take_action(position, tables, seat, use, face)
@@ -117,6 +121,7 @@ def use_die(position: Position, tables: Tables, seat: int, use: int, face: int) 
 
 @kernel(inline=True)
 def grow(position: Position, seat: int, hex: int) -> bool:
+    """Add one member."""
     add_members(position, seat, hex, 1)
     position.pending.left -= 1
     return position.pending.left == 0
@@ -124,14 +129,15 @@ def grow(position: Position, seat: int, hex: int) -> bool:
 
 @kernel(inline=True)
 def move(position: Position, seat: int, origin: int, target: int) -> bool:
+    """Move one member, who may not move again. Entering a hex that holds only rivals earns from Discovery."""
     pending, members = position.pending, position.tribes[seat].members
-    only_rivals = (members[target] == 0) & (position.crowd[target] > 0) & (position.invaded != 1 << target)
+    only_rivals = (members[target] == 0) & (position.crowd[target] > 0) & (position.invaded != just(target))
     add_members(position, seat, origin, -1)
     add_members(position, seat, target, 1)
     pending.moved[target] += 1
-    pending.movable ^= (members[origin] == pending.moved[origin]) << origin
+    pending.movable = minus(pending.movable, just_if(origin, members[origin] == pending.moved[origin]))
     pending.left -= 1
-    if only_rivals & (position.active_events >> DISCOVERY & 1):
+    if only_rivals & contains(position.active_events, DISCOVERY):
         position.phase = DISCOVERING
         return False
     return pending.left == 0
@@ -139,6 +145,7 @@ def move(position: Position, seat: int, origin: int, target: int) -> bool:
 
 @kernel(inline=True)
 def discover(position: Position, seat: int, resource: int) -> bool:
+    """Take a resource from Discovery, and go on with the MOVE."""
     gain(position.tribes[seat], resource, 1)
     position.counters.discovery[resource] -= 1
     if stock(position.counters.discovery) == 0:
@@ -149,13 +156,14 @@ def discover(position: Position, seat: int, resource: int) -> bool:
 
 @kernel(inline=True)
 def gather(position: Position, tables: Tables, seat: int, terrain: int, quarries: bool) -> bool:
+    """Gather one hex of a terrain: its own resource or, if it `quarries`, stone."""
     tribe, pending, plentiful = position.tribes[seat], position.pending, position.counters.plentiful
     hexes = gatherable(position, seat) & position.terrain[terrain]
     # Hexes beside the Volcano are used last, since they could still give stone.
-    preferred = hexes & position.volcano if quarries else hexes & ~position.volcano
+    preferred = hexes & position.volcano if quarries else minus(hexes, position.volcano)
     hexes = preferred if preferred else hexes
     resource = STONE if quarries else terrain
-    amount = tables.printed.resources_per_hex + tribe.effects[GATHER_MORE] * (pending.gathered == 0)
+    amount = tables.printed.resources_per_hex + only_if(tribe.effects[GATHER_MORE], pending.gathered == EMPTY)
     position.turn.gathered += amount
     if plentiful[resource]:
         amount += PLENTIFUL_BONUS
@@ -163,7 +171,7 @@ def gather(position: Position, tables: Tables, seat: int, terrain: int, quarries
         if plentiful[resource] == 0:
             discard(position, FIRST_PLENTIFUL + resource)
     gain(tribe, resource, amount)
-    pending.gathered |= hexes & -hexes
+    pending.gathered |= lowest_only(hexes)
     pending.left -= 1
     return pending.left == 0
 
@@ -172,17 +180,18 @@ def gather(position: Position, tables: Tables, seat: int, terrain: int, quarries
 def recycle(position: Position, seat: int, goal: int) -> bool:
     """Set a goal aside; True if no more may follow."""
     holdings, pending = position.holdings[seat], position.pending
-    holdings.in_progress ^= 1 << goal
-    pending.recycled |= 1 << goal
-    return holdings.in_progress == 0 or count_bits(pending.recycled) == count_bits(holdings.villages)
+    holdings.in_progress = without(holdings.in_progress, goal)
+    pending.recycled |= just(goal)
+    return holdings.in_progress == EMPTY or count_bits(pending.recycled) == count_bits(holdings.villages)
 
 
 @kernel(inline=True)
 def start_drawing(position: Position, seat: int) -> bool:
+    """Put the recycled goals under the deck, and draw one more for each."""
     pending = position.pending
     if pending.recycled:
         put_under_deck(position, seat, pending.recycled)
         pending.left += count_bits(pending.recycled)
-        pending.recycled = 0
+        pending.recycled = EMPTY
     position.phase = DRAWING_GOAL
-    return pending.left == 0 or position.holdings[seat].deck_top == 0
+    return pending.left == 0 or position.holdings[seat].deck_top == EMPTY

@@ -4,6 +4,7 @@ The kernels that return a bool say whether the event is now dealt with, so that 
 """
 
 from paleogym.authoring import count_bits, kernel, lowest_bit
+from paleogym.core.sets import EMPTY, contains, each, first_n, just, only_if, without
 from paleogym.rise_of_tribes.rules.components import (
     ABANDONED_VILLAGE,
     CHIEFTAIN,
@@ -49,8 +50,9 @@ from paleogym.rise_of_tribes.rules.tribe import at_least, clockwise, gain, winne
 
 @kernel(inline=True)
 def discard(position: Position, event: int) -> None:
-    position.active_events &= ~(1 << event)
-    position.event_discards |= 1 << event
+    """An event is over."""
+    position.active_events = without(position.active_events, event)
+    position.event_discards |= just(event)
 
 
 @kernel(inline=True)
@@ -62,6 +64,7 @@ def call_for_event(position: Position) -> bool:
 
 @kernel
 def answer_doubles(position: Position) -> bool:
+    """Doubles end a Drought, add an invader, make items cheaper and move the Sabertooth. Then an event is drawn."""
     counters = position.counters
     if counters.drought:
         counters.drought = 0
@@ -82,9 +85,10 @@ def answer_doubles(position: Position) -> bool:
 
 @kernel
 def draw_event(position: Position, tables: Tables, event: int) -> bool:
-    position.event_deck ^= 1 << event
-    if position.event_deck == 0:
-        position.event_deck, position.event_discards = position.event_discards, 0
+    """Begin an event. The discards become the deck as soon as it is empty."""
+    position.event_deck = without(position.event_deck, event)
+    if position.event_deck == EMPTY:
+        position.event_deck, position.event_discards = position.event_discards, EMPTY
     if event == INVADERS:
         position.phase = PLACING_INVADERS
     elif event == MAMMOTH:
@@ -92,7 +96,7 @@ def draw_event(position: Position, tables: Tables, event: int) -> bool:
     elif event == SABERTOOTH:
         position.phase = PLACING_SABERTOOTH
     elif event == VOLCANO:
-        position.event_deck |= 1 << VOLCANO
+        position.event_deck |= just(VOLCANO)
         if position.volcano:
             return erupt(position, tables)
         position.phase = PLACING_VOLCANO
@@ -100,7 +104,7 @@ def draw_event(position: Position, tables: Tables, event: int) -> bool:
         discard(position, ABANDONED_VILLAGE)
         position.phase = RESETTLING
     elif event == CHIEFTAIN:
-        position.pending.bidders = (1 << tables.players) - 1
+        position.pending.bidders = first_n(tables.players)
         position.phase = BIDDING
     else:
         stock_card(position, tables, event)
@@ -110,8 +114,9 @@ def draw_event(position: Position, tables: Tables, event: int) -> bool:
 
 @kernel(inline=True)
 def stock_card(position: Position, tables: Tables, event: int) -> None:
+    """Put an event that needs no decision in a slot, with its counters."""
     counters = position.counters
-    position.active_events |= 1 << event
+    position.active_events |= just(event)
     if event == DISCOVERY:
         for resource in range(len(counters.discovery)):
             counters.discovery[resource] = DISCOVERY_STOCK
@@ -129,27 +134,29 @@ def stock_card(position: Position, tables: Tables, event: int) -> None:
 
 @kernel(inline=True)
 def place_invaders(position: Position, hex: int) -> None:
-    position.active_events |= 1 << INVADERS
-    position.invaded = 1 << hex
+    """The Invaders land on a hex."""
+    position.active_events |= just(INVADERS)
+    position.invaded = just(hex)
     position.counters.invaders = FIRST_INVADERS
     position.crowd[hex] += FIRST_INVADERS
 
 
 @kernel(inline=True)
-def remove_invaders(position: Position, count: int, witnessed: bool) -> None:
-    """`witnessed` says whether the current player is still in their hex as they fall."""
+def remove_invaders(position: Position, count: int, attacker_present: bool) -> None:
+    """Invaders fall. The last scores for the current player, if still in the hex."""
     position.counters.invaders -= count
     position.crowd[lowest_bit(position.invaded)] -= count
     if position.counters.invaders == 0:
-        position.invaded = 0
-        position.tribes[position.current].score += INVADER_POINTS * witnessed
+        position.invaded = EMPTY
+        position.tribes[position.current].score += only_if(INVADER_POINTS, attacker_present)
         discard(position, INVADERS)
 
 
 @kernel
 def place_sabertooth(position: Position, tables: Tables, hex: int) -> None:
-    position.active_events |= 1 << SABERTOOTH
-    position.sabertooth = 1 << hex
+    """The Sabertooth goes to a hex, and takes a member of each tribe there."""
+    position.active_events |= just(SABERTOOTH)
+    position.sabertooth = just(hex)
     for seat in range(tables.players):
         add_members(position, seat, hex, -min(position.tribes[seat].members[hex], 1))
     abandon_villages(position)
@@ -157,8 +164,11 @@ def place_sabertooth(position: Position, tables: Tables, hex: int) -> None:
 
 @kernel(inline=True)
 def members_by_volcano(position: Position, seat: int) -> int:
-    members, hexes = position.tribes[seat].members, position.volcano
-    return members[lowest_bit(hexes)] + members[lowest_bit(hexes & hexes - 1)]
+    """The seat's members on the Volcano's two hexes."""
+    members = 0
+    for hex in each(position.volcano):
+        members += position.tribes[seat].members[hex]
+    return members
 
 
 @kernel
@@ -179,6 +189,7 @@ def find_victim(position: Position, tables: Tables, seat: int, next_seat: bool) 
 
 @kernel
 def erupt(position: Position, tables: Tables) -> bool:
+    """Each tribe beside the Volcano gains a stone, and then loses members."""
     for seat in range(tables.players):
         if position.holdings[seat].occupied & position.volcano:
             gain(position.tribes[seat], STONE, 1)
@@ -187,26 +198,27 @@ def erupt(position: Position, tables: Tables) -> bool:
 
 @kernel
 def bid_or_drop_out(position: Position, tables: Tables, seat: int, bids: bool) -> bool:
+    """The Chieftain's auction. The last bidder scores, and then pays unless that has won the game."""
     pending = position.pending
     if bids:
         pending.bid += 1
-        pending.leader = 1 << seat
+        pending.leader = just(seat)
     else:
-        pending.bidders ^= 1 << seat
+        pending.bidders = without(pending.bidders, seat)
     if pending.bidders != pending.leader:
         seat = clockwise(tables, seat, 1)
-        while not pending.bidders >> seat & 1:
+        while not contains(pending.bidders, seat):
             seat = clockwise(tables, seat, 1)
         position.decider = seat
         return False
     if pending.bid == 0:
-        position.event_deck |= 1 << CHIEFTAIN
+        position.event_deck |= just(CHIEFTAIN)
         return True
     discard(position, CHIEFTAIN)
     position.phase, position.decider = GIVING, lowest_bit(pending.leader)
-    position.tribes[position.decider].score += 1 + (pending.bid >= HIGH_BID)
-    pending.left, pending.bidders, pending.leader = pending.bid, 0, 0
-    return winners(position, tables) != 0
+    position.tribes[position.decider].score += 2 if pending.bid >= HIGH_BID else 1
+    pending.left, pending.bidders, pending.leader = pending.bid, EMPTY, EMPTY
+    return winners(position, tables) != EMPTY
 
 
 @kernel(inline=True)

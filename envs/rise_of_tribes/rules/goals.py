@@ -1,6 +1,7 @@
-"""Goal cards: drawing, recycling, and what completes them. A set of goals is a bit mask."""
+"""Goal cards: drawing, recycling, and what completes them. For sets of goals, see `core/sets.py`."""
 
 from paleogym.authoring import count_bits, kernel
+from paleogym.core.sets import EMPTY, contains, just, just_if, only_if, without
 from paleogym.rise_of_tribes.rules.components import (
     CONNECTED_MAJORITY,
     CONTROL_EACH_TERRAIN,
@@ -30,21 +31,22 @@ def put_under_deck(position: Position, seat: int, goals: int) -> None:
     for goal in range(MAX_GOALS):
         lowest = max(lowest, deck[goal])
     for goal in range(MAX_GOALS):
-        deck[goal] += (lowest + 1) * (goals >> goal & 1)
+        deck[goal] += only_if(lowest + 1, contains(goals, goal))
     if lowest == 0:
         position.holdings[seat].deck_top = goals
 
 
 @kernel
 def draw_goal(position: Position, seat: int, goal: int) -> None:
+    """Take a goal from the top layer of the deck."""
     deck, holdings = position.tribes[seat].deck, position.holdings[seat]
     deck[goal] = 0
-    holdings.deck_top ^= 1 << goal
-    holdings.in_progress |= 1 << goal
-    if holdings.deck_top == 0:
+    holdings.deck_top = without(holdings.deck_top, goal)
+    holdings.in_progress |= just(goal)
+    if holdings.deck_top == EMPTY:  # each layer moves up
         for other in range(MAX_GOALS):
             deck[other] -= deck[other] > 0
-            holdings.deck_top |= (deck[other] == 1) << other
+            holdings.deck_top |= just_if(other, deck[other] == 1)
 
 
 @kernel(inline=True)
@@ -71,6 +73,7 @@ def progress(position: Position, tables: Tables, seat: int, condition: int) -> i
 
 @kernel(inline=True)
 def completable(position: Position, tables: Tables, seat: int) -> int:
+    """The goals in progress that the seat can pay for, and whose condition, if any, it meets."""
     affordable = position.holdings[seat].in_progress
     for resource in range(len(RESOURCES)):
         affordable &= tables.within_cost[resource, min(position.tribes[seat].goods[resource], MAX_COST)]
@@ -84,10 +87,11 @@ def completable(position: Position, tables: Tables, seat: int) -> int:
 
 @kernel(inline=True)
 def complete(position: Position, tables: Tables, seat: int, goal: int) -> None:
-    tribe, face = position.tribes[seat], tables.printed.goals[goal]
+    """Pay for a goal and score it. A development's effect lasts from now on."""
+    tribe, holdings, face = position.tribes[seat], position.holdings[seat], tables.printed.goals[goal]
     pay(tribe, face.cost)
     tribe.score += face.points
-    position.holdings[seat].in_progress ^= 1 << goal
-    position.holdings[seat].completed |= 1 << goal
-    if tables.kinds[goal] < OCCUPY_LAKES:
+    holdings.in_progress = without(holdings.in_progress, goal)
+    holdings.completed |= just(goal)
+    if contains(tables.developments, goal):
         tribe.effects[tables.kinds[goal]] += face.size

@@ -1,41 +1,44 @@
 """What each seat knows, which is everything: goals lie face up, and decks have no order."""
 
 from paleogym.authoring import Array, Stream, clear, copy_into, count_bits, kernel, overlay
-from paleogym.jit.intrinsics import mark_spilling, natural, spread_16_bits
+from paleogym.core.sets import contains, offset
+from paleogym.jit.intrinsics import natural, write_flags, write_one_hot
 from paleogym.rise_of_tribes.rules.board import MAX_HEXES
-from paleogym.rise_of_tribes.rules.components import ACTIONS, MAX_PLAYERS, QUEUE_LENGTH, TERRAINS, VILLAGES
+from paleogym.rise_of_tribes.rules.components import ACTIONS, MAX_PLAYERS, QUEUE_LENGTH, VILLAGES
 from paleogym.rise_of_tribes.rules.events import next_recipient
 from paleogym.rise_of_tribes.rules.hexes import all_villages
-from paleogym.rise_of_tribes.rules.layout import GIVING, OBSERVATION, ROLLING, Observation, Position, Tables
+from paleogym.rise_of_tribes.rules.layout import GIVING, OBSERVATION, Observation, Position, Tables
 from paleogym.rise_of_tribes.rules.tribe import clockwise
 
 
 @kernel(inline=True)
 def score(position: Position, tables: Tables, seat: int, public: bool) -> int:
+    """The seat's points, which are all public."""
     return position.tribes[seat].score
 
 
 @kernel
 def observe_auction(position: Position, tables: Tables, observer: int, out: Observation) -> None:
+    """Add who may bid for the Chieftain, who leads, and who is paid next."""
     for steps in range(tables.players):
         seat, seen = clockwise(tables, observer, steps), out.players[steps]
-        seen.may_bid = position.pending.bidders >> seat & 1
-        seen.leads_bidding = position.pending.leader >> seat & 1
+        seen.may_bid = contains(position.pending.bidders, seat)
+        seen.leads_bidding = contains(position.pending.leader, seat)
         seen.gets_next_gift = position.phase == GIVING and seat == next_recipient(position, tables)
 
 
 @kernel(inline=True)
 def observe(position: Position, tables: Tables, observer: int, row: Array) -> None:
-    # Fields spill into those that follow (15 flags are spread as 16), so they are written in their order.
+    """Write every byte of the observation."""
     out, pending = overlay(row, OBSERVATION), position.pending
     current, decider = position.current, position.decider
     for steps in range(tables.players):
         seat = clockwise(tables, observer, steps)
         holdings, seen = position.holdings[seat], out.players[steps]
         copy_into(seen.tribe, position.tribes[seat])
-        spread_16_bits(seen.villages, 0, holdings.villages)
-        spread_16_bits(seen.in_progress, 0, holdings.in_progress)
-        spread_16_bits(seen.completed, 0, holdings.completed)
+        write_flags(seen.villages, holdings.villages)
+        write_flags(seen.in_progress, holdings.in_progress)
+        write_flags(seen.completed, holdings.completed)
         seen.present = 1
         seen.starts_round = seat == 0
         seen.has_turn = seat == current
@@ -48,19 +51,19 @@ def observe(position: Position, tables: Tables, observer: int, row: Array) -> No
 
     out.round = position.round
     out.rounds_left = tables.max_rounds - position.round
-    for terrain in range(len(TERRAINS)):
-        spread_16_bits(out.terrain, MAX_HEXES * terrain, position.terrain[terrain])
-    spread_16_bits(out.invaders, 0, position.invaded)
-    spread_16_bits(out.mammoth, 0, position.mammoth)
-    spread_16_bits(out.sabertooth, 0, position.sabertooth)
-    spread_16_bits(out.volcano, 0, position.volcano)
-    spread_16_bits(out.marked, 0, pending.marked)
-    spread_16_bits(out.gathered, 0, pending.gathered)
-    spread_16_bits(out.recycled, 0, pending.recycled)
-    spread_16_bits(out.event_deck, 0, position.event_deck)
-    spread_16_bits(out.event_discards, 0, position.event_discards)
+    terrain = position.terrain
+    write_flags(out.terrain, terrain[0] | offset(terrain[1], MAX_HEXES) | offset(terrain[2], 2 * MAX_HEXES))
+    write_flags(out.invaders, position.invaded)
+    write_flags(out.mammoth, position.mammoth)
+    write_flags(out.sabertooth, position.sabertooth)
+    write_flags(out.volcano, position.volcano)
+    write_flags(out.marked, pending.marked)
+    write_flags(out.gathered, pending.gathered)
+    write_flags(out.recycled, pending.recycled)
+    write_flags(out.event_deck, position.event_deck)
+    write_flags(out.event_discards, position.event_discards)
     copy_into(out.moved, pending.moved)
-    mark_spilling(out.phase, min(position.phase, ROLLING))  # none, where no seat decides
+    write_one_hot(out.phase, position.phase)  # none, where no seat decides
     out.left = pending.left
     out.contested = pending.contested
     out.bid = pending.bid

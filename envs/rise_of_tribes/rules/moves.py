@@ -4,6 +4,7 @@ The kernels that return a bool say whether the action, event or conflict in prog
 """
 
 from paleogym.authoring import count_bits, kernel, lowest_bit, nth_bit
+from paleogym.core.sets import EMPTY, first_n, just, lowest_only, minus, without
 from paleogym.jit.intrinsics import natural
 from paleogym.rise_of_tribes.rules import actions
 from paleogym.rise_of_tribes.rules.choices import SPLITTING_SEAT
@@ -64,7 +65,7 @@ from paleogym.rise_of_tribes.rules.layout import (
     Position,
     Tables,
 )
-from paleogym.rise_of_tribes.rules.tribe import clockwise, gain, pay, pay_one_of_each, stock, winners
+from paleogym.rise_of_tribes.rules.tribe import clockwise, gain, pay, pay_one_of_each, winners
 from paleogym.rise_of_tribes.rules.turns import carry_on, end_turn, pass_placement, pass_turn
 
 FIRST_MEMBERS = (2, 3, 3, 2)  # by seat; the last seat then adds one on a neighbouring hex
@@ -74,6 +75,7 @@ RETURNING_MEMBERS = 2
 
 @kernel
 def place_tribe(position: Position, tables: Tables, seat: int, hex: int) -> None:
+    """The opening: put a tribe's first members on the map."""
     first_hex = position.phase == PLACING
     add_members(position, seat, hex, FIRST_MEMBERS[seat] if first_hex else 1)
     if first_hex and seat == SPLITTING_SEAT:
@@ -97,7 +99,7 @@ def develop(position: Position, tables: Tables, seat: int, action: int) -> bool:
         item = action - actions.BUY
         tribe.goods[item] -= counters.prices[item]
         tribe.items[item], counters.prices[item] = 1, 0
-        position.active_events ^= 1 << FIRST_ITEM + item
+        position.active_events = without(position.active_events, FIRST_ITEM + item)
     elif action < actions.LEARN:
         if action == actions.OFFER_EACH:
             pay_one_of_each(tribe)
@@ -115,6 +117,7 @@ def develop(position: Position, tables: Tables, seat: int, action: int) -> bool:
 
 @kernel
 def choose_hex(position: Position, tables: Tables, seat: int, hex: int) -> bool:
+    """Do with a hex what the phase asked for it."""
     phase, pending = position.phase, position.pending
     if phase <= SPLITTING:
         place_tribe(position, tables, seat, hex)
@@ -125,13 +128,13 @@ def choose_hex(position: Position, tables: Tables, seat: int, hex: int) -> bool:
         return False
     if phase == LANDING:
         origin = lowest_bit(pending.marked)
-        pending.marked, position.phase = 0, MOVING
+        pending.marked, position.phase = EMPTY, MOVING
         return move(position, seat, origin, hex)
     if phase == PLACING_VOLCANO:
-        if pending.marked == 0:
-            pending.marked = 1 << hex
+        if pending.marked == EMPTY:
+            pending.marked = just(hex)
             return False
-        position.volcano, pending.marked = pending.marked | 1 << hex, 0
+        position.volcano, pending.marked = pending.marked | just(hex), EMPTY
         return erupt(position, tables)
     if phase == ERUPTING:
         add_members(position, seat, hex, -1)
@@ -143,8 +146,8 @@ def choose_hex(position: Position, tables: Tables, seat: int, hex: int) -> bool:
     elif phase == PLACING_INVADERS:
         place_invaders(position, hex)
     elif phase == PLACING_MAMMOTH:
-        position.active_events |= 1 << MAMMOTH
-        position.mammoth = 1 << hex
+        position.active_events |= just(MAMMOTH)
+        position.mammoth = just(hex)
     else:
         place_sabertooth(position, tables, hex)
     return phase != MOVING_SABERTOOTH or call_for_event(position)
@@ -152,6 +155,7 @@ def choose_hex(position: Position, tables: Tables, seat: int, hex: int) -> bool:
 
 @kernel
 def use_bow(position: Position, tables: Tables, action: int) -> bool:
+    """Shoot or hold fire. The conflict is fought after the last shot."""
     pending = position.pending
     hex = lowest_bit(pending.marked)
     if action != actions.DECLINE:
@@ -167,6 +171,7 @@ def use_bow(position: Position, tables: Tables, action: int) -> bool:
 
 @kernel
 def apply_rare_choice(position: Position, tables: Tables, seat: int, action: int) -> bool:
+    """The opening, the Bow and events."""
     tribe, phase = position.tribes[seat], position.phase
     if phase == SHOOTING:
         return use_bow(position, tables, action)
@@ -195,6 +200,7 @@ def apply_rare_choice(position: Position, tables: Tables, seat: int, action: int
 
 @kernel
 def apply(position: Position, tables: Tables, seat: int, action: int) -> None:
+    """Play a legal action."""
     phase, done = position.phase, False
     if phase == ACTING:
         use, face = divmod(natural(action - actions.USE_DIE), len(FACES))
@@ -206,7 +212,7 @@ def apply(position: Position, tables: Tables, seat: int, action: int) -> None:
             step = action - actions.STEP
             done = move(position, seat, tables.steps[step, 0], tables.steps[step, 1])
         elif action < actions.STOP_MOVING:
-            position.pending.marked, position.phase = 1 << action - actions.EMBARK, LANDING
+            position.pending.marked, position.phase = just(action - actions.EMBARK), LANDING
         else:
             done = True
     elif phase == GATHERING:
@@ -228,7 +234,8 @@ def apply(position: Position, tables: Tables, seat: int, action: int) -> None:
 
 @kernel(inline=True)
 def unlaid_hexes(position: Position, tables: Tables) -> int:
-    return tables.hexes & ~stock(position.terrain)
+    """The hexes that have no tile yet."""
+    return minus(tables.hexes, position.terrain[0] | position.terrain[1] | position.terrain[2])
 
 
 @kernel
@@ -243,14 +250,16 @@ def nth_tile(position: Position, tables: Tables, rank: int) -> int:
 
 @kernel(inline=True)
 def undealt_costs(position: Position, tables: Tables) -> int:
-    cards = (1 << tables.cost_cards) - 1
+    """The set of village cost cards that nobody has yet."""
+    cards = first_n(tables.cost_cards)
     for seat in range(position.current):
-        cards ^= 1 << position.holdings[seat].cost_card - 1
+        cards = without(cards, position.holdings[seat].cost_card - 1)
     return cards
 
 
 @kernel(inline=True)
 def chance_count(position: Position, tables: Tables) -> int:
+    """How many equally likely outcomes come next: rolls of both dice, goals, events, tiles or cost cards."""
     phase = position.phase
     if phase < ROLLING:
         return 0
@@ -270,7 +279,7 @@ def lay_out(position: Position, tables: Tables, outcome: int) -> None:
     """Before the placements: one tile for each hex, then one village cost for each seat."""
     if position.phase == LAYING_MAP:
         unlaid = unlaid_hexes(position, tables)
-        position.terrain[nth_tile(position, tables, outcome)] |= unlaid & -unlaid
+        position.terrain[nth_tile(position, tables, outcome)] |= lowest_only(unlaid)
         if count_bits(unlaid) == 1:
             chart_crossings(position, tables)
             position.phase = DEALING_COSTS
@@ -286,6 +295,7 @@ def lay_out(position: Position, tables: Tables, outcome: int) -> None:
 
 @kernel
 def apply_chance(position: Position, tables: Tables, outcome: int) -> None:
+    """Play one roll, card or tile."""
     seat, done = position.current, False
     if position.phase == ROLLING:
         first, second = divmod(natural(outcome), len(FACES))
@@ -296,7 +306,7 @@ def apply_chance(position: Position, tables: Tables, outcome: int) -> None:
     elif position.phase == DRAWING_GOAL:
         draw_goal(position, seat, nth_bit(position.holdings[seat].deck_top, outcome))
         position.pending.left -= 1
-        done = position.pending.left == 0 or position.holdings[seat].deck_top == 0
+        done = position.pending.left == 0 or position.holdings[seat].deck_top == EMPTY
     elif position.phase == DRAWING_EVENT:
         done = draw_event(position, tables, nth_bit(position.event_deck, outcome))
     else:

@@ -1,6 +1,7 @@
 """The course of a game: setting up, the five steps of a turn, and the end."""
 
-from paleogym.authoring import PLAYING, TERMINATED, TRUNCATED, clear, count_bits, kernel, lowest_bit
+from paleogym.authoring import PLAYING, TERMINATED, TRUNCATED, clear, count_bits, kernel
+from paleogym.core.sets import contains, each, just, just_if, only_if
 from paleogym.rise_of_tribes.rules.components import ACTIONS, EARLY_EVENTS, MEMBERS, QUEUE_LENGTH
 from paleogym.rise_of_tribes.rules.conflict import fight, shots_at
 from paleogym.rise_of_tribes.rules.goals import put_under_deck
@@ -23,24 +24,27 @@ from paleogym.rise_of_tribes.rules.tribe import clockwise, stock, winners
 
 @kernel
 def setup(position: Position, tables: Tables) -> None:
+    """Fill the supplies, decks and queues. Chance then lays the map and deals the village costs."""
     for seat in range(tables.players):
         position.tribes[seat].supply = MEMBERS
         put_under_deck(position, seat, tables.deck)
     for action in range(len(ACTIONS)):
         for place in range(QUEUE_LENGTH):
             position.queues[action, place] = tables.first_queue[place]
-    position.event_deck = EARLY_EVENTS * tables.events
+    position.event_deck = only_if(EARLY_EVENTS, tables.events)
     position.round = 1
     position.phase = LAYING_MAP
 
 
 @kernel(inline=True)
 def pass_turn(position: Position, tables: Tables) -> None:
+    """The next seat becomes the current player."""
     position.current = position.decider = clockwise(tables, position.current, 1)
 
 
 @kernel(inline=True)
 def pass_placement(position: Position, tables: Tables) -> None:
+    """The next seat places its tribe or, once all have, seat 0 rolls."""
     pass_turn(position, tables)
     position.phase = PLACING if position.current else ROLLING
 
@@ -64,14 +68,13 @@ def end_turn(position: Position, tables: Tables) -> None:
 @kernel
 def resolve_conflicts(position: Position, tables: Tables) -> bool:
     """Step 4; False if it stops for the Bow. No conflict affects another, so they go in hex order."""
-    hexes = overfull(position)
-    while hexes and not winners(position, tables):
-        hex = lowest_bit(hexes)
-        hexes &= hexes - 1
-        contested = rival_hexes(position, position.current) >> hex & 1 != 0
+    for hex in each(overfull(position)):
+        if winners(position, tables):
+            break
+        contested = contains(rival_hexes(position, position.current), hex)
         if shots_at(position, hex):
             pending = position.pending
-            pending.marked, pending.left, pending.contested = 1 << hex, shots_at(position, hex), contested
+            pending.marked, pending.left, pending.contested = just(hex), shots_at(position, hex), contested
             position.phase = SHOOTING
             return False
         fight(position, hex, contested)
@@ -94,9 +97,11 @@ def carry_on(position: Position, tables: Tables) -> None:
 
 @kernel(inline=True)
 def acting(position: Position, tables: Tables) -> int:
-    return int(position.phase < ROLLING) << position.decider
+    """The set of the one seat that decides."""
+    return just_if(position.decider, position.phase < ROLLING)
 
 
 @kernel
 def status(position: Position, tables: Tables) -> int:
+    """Whether the game goes on, has ended, or was stopped by `max_rounds`."""
     return TERMINATED if position.phase == ENDED else TRUNCATED if position.phase == CUT_SHORT else PLAYING

@@ -29,6 +29,8 @@ SPOTS = (
 )
 HUNT, FOREST, CLAY, QUARRY, RIVER, FIELD, HUT, TOOLMAKER, FIRST_CARD = range(9)
 FIRST_BUILDING = FIRST_CARD + ROW_LENGTH
+VILLAGE = sum(1 << spot for spot in (FIELD, HUT, TOOLMAKER))  # as a set
+CARD_SPOTS = sum(1 << spot for spot in range(FIRST_CARD, FIRST_BUILDING))
 
 SYMBOLS = ("pottery", "writing", "astronomy", "transport", "medicine", "weaving", "art", "music")
 TRADES = ("farmers", "tool_makers", "builders", "shamans")
@@ -37,8 +39,10 @@ FARMERS, TOOL_MAKERS, BUILDERS, SHAMANS = range(4)
 
 @dataclass(frozen=True)
 class Building:
-    name: str
-    copies: int
+    """One kind of building tile."""
+
+    name: str  # a fixed cost is spelt by its initials, such as "WWB"
+    copies: int  # tiles in the box
     cost: tuple[int, ...] = (0, 0, 0, 0)  # wood, brick, stone, gold, where the cost is fixed
     count: int = 0  # otherwise, how many resources it takes ...
     kinds: int = 0  # ... of exactly so many kinds; with 0, any 1 to `count` resources
@@ -62,10 +66,12 @@ BUILDING_NAMES = tuple(building.name for building in BUILDINGS)
 
 
 class Card(NamedTuple):
+    """A civilisation card: a gain at once, and something that scores at the end."""
+
     gain: str  # a good, "roll for" a resource, or a field of `Gain`
-    amount: int
+    amount: int  # of the good or the points, or the value of a one-use tool
     scores: str  # a symbol or a trade
-    figures: int = 1
+    figures: int = 1  # of the trade
 
 
 # Numbered from 1, in this order.
@@ -111,4 +117,5 @@ CARD_COUNT = len(CARDS)
 
 
 def card_with(gain: str, amount: int = 1) -> int:
+    """The number of the card that gives this."""
     return next(number for number, card in enumerate(CARDS, 1) if (card.gain, card.amount) == (gain, amount))

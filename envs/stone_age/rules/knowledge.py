@@ -1,9 +1,10 @@
 """What each seat knows: observations, scores with and without secrets, and redrawing the secrets."""
 
-from paleogym.authoring import Array, Stream, below, clear, copy_into, count_bits, kernel, lowest_bit, overlay
-from paleogym.jit.intrinsics import copy_spilling, mark_spilling, natural
-from paleogym.stone_age.rules.components import CARD_COUNT, MAX_PLAYERS, ROW_LENGTH
-from paleogym.stone_age.rules.layout import DRAWING, FEEDING, OBSERVATION, USING_TOOLS, Observation, Position, Tables
+from paleogym.authoring import Array, Stream, below, clear, copy_into, count_bits, kernel, overlay
+from paleogym.core.sets import EMPTY, each, just, minus, without
+from paleogym.jit.intrinsics import natural, write_one_hot
+from paleogym.stone_age.rules.components import MAX_PLAYERS, ROW_LENGTH
+from paleogym.stone_age.rules.layout import DRAWING, OBSERVATION, USING_TOOLS, Observation, Position, Tables
 from paleogym.stone_age.rules.moves import draw_card, own_card
 from paleogym.stone_age.rules.rounds import clockwise
 from paleogym.stone_age.rules.tribe import (
@@ -19,6 +20,7 @@ from paleogym.stone_age.rules.tribe import (
 
 @kernel
 def score(position: Position, tables: Tables, seat: int, public: bool) -> int:
+    """The track plus the final scoring; if `public`, without the cards that rivals cannot see."""
     tribe = position.tribes[seat]
     points = tribe.score + goods_points(tribe)
     if tables.open_cards or not public:
@@ -32,19 +34,26 @@ def score(position: Position, tables: Tables, seat: int, public: bool) -> int:
 
 @kernel
 def winners(position: Position, tables: Tables) -> int:
-    best, seats = -(1 << 62), 0
+    """The seats with the highest score, and among those the highest tie-break."""
+    best, seats = (-(2**62), 0), EMPTY
     for seat in range(tables.players):
-        standing = 64 * score(position, tables, seat, False) + tie_break(position.tribes[seat])
+        standing = score(position, tables, seat, False), tie_break(position.tribes[seat])
         if standing > best:
-            best, seats = standing, 0
+            best, seats = standing, EMPTY
         if standing == best:
-            seats |= 1 << seat
+            seats |= just(seat)
     return seats
 
 
 @kernel(inline=True)
+def none_unless(condition: bool, place: int) -> int:
+    """A place for `write_one_hot` if the condition holds, and otherwise -1, without a branch."""
+    return place | condition - 1
+
+
+@kernel(inline=True)
 def observe(position: Position, tables: Tables, observer: int, row: Array) -> None:
-    # Fields spill into those that follow, so they are written in their order.
+    """Write every byte of what the observer may know."""
     out, players = overlay(row, OBSERVATION), tables.players
     for steps in range(MAX_PLAYERS):
         if steps < players:
@@ -53,21 +62,20 @@ def observe(position: Position, tables: Tables, observer: int, row: Array) -> No
             clear(out.players[steps])
     out.round = position.round
     out.rounds_left = tables.max_rounds - position.round
-    back, extra_card, phase = players - observer, position.extra_card, position.phase
-    mark_spilling(out.turn, clockwise(tables, position.turn, back))
-    mark_spilling(out.starts_round, clockwise(tables, position.first, back))
-    # Or-ing with -1 marks none, without a branch.
-    mark_spilling(out.has_extra_card, clockwise(tables, position.extra_owner, back) | -(extra_card == 0))
-    mark_spilling(out.phase, min(phase, FEEDING + 1))
-    mark_spilling(out.spot, position.spot)
-    mark_spilling(out.good, position.good)
+    back, extra_card = players - observer, position.extra_card  # `back` steps turn a seat into one of `out.players`
+    write_one_hot(out.turn, clockwise(tables, position.turn, back))
+    write_one_hot(out.starts_round, clockwise(tables, position.first, back))
+    write_one_hot(out.has_extra_card, none_unless(extra_card > 0, clockwise(tables, position.extra_owner, back)))
+    write_one_hot(out.phase, position.phase)
+    write_one_hot(out.spot, position.spot)
+    write_one_hot(out.good, position.good)
     divisor = natural(worth(position.good))
-    mark_spilling(out.short_by, divisor - 1 - natural(position.pending.total) % divisor | -(phase != USING_TOOLS))
-    copy_spilling(out.pending, position.pending)
+    short_by = divisor - natural(position.pending.total) % divisor
+    write_one_hot(out.short_by, none_unless(position.phase == USING_TOOLS, short_by - 1))
+    copy_into(out.pending, position.pending)
     for place in range(ROW_LENGTH):
-        copy_spilling(out.cards[place], tables.cards[natural(position.row[place])])
-    for place in range(ROW_LENGTH):
-        copy_spilling(out.buildings[place], tables.buildings[natural(position.tops[place])])
+        copy_into(out.cards[place], tables.cards[natural(position.row[place])])
+        copy_into(out.buildings[place], tables.buildings[natural(position.tops[place])])
     copy_into(out.heights, position.heights)
     out.deck_size = position.deck_size
     copy_into(out.unseen_cards, position.deck)
@@ -78,12 +86,13 @@ def observe(position: Position, tables: Tables, observer: int, row: Array) -> No
         hide_cards(position, tables, observer, out)
     if position.extra_owner == observer:
         collect(out.players[0], tables.cards[extra_card].scores)
-    else:
+    else:  # a rival's extra card, if one has been drawn
         out.unseen_cards[max(extra_card - 1, 0)] |= extra_card > 0
 
 
 @kernel
 def hide_cards(position: Position, tables: Tables, observer: int, out: Observation) -> None:
+    """Move the rivals' face-down cards from their collections to the unseen cards."""
     for steps in range(1, tables.players):
         forget_cards(out.players[steps])
         add_cards(out.unseen_cards, face_down(position, tables, clockwise(tables, observer, steps)))
@@ -93,10 +102,8 @@ def hide_cards(position: Position, tables: Tables, observer: int, out: Observati
 def face_down(position: Position, tables: Tables, seat: int) -> int:
     """The seat's cards that `open_cards=False` hides: all but those whose effect is still there to see."""
     tribe = position.tribes[seat]
-    hidden = cards = position.owned[seat]
-    while cards:
-        card = lowest_bit(cards)
-        cards &= cards - 1
+    hidden = position.owned[seat]
+    for card in each(hidden):
         gain = tables.cards[card].gain
         drew = position.extra_owner == seat or (position.phase == DRAWING and position.turn == seat)
         if (
@@ -104,18 +111,20 @@ def face_down(position: Position, tables: Tables, seat: int) -> int:
             or (gain.two_resources and tribe.two_resources)
             or (gain.extra_card and drew)
         ):
-            hidden ^= 1 << card
+            hidden = without(hidden, card)
     return hidden
 
 
 @kernel
 def add_cards(flags: Array, cards: int) -> None:
-    for card in range(CARD_COUNT):
-        flags[card] |= cards >> card + 1 & 1
+    """Flag a set of cards, by number."""
+    for card in each(cards):
+        flags[card - 1] = 1
 
 
 @kernel
 def return_to_deck(position: Position, cards: int) -> None:
+    """Shuffle a set of cards back in."""
     add_cards(position.deck, cards)
     position.deck_size += count_bits(cards)
 
@@ -127,23 +136,21 @@ def resample(position: Position, tables: Tables, observer: int, stream: Stream) 
     draw_would_show = position.deck_size > 0
     redraw_extra = position.extra_card > 0 and position.extra_owner != observer
     if redraw_extra:
-        return_to_deck(position, 1 << position.extra_card)
+        return_to_deck(position, just(position.extra_card))
     if not tables.open_cards:
         for seat in range(tables.players):
             if seat != observer:
                 hidden = face_down(position, tables, seat)
                 return_to_deck(position, hidden)
-                position.owned[seat] ^= hidden
+                position.owned[seat] = minus(position.owned[seat], hidden)
         for seat in range(tables.players):
-            shown = position.owned[seat]
             forget_cards(position.tribes[seat])
-            for card in range(1, CARD_COUNT + 1):
-                if shown >> card & 1:
-                    own_card(position, tables, seat, card)
+            for card in each(position.owned[seat]):
+                own_card(position, tables, seat, card)
             while count_bits(position.owned[seat]) + (position.extra_owner == seat) < position.tribes[seat].cards:
                 card = draw_card(position, below(stream, position.deck_size))
                 if tables.cards[card].gain.extra_card and draw_would_show:
-                    return_to_deck(position, 1 << card)
+                    return_to_deck(position, just(card))
                 else:
                     own_card(position, tables, seat, card)
     if redraw_extra:

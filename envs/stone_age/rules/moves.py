@@ -1,6 +1,7 @@
 """What each action and each chance outcome does."""
 
 from paleogym.authoring import Array, clear, kernel, lowest_bit, nth_bit
+from paleogym.core.sets import just, only_if, without
 from paleogym.jit.intrinsics import length, natural
 from paleogym.stone_age.rules import actions
 from paleogym.stone_age.rules.choices import usable_tools
@@ -30,7 +31,7 @@ from paleogym.stone_age.rules.layout import (
     Tables,
     Tribe,
 )
-from paleogym.stone_age.rules.rounds import carry_on, hidden_stack, lay_out, pass_placement
+from paleogym.stone_age.rules.rounds import carry_on, face_down_stacks, gaps_in_row, lay_out, pass_placement
 from paleogym.stone_age.rules.tribe import (
     collect,
     gain_agriculture,
@@ -46,16 +47,29 @@ from paleogym.stone_age.rules.tribe import (
 
 @kernel(inline=True)
 def place(position: Position, seat: int, spot: int, people: int) -> None:
-    """Put people on a spot, or with a negative number take them all off it."""
+    """Send idle people to a spot."""
     tribe = position.tribes[seat]
     tribe.idle -= people
-    tribe.placed[spot] += people
+    tribe.placed[spot] = people
     position.crowd[spot] += people
-    position.occupied[seat] ^= 1 << spot
+    position.occupied[seat] |= just(spot)
+
+
+@kernel(inline=True)
+def call_home(position: Position, seat: int, spot: int) -> int:
+    """Take the tribe's people off a spot, and return how many they are."""
+    tribe = position.tribes[seat]
+    people = tribe.placed[spot]
+    tribe.idle += people
+    tribe.placed[spot] = 0
+    position.crowd[spot] -= people
+    position.occupied[seat] = without(position.occupied[seat], spot)
+    return people
 
 
 @kernel(inline=True)
 def start_roll(position: Position, good: int, dice: int) -> None:
+    """Chance rolls so many dice for a good, one at a time."""
     position.good = good
     position.pending.dice_left = dice
     position.phase = ROLLING
@@ -63,15 +77,15 @@ def start_roll(position: Position, good: int, dice: int) -> None:
 
 @kernel(inline=True)
 def gather(position: Position, tribe: Tribe) -> None:
+    """The tribe gets the total of dice and tools, divided by the good's worth and rounded down."""
     good = natural(position.good)
     tribe.goods[good] += natural(position.pending.total) // natural(worth(good))
 
 
 @kernel(inline=True)
 def resolve(position: Position, tables: Tables, seat: int, spot: int) -> bool:
-    tribe = position.tribes[seat]
-    people = tribe.placed[spot]
-    place(position, seat, spot, -people)
+    """Call a group home. Gatherers roll, buyers are asked to pay, and the village gives its gain at once."""
+    tribe, people = position.tribes[seat], call_home(position, seat, spot)
     position.spot = spot
     if spot <= RIVER:
         start_roll(position, spot, people)
@@ -94,12 +108,14 @@ def resolve(position: Position, tables: Tables, seat: int, spot: int) -> bool:
 
 @kernel
 def own_card(position: Position, tables: Tables, seat: int, card: int) -> None:
-    position.owned[seat] |= 1 << card
+    """Add a card to those that score for the seat at the end."""
+    position.owned[seat] |= just(card)
     collect(position.tribes[seat], tables.cards[card].scores)
 
 
 @kernel
 def buy_card(position: Position, tables: Tables, seat: int) -> bool:
+    """Take the card that has been paid for, and its gain."""
     tribe, card = position.tribes[seat], position.row[position.spot - FIRST_CARD]
     position.row[position.spot - FIRST_CARD] = 0
     clear(position.pending)
@@ -132,7 +148,7 @@ def build(position: Position, tables: Tables, tribe: Tribe) -> bool:
     """Take a fixed cost, if there is one, and score the worth of all that was paid."""
     stack = position.spot - FIRST_BUILDING
     cost = tables.buildings[position.tops[stack]].cost
-    for resource in range(4):
+    for resource in range(len(cost)):
         tribe.goods[WOOD + resource] -= cost[resource]
         tribe.score += (cost[resource] + position.pending.paid[resource]) * worth(WOOD + resource)
     tribe.buildings += 1
@@ -148,6 +164,7 @@ def build(position: Position, tables: Tables, tribe: Tribe) -> bool:
 
 @kernel(inline=True)
 def pay(position: Position, tables: Tables, seat: int, resource: int) -> bool:
+    """Pay one resource. With the last, the tribe is fed or gets its building or card."""
     tribe, pending = position.tribes[seat], position.pending
     tribe.goods[WOOD + resource] -= 1
     pending.paid[resource] += 1
@@ -161,6 +178,7 @@ def pay(position: Position, tables: Tables, seat: int, resource: int) -> bool:
 
 @kernel(inline=True)
 def use_tool(position: Position, tribe: Tribe, action: int) -> None:
+    """Add a tool's value to the roll."""
     if action < actions.USE_ONE_USE:
         tribe.ready_tools[action - actions.USE_TOOL] -= 1
         position.pending.total += 1 + action - actions.USE_TOOL
@@ -171,6 +189,7 @@ def use_tool(position: Position, tribe: Tribe, action: int) -> None:
 
 @kernel(inline=True)
 def pick_item(position: Position, tribe: Tribe, face: int) -> bool:
+    """Take one of the item dice, and what its face shows."""
     position.pending.items[face - 1] -= 1
     if face == TOOL_ITEM:
         gain_tool(tribe)
@@ -183,6 +202,7 @@ def pick_item(position: Position, tribe: Tribe, face: int) -> bool:
 
 @kernel(inline=True)
 def apply(position: Position, tables: Tables, seat: int, action: int) -> None:
+    """Play a legal action. Ids are tested in the order of `actions.py`."""
     tribe = position.tribes[seat]
     done = False
     if action < actions.RESOLVE:
@@ -199,8 +219,8 @@ def apply(position: Position, tables: Tables, seat: int, action: int) -> None:
         done = pay(position, tables, seat, action - actions.PAY_WOOD)
     elif action == actions.BUILD:
         done = build(position, tables, tribe)
-    elif action <= actions.STARVE:
-        tribe.score -= STARVATION_PENALTY * (action == actions.STARVE)
+    elif action <= actions.STARVE:  # or DECLINE
+        tribe.score -= only_if(STARVATION_PENALTY, action == actions.STARVE)
         done = True
     elif action < actions.PICK_ITEM:
         tribe.two_resources = 0
@@ -224,6 +244,7 @@ def nth_of(counts: Array, rank: int) -> int:
 
 @kernel
 def draw_card(position: Position, rank: int) -> int:
+    """Take a card out of the deck, by its rank among those left, and return its number."""
     card = 1 + nth_bit(held(position.deck), rank)
     position.deck[card - 1] = 0
     position.deck_size -= 1
@@ -232,11 +253,12 @@ def draw_card(position: Position, rank: int) -> int:
 
 @kernel(inline=True)
 def chance_count(position: Position, tables: Tables) -> int:
-    if position.phase < ROLLING:
+    """How many equally likely outcomes come next: faces of a die, cards or building tiles."""
+    if position.phase < ROLLING:  # a seat decides
         return 0
-    if position.phase <= ROLLING_ITEMS:
+    if position.phase <= ROLLING_ITEMS:  # or ROLLING
         return 6
-    if position.phase <= DRAWING:
+    if position.phase <= DRAWING:  # or DEALING
         return position.deck_size
     unseen = 0
     if position.phase == REVEALING:
@@ -249,7 +271,7 @@ def chance_count(position: Position, tables: Tables) -> int:
 def turn_up(position: Position, tables: Tables, outcome: int) -> bool:
     """A card for the row or for the buyer of the extra card, or the next building."""
     if position.phase == DEALING:
-        position.row[lowest_bit(~held(position.row))] = draw_card(position, outcome)
+        position.row[lowest_bit(gaps_in_row(position))] = draw_card(position, outcome)
     elif position.phase == DRAWING:
         position.extra_card = draw_card(position, outcome)
         position.extra_owner = position.turn
@@ -257,14 +279,16 @@ def turn_up(position: Position, tables: Tables, outcome: int) -> bool:
     else:
         building = nth_of(position.unseen_buildings, outcome)
         position.unseen_buildings[building] -= 1
-        position.tops[hidden_stack(position)] = 1 + building
-    if position.spot < 0:
+        position.tops[lowest_bit(face_down_stacks(position))] = 1 + building
+    between_rounds = position.spot < 0
+    if between_rounds:
         lay_out(position)
-    return position.spot >= 0
+    return not between_rounds
 
 
 @kernel(inline=True)
 def apply_chance(position: Position, tables: Tables, outcome: int) -> None:
+    """Play one die, card or building tile."""
     pending = position.pending
     done = False
     if position.phase == ROLLING:

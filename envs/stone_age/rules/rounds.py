@@ -1,9 +1,10 @@
-"""The course of a game: who places, resolves and feeds next, and when it ends."""
+"""The course of a game. In each round the tribes place their people, resolve their spots, and feed."""
 
-from paleogym.authoring import PLAYING, TERMINATED, TRUNCATED, clear, copy_into, kernel, lowest_bit
+from paleogym.authoring import PLAYING, TERMINATED, TRUNCATED, clear, copy_into, count_bits, kernel, lowest_bit
+from paleogym.core.sets import EMPTY, contains, each, first_n, just_if, minus, offset
 from paleogym.jit.intrinsics import natural
-from paleogym.stone_age.rules.choices import placements
-from paleogym.stone_age.rules.components import CARD_COUNT, FIRST_CARD, FOOD, HUNT, ROW_LENGTH, STACK_HEIGHT
+from paleogym.stone_age.rules.choices import placements, taken_spots
+from paleogym.stone_age.rules.components import CARD_COUNT, CARD_SPOTS, FOOD, HUNT, ROW_LENGTH, STACK_HEIGHT
 from paleogym.stone_age.rules.layout import (
     CUT_SHORT,
     DEALING,
@@ -16,9 +17,7 @@ from paleogym.stone_age.rules.layout import (
     Position,
     Tables,
 )
-from paleogym.stone_age.rules.tribe import feed, ready_all_tools
-
-CARD_SPOTS = (1 << ROW_LENGTH) - 1 << FIRST_CARD
+from paleogym.stone_age.rules.tribe import feed, held, ready_all_tools
 
 
 @kernel(inline=True)
@@ -29,6 +28,7 @@ def clockwise(tables: Tables, seat: int, steps: int) -> int:
 
 @kernel
 def setup(position: Position, tables: Tables) -> None:
+    """Give each tribe its people and food. Chance then deals the cards and turns up the buildings."""
     for seat in range(tables.players):
         tribe = position.tribes[seat]
         tribe.people = tribe.idle = 5
@@ -44,102 +44,130 @@ def setup(position: Position, tables: Tables) -> None:
 
 
 @kernel(inline=True)
-def hidden_stack(position: Position) -> int:
-    """The first stack whose top tile is still face down, or -1."""
-    for stack in range(len(position.tops)):
-        if position.heights[stack] > 0 and position.tops[stack] == 0:
-            return stack
-    return -1
+def face_down_stacks(position: Position) -> int:
+    """The stacks whose top tile has yet to be turned up."""
+    return minus(held(position.heights), held(position.tops))
+
+
+@kernel(inline=True)
+def gaps_in_row(position: Position) -> int:
+    """The places in the row that have no card."""
+    return minus(first_n(ROW_LENGTH), held(position.row))
 
 
 @kernel
 def lay_out(position: Position) -> None:
     """Before a round: deal cards and turn up buildings until the table is full."""
-    if position.row[ROW_LENGTH - 1] == 0:
+    if gaps_in_row(position):
         position.phase = DEALING
+    elif face_down_stacks(position):
+        position.phase = REVEALING
     else:
-        position.phase = REVEALING if hidden_stack(position) >= 0 else PLACING
+        position.phase = PLACING
+
+
+@kernel(inline=True)
+def slide_cards(position: Position) -> None:
+    """The unsold cards move to the cheap end of the row."""
+    kept = 0
+    for place in range(ROW_LENGTH):
+        card = position.row[place]
+        position.row[place] = 0
+        position.row[kept] = card
+        kept += card > 0
 
 
 @kernel
 def end_round(position: Position, tables: Tables) -> None:
-    gaps = 0
-    for price in range(ROW_LENGTH):
-        gaps += position.row[price] == 0
-    over = gaps > position.deck_size
+    """The game ends if a stack is empty or the deck cannot refill the row. Otherwise the next seat starts a round."""
     for seat in range(tables.players):
-        over |= position.heights[seat] == 0
         ready_all_tools(position.tribes[seat])
-    if over or position.round >= tables.max_rounds:
-        position.phase = ENDED if over else CUT_SHORT
-        return
-    kept = 0
-    for price in range(ROW_LENGTH):
-        card = position.row[price]
-        position.row[price] = 0
-        position.row[kept] = card
-        kept += card > 0
-    position.round += 1
-    position.first = position.turn = clockwise(tables, position.first, 1)
-    lay_out(position)
+    stack_is_empty = held(position.heights) != first_n(tables.players)
+    if stack_is_empty or count_bits(gaps_in_row(position)) > position.deck_size:
+        position.phase = ENDED
+    elif position.round >= tables.max_rounds:
+        position.phase = CUT_SHORT
+    else:
+        slide_cards(position)
+        position.round += 1
+        position.first = position.turn = clockwise(tables, position.first, 1)
+        lay_out(position)
+
+
+@kernel(inline=True)
+def pass_turn(position: Position, tables: Tables) -> bool:
+    """Give the turn to the next seat; False if that is the starting player, so that all have had theirs."""
+    position.turn = clockwise(tables, position.turn, 1)
+    return position.turn != position.first
 
 
 @kernel
-def continue_feeding(position: Position, tables: Tables, next_seat: bool) -> None:
-    """Feed the tribes in turn, until one is short or the round is over."""
+def feed_tribes(position: Position, tables: Tables) -> bool:
+    """Feed the tribes from the turn's on; False if this stops at one that is short, and must pay or starve."""
     while True:
-        if next_seat:
-            position.turn = clockwise(tables, position.turn, 1)
-            if position.turn == position.first:
-                end_round(position, tables)
-                return
-        next_seat = True
-        position.pending.owed = feed(position.tribes[position.turn])
+        position.pending.owed = feed(position.tribes[natural(position.turn)])
         if position.pending.owed > 0:
             position.phase = FEEDING
-            return
+            return False
+        if not pass_turn(position, tables):
+            return True
+
+
+@kernel(inline=True)
+def find_resolver(position: Position, tables: Tables) -> bool:
+    """Pass the turn on until its tribe has people on a spot; False once everybody is home."""
+    while position.occupied[natural(position.turn)] == EMPTY:
+        if not pass_turn(position, tables):
+            return False
+    return True
 
 
 @kernel(inline=True)
 def carry_on(position: Position, tables: Tables) -> None:
-    """A spot or a feeding is done: go on to the next."""
+    """Placing, a spot or a tribe's feeding is done: go on to the next spot, the next feeding or the next round."""
     clear(position.pending)
     position.spot = position.good = -1
     if position.phase == FEEDING:
-        continue_feeding(position, tables, True)
+        all_fed = not pass_turn(position, tables)
+    elif find_resolver(position, tables):
+        position.phase = RESOLVING
         return
-    position.phase = RESOLVING
-    while position.occupied[natural(position.turn)] == 0:
-        position.turn = clockwise(tables, position.turn, 1)
-        if position.turn == position.first:
-            continue_feeding(position, tables, False)
-            return
+    else:
+        all_fed = False
+    if all_fed or feed_tribes(position, tables):
+        end_round(position, tables)
+
+
+@kernel(inline=True)
+def waiting_to_place(position: Position, tables: Tables) -> int:
+    """The tribes with idle people, as steps clockwise from the turn's: from 1 to a whole lap."""
+    seats = EMPTY
+    for seat in range(len(position.tribes)):
+        seats |= just_if(seat, position.tribes[seat].idle > 0)
+    two_laps = seats | offset(seats, tables.players)
+    return two_laps >> position.turn & offset(first_n(tables.players), 1)
 
 
 @kernel
-def first_to_place(position: Position, tables: Tables, queue: int) -> int:
-    """Of the seats that are these bits' steps after the turn's, the first with somewhere to go, or -1."""
-    while queue:
-        seat = clockwise(tables, position.turn, 1 + lowest_bit(queue))
+def first_able_to_place(position: Position, tables: Tables, waiting: int) -> int:
+    """The first of the waiting tribes that has somewhere to go, or -1."""
+    for steps in each(waiting):
+        seat = clockwise(tables, position.turn, steps)
         if placements(position, tables, seat):
             return seat
-        queue &= queue - 1
     return -1
 
 
 @kernel(inline=True)
 def pass_placement(position: Position, tables: Tables) -> None:
-    """The next seat that can place does; if none can, the starting player resolves."""
-    waiting = taken = 0
-    for seat in range(len(position.tribes)):
-        waiting |= int(position.tribes[seat].idle > 0) << seat
-        taken |= position.occupied[seat]
-    queue = (waiting | waiting << tables.players) >> position.turn + 1 & (1 << tables.players) - 1
-    if queue:
-        seat = clockwise(tables, position.turn, 1 + lowest_bit(queue))
+    """The next tribe that can place does. If none can, the starting player begins to resolve."""
+    waiting = waiting_to_place(position, tables)
+    if waiting:
+        seat = clockwise(tables, position.turn, lowest_bit(waiting))
         # A free card or the hunt is nearly always there, and quicker to find than every placement.
-        if not ~taken & CARD_SPOTS | ~position.occupied[seat] & 1 << HUNT:
-            seat = first_to_place(position, tables, queue)
+        cards_are_taken = minus(CARD_SPOTS, taken_spots(position)) == EMPTY
+        if cards_are_taken & contains(position.occupied[seat], HUNT):
+            seat = first_able_to_place(position, tables, waiting)
         if seat >= 0:
             position.turn = seat
             return
@@ -149,15 +177,17 @@ def pass_placement(position: Position, tables: Tables) -> None:
 
 @kernel(inline=True)
 def acting(position: Position, tables: Tables) -> int:
+    """The set of the one seat that decides, which is the turn's except while item dice go round."""
     seat = position.turn
     if position.phase == PICKING:
         picked = tables.players
         for face in range(len(position.pending.items)):
             picked -= position.pending.items[face]
         seat = clockwise(tables, seat, picked)
-    return int(position.phase <= FEEDING) << seat
+    return just_if(seat, position.phase <= FEEDING)
 
 
 @kernel
 def status(position: Position, tables: Tables) -> int:
+    """Whether the game goes on, has ended, or was stopped by `max_rounds`."""
     return TERMINATED if position.phase == ENDED else TRUNCATED if position.phase == CUT_SHORT else PLAYING

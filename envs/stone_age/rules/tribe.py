@@ -10,6 +10,7 @@ from paleogym.stone_age.rules.components import (
     MAX_AGRICULTURE,
     MAX_PEOPLE,
     MAX_TOOLS,
+    RESOURCES,
     SHAMANS,
     STONE,
     SYMBOLS,
@@ -27,17 +28,34 @@ def worth(good: int) -> int:
 
 @kernel(inline=True)
 def resources(tribe: Tribe) -> int:
+    """How many resources the tribe has. Food is not one."""
     return tribe.goods[WOOD] + tribe.goods[BRICK] + tribe.goods[STONE] + tribe.goods[GOLD]
 
 
 @kernel(inline=True)
 def held(counts: Array) -> int:
-    """The places of an array that are not 0, as bits."""
+    """The places of an array that are not 0, as a set."""
     return nonzero_bits(counts)
 
 
 @kernel(inline=True)
+def held_resources(tribe: Tribe) -> int:
+    """The set of resources of which the tribe has any, with wood as 0."""
+    return held(tribe.goods) >> WOOD
+
+
+@kernel(inline=True)
+def can_afford(tribe: Tribe, cost: Array) -> bool:
+    """Whether the tribe has this much wood, brick, stone and gold."""
+    enough = True
+    for resource in range(len(RESOURCES)):
+        enough &= tribe.goods[WOOD + resource] >= cost[resource]
+    return enough
+
+
+@kernel(inline=True)
 def trade_points(tribe: Tribe, trades: Array) -> int:
+    """What these farmers, tool makers, builders and shamans score for the tribe."""
     return (
         trades[FARMERS] * tribe.agriculture
         + trades[TOOL_MAKERS] * tribe.tools
@@ -54,6 +72,7 @@ def recount_trades(tribe: Tribe) -> None:
 
 @kernel(inline=True)
 def gain_person(tribe: Tribe) -> None:
+    """The hut: one more person, up to the limit."""
     if tribe.people < MAX_PEOPLE:
         tribe.people += 1
         tribe.idle += 1
@@ -62,7 +81,8 @@ def gain_person(tribe: Tribe) -> None:
 
 @kernel(inline=True)
 def gain_agriculture(tribe: Tribe) -> None:
-    tribe.agriculture += tribe.agriculture < MAX_AGRICULTURE
+    """The field: one more step of agriculture, up to the limit."""
+    tribe.agriculture = min(tribe.agriculture + 1, MAX_AGRICULTURE)
     recount_trades(tribe)
 
 
@@ -89,13 +109,14 @@ def tiles_of(tools: int, value: int) -> int:
 
 @kernel(inline=True)
 def ready_all_tools(tribe: Tribe) -> None:
+    """After a round, every tool can be used again."""
     for value in range(1, 5):
         tribe.ready_tools[value - 1] = tiles_of(tribe.tools, value)
 
 
 @kernel(inline=True)
 def feed(tribe: Tribe) -> int:
-    """Harvest the fields and eat; return the food still owed."""
+    """The fields yield a food for each step of agriculture, and each person eats one. Returns the food still owed."""
     tribe.goods[FOOD] += tribe.agriculture
     eaten = min(tribe.goods[FOOD], tribe.people)
     tribe.goods[FOOD] -= eaten
@@ -104,6 +125,7 @@ def feed(tribe: Tribe) -> int:
 
 @kernel(inline=True)
 def goods_points(tribe: Tribe) -> int:
+    """At the end each resource scores a point, and so do the two of an uncashed card."""
     return resources(tribe) + 2 * tribe.two_resources
 
 
@@ -131,10 +153,12 @@ def collect(tribe: Tribe, card: Collection) -> None:
 
 @kernel(inline=True)
 def forget_cards(tribe: Tribe) -> None:
+    """Remove what the tribe's cards score."""
     clear(tribe.collection)
     tribe.culture_points = tribe.trade_points = 0
 
 
 @kernel(inline=True)
 def tie_break(tribe: Tribe) -> int:
+    """What decides between equal scores."""
     return tribe.agriculture + tribe.tools + tribe.people

@@ -45,14 +45,14 @@ def test_processors_without_bit_deposit_find_the_same_bits(word):
 def nonzero_and_marked(records, place):
     flags = records[0]
     found = intrinsics.nonzero_bits(flags.few), intrinsics.nonzero_bits(flags.wide), intrinsics.nonzero_bits(flags.many)
-    intrinsics.mark_spilling(flags.few, place)
+    intrinsics.write_one_hot(flags.few, place)
     return found
 
 
-@given(st.lists(st.sampled_from([0, 0, 1, 128]), min_size=88, max_size=88), st.integers(-1, 6))
+@given(st.lists(st.sampled_from([0, 0, 1, 128]), min_size=88, max_size=88), st.integers(-300, 300) | st.integers(-1, 6))
 def test_fields_of_odd_lengths_are_read_and_marked(content, place):
     records = np.array(content, np.uint8).view(Flags)
     expected = [sum(1 << bit for bit in records[0][name].nonzero()[0].tolist()) for name in ("few", "wide", "many")]
     assert list(nonzero_and_marked(records, place)) == expected
     assert records[0]["few"].tolist() == [int(index == place) for index in range(6)]
-    assert records.view(np.uint8)[8:].tolist() == content[8:]
+    assert records.view(np.uint8)[6:].tolist() == content[6:]
