@@ -6,12 +6,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from paleogym.app.commands.common import GameName, GameOptions, RayAddress, load_game, out
 from paleogym.app.commands.game_files import rules_named
+from paleogym.core.game import Game
+from paleogym.core.internal.game import stored_options
 
 _AGENTS = "Built-in names such as random or heuristic, checkpoints, SB3 .zip files or file.py:Class."
 
@@ -33,6 +35,10 @@ def arena(
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the table as CSV.")] = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a plot: .png, .svg or .pdf.")] = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the games as JSON Lines.")] = None,
+    outcomes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a row for each seat of each game as CSV.")
+    ] = None,
+    start: Annotated[Path | None, typer.Option(metavar="FILE", help="Play from the positions in a JSON file.")] = None,
     ray: RayAddress = None,
 ) -> None:
     """Play a tournament, and report win rates and ratings with 95% intervals.
@@ -40,23 +46,46 @@ def arena(
     An agent given as file.py:Class or as an SB3 .zip runs code from that file.
     """
     from paleogym import benchmarks
+    from paleogym.benchmarks.tournament.outputs import OutputError
+    from paleogym.benchmarks.tournament.starts import read_positions
 
-    if players is None and len(agents) in rules_named(game).player_counts:
-        players = len(agents)
-    with _printing_to_standard_error():
-        result = benchmarks.arena(
-            load_game(game, players, option),
-            agents,
-            games,
-            seed,
-            workers=workers,
-            move_timeout=move_timeout,
-            record=record,
-            csv=csv,
-            plot=plot,
-            progress=True,
-            ray=ray,
-        )
+    positions = None if start is None else read_positions(start)
+    try:
+        with printing_to_standard_error():
+            result = benchmarks.arena(
+                _table(game, players, option, len(agents), positions[0] if positions else None),
+                agents,
+                games,
+                seed,
+                start=positions,
+                workers=workers,
+                move_timeout=move_timeout,
+                record=record,
+                csv=csv,
+                outcomes=outcomes,
+                plot=plot,
+                progress=True,
+                ray=ray,
+            )
+    except OutputError as error:
+        print_result(error.result, as_json)
+        raise
+    print_result(result, as_json)
+
+
+def _table(name: str, players: int | None, options: list[str] | None, agents: int, position: Any) -> Game:
+    """What the flags leave open comes from the first position, or from the number of agents."""
+    if isinstance(position, dict) and position.get("game") == rules_named(name).name:
+        players = position.get("num_players") if players is None else players
+        if not options and isinstance(position.get("options"), dict):
+            rules = rules_named(name, position.get("version"))
+            return Game(rules, players, "win", stored_options(rules, position["options"]))
+    if players is None and agents in rules_named(name).player_counts:
+        players = agents
+    return load_game(name, players, options)
+
+
+def print_result(result: Any, as_json: bool) -> None:
     if as_json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
     else:
@@ -64,7 +93,7 @@ def arena(
 
 
 @contextmanager
-def _printing_to_standard_error() -> Iterator[None]:
+def printing_to_standard_error() -> Iterator[None]:
     """Keep what users' agents print, from Python or from a library below it, out of the results."""
     sys.stdout.flush()
     original = os.dup(1)

@@ -1,6 +1,8 @@
 """Turning an arena's games into a record file."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -8,6 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.benchmarks.tournament.starts import put_starts
 from paleogym.core import contract
 from paleogym.core.batch import Batch
 from paleogym.core.bits import count_legal, nth_legal
@@ -16,11 +19,13 @@ from paleogym.core.contract import PLAYING
 from paleogym.core.engine import NOBODY, advance, open_one, play
 from paleogym.core.game import Game
 from paleogym.core.records import KINDS, Event, Record, event
+from paleogym.core.state import State
 from paleogym.jit.intrinsics import copy_into
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array, Named
 from paleogym.record_files import record_line
 from paleogym.util.files import atomic_write
+from paleogym.util.notices import say_once
 
 _DECISION, _FORCED, _CHANCE = (KINDS.index(kind) for kind in ("decision", "forced", "chance"))
 
@@ -103,12 +108,17 @@ class Recorder:
         self._make_room(1024)
         self._moves = cache(lambda kind, seat, action: event(KINDS[kind], seat, game.internal.action_names[action]))
 
-    def lines(self, seeds: Array, names: Sequence[tuple[str, ...]], decisions: Decisions) -> bytes:
+    def lines(
+        self, seeds: Array, starts: Sequence[State] | None, names: Sequence[tuple[str, ...]], decisions: Decisions
+    ) -> bytes:
         """A line for each row's game."""
-        return b"".join(
-            record_line(Record(self._game, None, self._events(seed, decisions.of(row)), names[row]))
-            for row, seed in enumerate(seeds)
-        )
+        lines = []
+        for row, seed in enumerate(seeds):
+            start = None if starts is None else starts[row]
+            events = self._events(seed, start, decisions.of(row))
+            origin = None if start is None else start.to_dict()
+            lines.append(record_line(Record(self._game, origin, events, names[row])))
+        return b"".join(lines)
 
     def _make_room(self, events: int) -> None:
         self._log = np.zeros((events, 3), np.int64)
@@ -116,14 +126,17 @@ class Recorder:
         # Views that see each game's copies; making one costs more than naming an outcome.
         self._position = cache(lambda index: Named(self._before[index]["position"]))
 
-    def _events(self, seed: np.uint64, actions: Array) -> tuple[Event, ...]:
+    def _events(self, seed: np.uint64, start: State | None, actions: Array) -> tuple[Event, ...]:
         game = self._game
         slots = np.zeros(1, game.internal.slot_dtype)
-        open_one(slots, game.internal.configs, seed)
+        if start is None:
+            open_one(slots, game.internal.configs, seed)
+        else:
+            put_starts(slots, [start], np.array([seed]))
         count = _replay(slots, game.internal.configs, actions, self._log, self._before)
         if count < 0:
             self._make_room(2 * len(self._log))
-            return self._events(seed, actions)
+            return self._events(seed, start, actions)
         return tuple(
             event("chance", None, game.internal.rules.chance_name(self._position(index), number))
             if kind == _CHANCE
@@ -139,20 +152,37 @@ class RecordFile:
         self._path = path
         self._file: BinaryIO | None = None
         self._parts: list[tuple[int, int, int]] = []  # first game, offset and length
+        self._size = 0
+        self._failure: OSError | None = None
 
     def add(self, first_game: int, lines: bytes) -> None:
-        if self._file is None:
-            self._file = self._path.open("wb")
-        self._parts.append((first_game, self._file.tell(), len(lines)))
-        self._file.write(lines)
-        self._file.flush()
+        """After a failure, as on a full disk, the file keeps the whole games that it has, and takes no more."""
+        if self._failure is not None:
+            return
+        try:
+            if self._file is None:
+                self._file = self._path.open("wb")
+            self._file.write(lines)
+            self._file.flush()
+        except OSError as error:
+            self._failure = error
+            say_once(f"playing on without a record, since {self._path} cannot be written: {error.strerror}")
+            if self._file is not None:
+                self.close()
+                os.truncate(self._path, self._size)
+        else:
+            self._parts.append((first_game, self._size, len(lines)))
+            self._size += len(lines)
 
     def close(self) -> None:
         if self._file is not None:
-            self._file.close()
+            with suppress(OSError):  # only after a failed write, which is known
+                self._file.close()
 
-    def sort(self) -> None:
+    def finish(self) -> None:
         """Put the games of the closed file in order, so that it is the same for any number of workers."""
+        if self._failure is not None:
+            raise self._failure
         in_order = sorted(self._parts)
         if in_order != self._parts:
             with atomic_write(self._path) as target, self._path.open("rb") as source:

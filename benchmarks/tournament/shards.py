@@ -2,6 +2,7 @@
 
 import copy
 import time
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from threading import Event
@@ -14,6 +15,7 @@ from paleogym.agents.networks.policies import PolicyAgent
 from paleogym.agents.scripted import ScriptedAgent
 from paleogym.benchmarks.tournament.recording import Decisions, Recorder
 from paleogym.benchmarks.tournament.seating import Seating
+from paleogym.benchmarks.tournament.starts import play_to_decisions, put_starts
 from paleogym.benchmarks.tournament.supervision import (
     Call,
     SupervisedAgent,
@@ -26,11 +28,14 @@ from paleogym.core.batch import Batch
 from paleogym.core.chance import branches
 from paleogym.core.contract import PLAYING, TRUNCATED
 from paleogym.core.game import Game
+from paleogym.core.state import State
 from paleogym.jit.structs import Array
 
 _TRIAL_GAMES, _TRIAL_STEPS = 64, 1000
 _LARGEST_SCRIPTED_SHARD = 32
 _FEWEST_SCRIPTED_SHARDS = 64
+
+Play = Callable[[Array, Array], None]  # plays an action in each chosen row
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,8 @@ class Tournament:
     recorded: bool = False
     move_timeout: float | None = None
     isolated: frozenset[int] = frozenset()  # the entrants that must play in a worker process
+    starts: tuple[State, ...] | None = None  # which the deals take in turn, instead of the opening
+    chance: Callable[[Batch, Array], Play] | None = None  # opens games from seeds, and draws their chance its own way
 
     @property
     def scripted(self) -> bool:
@@ -102,21 +109,34 @@ class ShardPlayer:
 
     def _load_kernels(self) -> None:
         """Have every agent play in no row, so that compiling is not timed as a move."""
-        batch = self._tournament.game.batch(1, 0, autoreset=False)
+        batch = self._open(np.zeros(1, np.uint64))
         nowhere, no_seats = np.zeros(1, np.bool_), np.zeros(1, np.int64)
         for entrant in range(len(self._agents)):
             self._move(entrant, batch, no_seats, Decisions(1) if self._tournament.recorded else None)
         if not all(isinstance(agent, CompiledAgent) for agent in self._agents):
-            batch.internal.play(no_seats, nowhere)
+            self._play_rows(no_seats, nowhere)
         if self._tournament.scripted:
             load_state_kernels(self._tournament.game)
+
+    def _open(self, seeds: Array, starts: list[State] | None = None) -> Batch:
+        batch = self._tournament.game.batch(len(seeds), 0, autoreset=False)
+        self._play_rows: Play = batch.internal.play
+        if self._tournament.chance is not None:
+            self._play_rows = self._tournament.chance(batch, seeds)
+        elif starts is not None:
+            put_starts(batch.internal.slots, starts, seeds)
+            play_to_decisions(batch)
+        else:
+            batch.internal.rekey(branches(seeds, 0))
+            batch.internal.deal(batch.internal.everywhere)
+        return batch
 
     def _play(self, games: range) -> ShardResult:
         began, game, seating = time.perf_counter(), self._tournament.game, self._tournament.seating
         tables, seeds = seating.tables(games), seating.deal_seeds(games)
-        batch = game.batch(len(games), 0, autoreset=False)
-        batch.internal.rekey(branches(seeds, 0))
-        batch.internal.deal(batch.internal.everywhere)
+        given = self._tournament.starts
+        starts = None if given is None else [given[number // game.num_players % len(given)] for number in games]
+        batch = self._open(seeds, starts)
 
         seats: dict[int, Array] = {}  # by entrant: its seats in each row, as bits
         for entrant in np.unique(tables).tolist():
@@ -131,7 +151,7 @@ class ShardPlayer:
         lines = b""
         if decisions is not None:
             names = [tuple(self._agents[entrant].name for entrant in table) for table in tables.tolist()]
-            lines = self._recorder.lines(seeds, names, decisions)
+            lines = self._recorder.lines(seeds, starts, names, decisions)
         scores, won = batch.internal.results()
         truncated = batch.internal.slots["status"] == TRUNCATED
         return ShardResult(games, scores, won, truncated, moves, seconds, time.perf_counter() - began, lines)
@@ -164,13 +184,14 @@ class ShardPlayer:
     def _move(self, entrant: int, batch: Batch, seats: Array, decisions: Decisions | None) -> int:
         """Let an entrant play where it is to move, and count its moves."""
         agent, tournament = self._agents[entrant], self._tournament
-        if isinstance(agent, CompiledAgent):
+        if isinstance(agent, CompiledAgent) and tournament.chance is None:
             return agent.take_turns(batch, seats) if decisions is None else decisions.take_turns(agent, batch, seats)
         # Only one move, so that the other rows catch up and a network's next batch is full again.
         where = batch.internal.turn_of(seats)
         if moves := int(np.count_nonzero(where)):
             actions = np.zeros(batch.size, np.int64)
-            batch.internal.show(where)
+            if not isinstance(agent, CompiledAgent | PolicyAgent):  # which read the slots themselves
+                batch.internal.show(where)
             watched = entrant in tournament.isolated and not isinstance(agent, ScriptedAgent)
             # A network's first call compiles kernels, so it is not timed.
             limit = tournament.move_timeout if entrant in self._has_moved else None
@@ -178,7 +199,7 @@ class ShardPlayer:
             with supervised(call, batch.game, limit and limit * moves) if watched else nullcontext():
                 agent.act_rows(batch, where, actions)
             self._has_moved.add(entrant)
-            batch.internal.play(actions, where)
+            self._play_rows(actions, where)
             if decisions is not None:
                 decisions.add(where, actions)
         return moves

@@ -48,8 +48,11 @@ class AgentError(ValueError):
         """Write the position to a file, and return the same error with that file's name."""
         if self.position is None:
             return self
-        with tempfile.NamedTemporaryFile("w", prefix="paleogym-position-", suffix=".json", delete=False) as file:
-            json.dump(self.position, file)
+        try:
+            with tempfile.NamedTemporaryFile("w", prefix="paleogym-position-", suffix=".json", delete=False) as file:
+                json.dump(self.position, file)
+        except OSError as error:
+            return AgentError(f"{self}\nThe position could not be saved: {error}", self.agent, self.position)
         message = f"{self}\nThe position, as JSON for game.from_dict, is saved in {file.name}"
         return AgentError(message, self.agent, self.position)
 

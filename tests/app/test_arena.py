@@ -116,3 +116,38 @@ def test_a_stopped_run_keeps_its_games_and_leaves_no_worker(stop):
     assert b"Traceback" not in err
     assert [record.final_state().player for record in paleogym.read_records("games")] == [-1] * 6
     assert not list(Path().glob("paleogym-worker-*"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it limits the size of files")
+@pytest.mark.parametrize(
+    ("flag", "name", "room"),
+    [("csv", "a.csv", 50), ("outcomes", "b.csv", 50), ("plot", "c.svg", 50), ("record", "d.jsonl", 60_000)],
+)
+def test_a_full_disk_costs_only_the_file(flag, name, room, capsys):
+    import resource
+
+    paleogym.benchmarks.arena(paleogym.load("stone_age", 2), ["random"], 2, record="warm", plot="warm.svg")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        code, out, err = run(f"stone_age random random --games 20 --workers 1 --{flag} {name}", capsys)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert code == 2
+    assert re.search(r"random +20 ", out)
+    assert f"cannot write {Path(name).resolve()}: File too large" in err
+    assert 0 < len(paleogym.read_records(name)) < 20 if flag == "record" else not Path(name).exists()
+
+
+@pytest.mark.parametrize(
+    ("layout", "encoding"), [("{0}\r\n\r\n{0}\r\n", "utf-8-sig"), ("[{0},\n{0}]", "utf-16"), ("{0}", "utf-8")]
+)
+def test_a_file_of_positions_also_gives_the_table(layout, encoding, capfd):
+    position = paleogym.load("stone_age", 3, max_rounds=1).new(0).to_dict()
+    position["players"][2]["score"] = 500
+    Path("start.json").write_bytes(layout.format(json.dumps(position, indent=1)).encode(encoding))
+    _, out, _ = run("stone_age random --start start.json --games 6 --json", capfd)
+    assert (json.loads(out)["players"], json.loads(out)["truncated"]) == (3, 6)
+    assert json.loads(out)["agents"][0]["mean_score"] > 150
+    Path("start.json").write_text(json.dumps(position)[:-9])
+    assert "cannot read positions from start.json" in run("stone_age random --start start.json", capfd)[2]

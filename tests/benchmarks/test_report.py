@@ -17,7 +17,7 @@ def odd_agents():
 
 
 def test_names_stay_text_in_every_output(tmp_path):
-    result = arena(GAME, odd_agents(), 30, csv=tmp_path / "a.csv", plot=tmp_path / "a.PNG")
+    result = arena(GAME, odd_agents(), 30, csv=tmp_path / "a.csv", outcomes=tmp_path / "b.csv", plot=tmp_path / "a.PNG")
     assert [agent["name"] for agent in result.to_dict()["agents"]] == NAMES
     assert NAMES[1] in str(result)
     assert "two\\nlines\\x1b[2J" in str(result)
@@ -27,7 +27,12 @@ def test_names_stay_text_in_every_output(tmp_path):
     assert [float(row["low"]) for row in rows] == [agent.low for agent in result.agents]
     assert [float(row["seat_1_win_rate"]) for row in rows] == [agent.seat_win_rates[1] for agent in result.agents]
     assert matplotlib.image.imread(tmp_path / "a.PNG").std() > 0
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.PNG", "a.csv"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.PNG", "a.csv", "b.csv"]
+    with open(tmp_path / "b.csv", newline="") as file:
+        outcomes = list(csv.DictReader(file))
+    assert {row["agent"] for row in outcomes} == {row["name"] for row in rows}
+    assert [float(row["win"]) for row in outcomes] == result.outcomes["win"].tolist()
+    assert list(outcomes[0]) == list(result.outcomes)
 
 
 def test_the_table_shows_each_figure():

@@ -37,6 +37,13 @@ def test_figures_agree_with_the_replayed_records(game, tmp_path):
     played = [(record.agents, record.final_state()) for record in paleogym.read_records(tmp_path / "games.jsonl")]
     assert len(played) == 9
     assert result.truncated == sum(state.truncated for _, state in played)
+    rows = [
+        (number, number // game.num_players, seat, name, state.scores()[seat], seat in state.winners())
+        for number, (names, state) in enumerate(played)
+        for seat, name in enumerate(names)
+    ]
+    columns = [result.outcomes[key] for key in ("game", "deal", "seat", "agent", "score")]
+    assert list(zip(*columns, result.outcomes["win"] > 0, strict=True)) == rows
     for agent in result.agents:
         seats = [(seat, state) for names, state in played for seat, name in enumerate(names) if name == agent.name]
         wins = [(seat, 1 / len(state.winners()) if seat in state.winners() else 0) for seat, state in seats]
@@ -122,6 +129,10 @@ def test_memory_grows_only_by_the_results():
         ({"workers": 0}, "workers must be"),
         ({"move_timeout": 0}, "move_timeout must be"),
         ({"move_timeout": float("nan")}, "move_timeout must be"),
+        ({"start": []}, "start must be a list"),
+        ({"start": [FOUR.new(0)]}, "cannot start from position 0"),
+        ({"start": [TWO.new(0), {}]}, "cannot start from position 1"),
+        ({"start": "missing.json"}, "cannot read positions from missing.json"),
         ({"csv": 1}, "csv must be the path"),
         ({"csv": "missing/a.csv"}, "no folder"),
         ({"csv": "x" * 250}, "too long"),
@@ -163,3 +174,29 @@ def test_a_network_is_called_on_every_game_of_a_bounded_shard(rival, games, work
     arena(game, [paleogym.agents.from_policy(policy), *[rival or First] * 3], games, workers=workers)
     assert sizes[:2] == [largest] * 2
     assert max(sizes) == largest
+
+
+def test_head_to_head_splits_the_wins_of_each_pair_that_met():
+    result = arena(TWO, ["heuristic", "heuristic:farmer", "random"], 120)
+    tables, wins = (result.outcomes[key].reshape(-1, 2) for key in ("entrant", "win"))
+    met = tables.sum(axis=1) == 1
+    share = wins[met][tables[met] == 0].mean()
+    assert 0 < share < 1
+    assert result.head_to_head == pytest.approx(np.array([[0.5, share, 1], [1 - share, 0.5, 1], [0, 0, 0.5]]))
+    assert arena(FOUR, ["heuristic", "random", "random"], 8).to_dict()["head_to_head"][1] == [0, 0.5, None]
+
+
+def test_games_start_from_the_given_positions_with_the_dice_of_their_deal(tmp_path):
+    rich = TWO.new(0).to_dict()
+    rich["players"][1]["score"] = 500
+    unopened = TWO.new(0, manual_chance=True)
+    result = arena(TWO, ["random"] * 2, 16, start=[rich, unopened], record=tmp_path / "games")
+    assert result == arena(TWO, ["random"] * 2, 16, start=[rich, unopened], workers=1)
+    outcomes, records = result.outcomes, paleogym.read_records(tmp_path / "games")
+    assert outcomes["start"][::4].tolist() == [0, 1] * 4
+    assert outcomes["win"][(outcomes["start"] == 0) & (outcomes["seat"] == 1)].all()
+    assert [score for record in records for score in record.final_state().scores()] == outcomes["score"].tolist()
+    openings = [record.events[:4] for record in records]
+    assert openings[2] == openings[3] != openings[6]
+    with pytest.raises(ValueError, match="its game is over"):
+        arena(TWO, ["random"], 2, start=records[0].final_state())
