@@ -106,3 +106,4 @@ def load(
 _add("stone_age", 0, "paleogym.stone_age:StoneAge")
 _add("rise_of_tribes", 0, "paleogym.rise_of_tribes:RiseOfTribes")
 _add("cro_magnon", 0, "paleogym.cro_magnon:CroMagnon")
+_add("cro_magnon", 1, "paleogym.cro_magnon.v1.game:CroMagnonV1")

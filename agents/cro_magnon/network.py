@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import log_softmax
 
-from paleogym.agents.cro_magnon.player import CUES, Talker, new_mind
+from paleogym.agents.cro_magnon.player import CUES, Talker, new_params
 from paleogym.agents.cro_magnon.sketches import INK, MOST_PARTS, PLANES, SIZE, sketch_words
 from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
 from paleogym.core.game import Game
@@ -31,7 +31,7 @@ def _shapes() -> dict[str, tuple[int, ...]]:
     return shapes
 
 
-def _convolve(planes: Array, weight: Array, bias: Array) -> Array:
+def convolve(planes: Array, weight: Array, bias: Array) -> Array:
     """Planes are (picture, y, x, plane)."""
     side = weight.shape[-1]
     padded = np.pad(planes, ((0, 0), (side // 2,) * 2, (side // 2,) * 2, (0, 0)))
@@ -45,7 +45,7 @@ def templates_of(tensors: Mapping[str, Array], age: int, sketches: Array) -> Arr
         planes = sketches[:, :INK].reshape(-1, PLANES, GRID, GRID).transpose(0, 2, 3, 1)
         for index in range(len(LAYERS)):
             layer = f"{name}.layers.{index}"
-            planes = _convolve(np.maximum(planes, 0), tensors[f"{layer}.weight"], tensors[f"{layer}.bias"])
+            planes = convolve(np.maximum(planes, 0), tensors[f"{layer}.weight"], tensors[f"{layer}.bias"])
         logits = planes.transpose(0, 3, 1, 2).reshape(-1, INK)
         templates[:, INK:] = np.exp(tensors[f"{name}.animation"]) * sketches[:, INK:]
     else:
@@ -60,4 +60,4 @@ def trained_talker(name: str, game: Game, seed: int | None, checkpoint: Checkpoi
     templates = [[templates_of(tensors, age, view) for view in views] for age, views in enumerate(sketch_words())]
     start, slope = tensors["log_sharpness"].T[:, :, None]
     sharpness = np.exp(start + slope * np.log(np.arange(MOST_PARTS + 1).clip(1)))
-    return Talker(name, game, seed, new_mind(game, np.array(templates), sharpness, tensors["tastes"]))
+    return Talker(name, game, seed, new_params(game, np.array(templates), sharpness, tensors["tastes"]))

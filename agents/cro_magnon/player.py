@@ -13,7 +13,8 @@ from paleogym.core.engine import Slot
 from paleogym.core.game import Game
 from paleogym.cro_magnon.rules import actions
 from paleogym.cro_magnon.rules.components import CARD_COST, EXTRA_GUESS, EXTRA_PASS, HALVE, LENGTHEN, MIRROR
-from paleogym.cro_magnon.rules.deck import AGES, CARDS, CLAY, GRID, MIME, load_deck
+from paleogym.cro_magnon.rules.deck import CARDS, CLAY, GRID, MIME, load_deck
+from paleogym.cro_magnon.rules.features import age_of
 from paleogym.cro_magnon.rules.layout import (
     CALLING,
     CANDIDATE,
@@ -27,6 +28,7 @@ from paleogym.cro_magnon.rules.layout import (
     SIGHT_BYTES,
     Candidate,
     Message,
+    SeenTable,
     Sight,
     Tables,
 )
@@ -42,10 +44,10 @@ WORTH_A_TRY = 0.05  # ... and at this one if no more is coming
 PATIENCE = 7  # idle steps before the speaker passes
 
 
-class Mind(NamedTuple):
+class TalkerParams(NamedTuple):
     templates: Array  # (age, view, SIZE, card)
     sharpness: Array  # (age, parts in the message): turns evidence into logits
-    tastes: Array  # (age, cue)
+    cue_weights: Array  # (age, cue)
     kinds: Array  # (age, card)
     # Working memory.
     seen: Array
@@ -58,13 +60,13 @@ class Mind(NamedTuple):
     cues: Array  # (part, cue)
 
 
-def new_mind(game: Game, templates: Array, sharpness: Array, tastes: Array) -> Mind:
+def new_params(game: Game, templates: Array, sharpness: Array, cue_weights: Array) -> TalkerParams:
     """`templates` is (age, view, card, SIZE)."""
     memory = CELLS, SIZE, CARDS, (MOST_PARTS, CARDS), CARDS, (MOST_PARTS, len(CUES))
-    return Mind(
+    return TalkerParams(
         np.ascontiguousarray(templates.swapaxes(2, 3), np.float32),
         np.array(sharpness, np.float32),
-        np.array(tastes, np.float32),
+        np.array(cue_weights, np.float32),
         np.array([np.unique(words.kinds, return_inverse=True)[1] for words in load_deck()]),
         np.zeros(len(game.observation_names), np.uint8),
         np.zeros(1, MESSAGE),
@@ -73,8 +75,8 @@ def new_mind(game: Game, templates: Array, sharpness: Array, tastes: Array) -> M
 
 
 @kernel(inline=True)
-def candidate_at(mind: Mind, place: int) -> Candidate:
-    return overlay(mind.seen[SIGHT_BYTES + CANDIDATE_BYTES * place :], CANDIDATE)
+def candidate_at(params: TalkerParams, place: int) -> Candidate:
+    return overlay(params.seen[SIGHT_BYTES + CANDIDATE_BYTES * place :], CANDIDATE)
 
 
 @kernel(inline=True)
@@ -82,25 +84,17 @@ def card_of(row: int) -> int:
     return (row - 1) % CARDS
 
 
-@kernel(inline=True)
-def age_of(sight: Sight) -> int:
-    age = 0
-    for each in range(len(AGES)):
-        age += each * sight.age[each]
-    return age
-
-
 @kernel
-def _weigh(mind: Mind, message: Message, age: int, first: int, last: int, out: Array) -> float:
+def _weigh(params: TalkerParams, message: Message, age: int, first: int, last: int, out: Array) -> float:
     """Write the evidence of these parts for each card, and return their size."""
-    templates, size = mind.templates[age, (candidate_at(mind, 0).word - 1) // CARDS % 2], 0.0
+    templates, size = params.templates[age, (candidate_at(params, 0).word - 1) // CARDS % 2], 0.0
     clear(out)
     for part in range(first, last):
-        add_part(message, part, age, mind.ink, mind.sketch)
+        add_part(message, part, age, params.ink, params.sketch)
     for index in range(SIZE):
-        share = mind.sketch[index]
+        share = params.sketch[index]
         if share:
-            mind.sketch[index], size = 0, size + share
+            params.sketch[index], size = 0, size + share
             for card in range(CARDS):
                 out[card] += share * templates[index, card]
     return size
@@ -130,7 +124,7 @@ def _is_shown(message: Message, mark: Array, age: int) -> bool:
 
 
 @kernel
-def step_towards(sight: Sight, tables: Tables, clue: Message, part: int) -> int:
+def step_towards(sight: SeenTable, tables: Tables, clue: Message, part: int) -> int:
     """The next action of adding a part of the clue, or -1 if it is there already or does not fit."""
     message, age = sight.message, age_of(sight)
     if part == clue.count:
@@ -149,7 +143,7 @@ def step_towards(sight: Sight, tables: Tables, clue: Message, part: int) -> int:
 
 
 @kernel
-def _show_more(mind: Mind, sight: Sight, tables: Tables, legal: Array) -> int:
+def _show_more(params: TalkerParams, sight: Sight, tables: Tables, legal: Array) -> int:
     """The next action of the part that the speaker likes best, or -1."""
     age, parts, best, highest = age_of(sight), count_parts(sight.message), -1, -np.inf
     for part in range(count_parts(sight.clue)):
@@ -157,67 +151,73 @@ def _show_more(mind: Mind, sight: Sight, tables: Tables, legal: Array) -> int:
         if action < 0 or not allows(legal, action) or (sight.message.points and part == sight.clue.count):
             continue
         if best < 0:
-            _weigh(mind, sight.message, age, 0, parts, mind.said)
-        cues, sharpness = mind.cues[part], mind.sharpness[age, min(parts + 1, MOST_PARTS)]
-        cues[BULK] = np.log(_weigh(mind, sight.clue, age, part, part + 1, mind.evidence[part]))
+            _weigh(params, sight.message, age, 0, parts, params.said)
+        cues, sharpness = params.cues[part], params.sharpness[age, min(parts + 1, MOST_PARTS)]
+        cues[BULK] = np.log(_weigh(params, sight.clue, age, part, part + 1, params.evidence[part]))
         cues[LATENESS] = np.log(1 + part) * (part < sight.clue.count)
-        write_cues(mind.said, mind.evidence[part], mind.open, card_of(sight.word), sharpness, cues)
+        write_cues(params.said, params.evidence[part], params.open, card_of(sight.word), sharpness, cues)
         merit = 0.0
         for cue in range(len(cues)):
-            merit += mind.tastes[age, cue] * cues[cue]
+            merit += params.cue_weights[age, cue] * cues[cue]
         if merit > highest:
             best, highest = action, merit
     return best
 
 
 @kernel
-def _speak(mind: Mind, sight: Sight, tables: Tables, legal: Array) -> int:
+def _speak(params: TalkerParams, sight: Sight, tables: Tables, legal: Array) -> int:
     if sight.idle == 0 or sight.powas.any():  # or else it has found already that nothing is left to add
-        action = _show_more(mind, sight, tables, legal)
+        action = _show_more(params, sight, tables, legal)
         if action >= 0:
             return action
     if sight.message.points:  # of a mark that is not on the card
         return actions.CLEAR
     if sight.asked:
-        kinds = mind.kinds[age_of(sight)]
+        kinds = params.kinds[age_of(sight)]
         return actions.OUAGA if kinds[card_of(sight.asked)] == kinds[card_of(sight.word)] else actions.NAGA
     has_time = sight.gone + 2 * CARD_COST < sight.longest
     return actions.PASS if sight.idle >= PATIENCE and has_time and allows(legal, actions.PASS) else actions.WAIT
 
 
 @kernel
-def _likeliest(mind: Mind, sight: Sight, tables: Tables) -> tuple[int, float]:
+def _likeliest(params: TalkerParams, sight: Sight, tables: Tables) -> tuple[int, float]:
     """A place in the line-up, and its probability."""
-    age, message, logits = age_of(sight), mind.message[0], mind.said
+    age, message, logits = age_of(sight), params.message[0], params.said
     copy_into(message, sight.message)
     if sight.powas[MIRROR] and not sight.tribes[0].powa[MIRROR]:
         mirror(message, age)
-    _weigh(mind, message, age, 0, count_parts(message), logits)
+    _weigh(params, message, age, 0, count_parts(message), logits)
     for card in range(CARDS):
-        logits[card] *= mind.sharpness[age, count_parts(message)]
+        logits[card] *= params.sharpness[age, count_parts(message)]
     for place in range(tables.lineup):
-        hinted = candidate_at(mind, place)
+        hinted = candidate_at(params, place)
         if hinted.naga or hinted.ouaga:
             for card in range(CARDS):
-                if mind.kinds[age, card] == mind.kinds[age, card_of(hinted.word)]:
+                if params.kinds[age, card] == params.kinds[age, card_of(hinted.word)]:
                     logits[card] += HINT_EVIDENCE * (hinted.ouaga - hinted.naga)
     best, highest, odds = 0, -np.inf, 0.0
     for place in range(tables.lineup):
-        candidate = candidate_at(mind, place)
+        candidate = candidate_at(params, place)
         if candidate.open and logits[card_of(candidate.word)] > highest:
             best, highest = place, logits[card_of(candidate.word)]
     for card in range(CARDS):
-        if mind.open[card]:
+        if params.open[card]:
             odds += np.exp(logits[card] - highest)
     return best, 1 / odds
 
 
 @kernel(inline=True)
-def is_its_turn(mind: Mind, sight: Sight) -> bool:
-    """Guessers who think alike would waste their guesses on one word. So they take turns, from a fair start."""
-    able = before = lot = 0
+def is_its_turn(params: TalkerParams, sight: Sight) -> bool:
+    lot = 0
     for card in range(CARDS):
-        lot += card * int(mind.open[card] > 0) * (not sight.powas[HALVE])
+        lot += card * int(params.open[card] > 0) * (not sight.powas[HALVE])
+    return guesses_next(sight, lot)
+
+
+@kernel(inline=True)
+def guesses_next(sight: SeenTable, lot: int) -> bool:
+    """Guessers who think alike would waste their guesses on one word. So they take turns, from a start set by lot."""
+    able = before = 0
     for steps in range(len(sight.tribes) - 1, -1, -1):
         tribe = sight.tribes[steps]
         can_guess = tribe.present and tribe.guesses > 0 and not tribe.frozen
@@ -226,16 +226,16 @@ def is_its_turn(mind: Mind, sight: Sight) -> bool:
 
 
 @kernel
-def _guess(mind: Mind, sight: Sight, tables: Tables) -> int:
+def _guess(params: TalkerParams, sight: Sight, tables: Tables) -> int:
     if sight.message.count == 0 or sight.tribes[0].guesses == 0 or not sight.has_hand:
         return actions.WAIT
-    place, probability = _likeliest(mind, sight, tables)
+    place, probability = _likeliest(params, sight, tables)
     least = WORTH_A_TRY if sight.idle or sight.wobble[-1] else FAIRLY_SURE
-    return actions.GUESS + place if probability >= (least if is_its_turn(mind, sight) else SURE) else actions.WAIT
+    return actions.GUESS + place if probability >= (least if is_its_turn(params, sight) else SURE) else actions.WAIT
 
 
 @kernel(inline=True)
-def _wants_powa(sight: Sight) -> bool:
+def _wants_powa(sight: SeenTable) -> bool:
     """One that helps its own tribe, or one that harms a speaker who is ahead."""
     own = sight.tribes[0]
     wanted = own.powa[LENGTHEN] or own.powa[EXTRA_PASS] or own.powa[EXTRA_GUESS] or own.powa[HALVE]
@@ -244,30 +244,35 @@ def _wants_powa(sight: Sight) -> bool:
     return bool(wanted and sight.has_hand)
 
 
-@kernel
-def look(mind: Mind, slot: Slot, tables: Tables) -> int:
-    """Fill `seen` and `open`. Return the action that ritual or a Powa calls for, or else -1."""
-    clear(mind.seen)
-    contract.observe(slot.position, tables, slot.player, mind.seen)
-    sight = overlay(mind.seen, SIGHT)
+@kernel(inline=True)
+def routine_move(sight: SeenTable, legal: Array) -> int:
+    """The action that the ritual or a Powa calls for, or else -1."""
     if sight.phase[OPENING] or sight.phase[CLOSING]:
         return actions.TOIFAIR
     if sight.phase[RESPINNING]:
         return actions.SPIN
     if sight.phase[CALLING]:
         return actions.WAIT if sight.opened and sight.closed else actions.TOIPA
-    clear(mind.open)
-    for place in range(tables.lineup):
-        mind.open[card_of(candidate_at(mind, place).word)] = candidate_at(mind, place).open
-    return actions.POWA if allows(slot.legal, actions.POWA) and _wants_powa(sight) else -1
+    return actions.POWA if allows(legal, actions.POWA) and _wants_powa(sight) else -1
 
 
 @kernel
-def talk(mind: Mind, slot: Slot, tables: Tables, stream: Stream) -> int:
-    action, sight = look(mind, slot, tables), overlay(mind.seen, SIGHT)
+def look(params: TalkerParams, slot: Slot, tables: Tables) -> int:
+    """Fill `seen` and `open`. Return `routine_move`."""
+    clear(params.seen)
+    contract.observe(slot.position, tables, slot.player, params.seen)
+    clear(params.open)
+    for place in range(tables.lineup):
+        params.open[card_of(candidate_at(params, place).word)] = candidate_at(params, place).open
+    return routine_move(overlay(params.seen, SIGHT), slot.legal)
+
+
+@kernel
+def talk(params: TalkerParams, slot: Slot, tables: Tables, stream: Stream) -> int:
+    action, sight = look(params, slot, tables), overlay(params.seen, SIGHT)
     if action >= 0:
         return action
-    return _speak(mind, sight, tables, slot.legal[:]) if sight.speaks else _guess(mind, sight, tables)
+    return _speak(params, sight, tables, slot.legal[:]) if sight.speaks else _guess(params, sight, tables)
 
 
 class Talker(CompiledAgent):

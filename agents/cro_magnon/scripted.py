@@ -11,14 +11,13 @@ from paleogym.agents.cro_magnon.player import (
     CUES,
     LATENESS,
     SEPARATION,
-    Mind,
     Talker,
-    age_of,
+    TalkerParams,
     candidate_at,
     card_of,
     is_its_turn,
     look,
-    new_mind,
+    new_params,
     step_towards,
     talk,
 )
@@ -28,7 +27,8 @@ from paleogym.core.bits import allows
 from paleogym.core.engine import Slot
 from paleogym.core.game import Game
 from paleogym.cro_magnon.rules import actions
-from paleogym.cro_magnon.rules.deck import AGES, CARDS, CHARCOAL, CLAY, GRID, PRIMARY_WORDS
+from paleogym.cro_magnon.rules.deck import AGES, CHARCOAL, CLAY, GRID, PRIMARY_WORDS
+from paleogym.cro_magnon.rules.features import age_of
 from paleogym.cro_magnon.rules.layout import SIGHT, Message, Tables
 from paleogym.cro_magnon.rules.message import is_picture
 from paleogym.util import checks
@@ -45,46 +45,56 @@ SHARPNESS = ((1.2, 0.0), (0.6, -0.1), (1.0, 0.0), (1.2, -0.5))
 _DIGITS = len(PRIMARY_WORDS) // 2
 
 
+def blurred(sketches: Array, age: int) -> Array:
+    """(..., INK): the ink of pictures, spread over neighbouring planes and cells."""
+    across, along = BLUR[age]
+    planes = sketches[..., :INK].reshape(-1, PLANES, GRID, GRID)
+    planes = ndimage.gaussian_filter1d(planes, across, axis=1, mode="reflect" if age == CLAY else "wrap")
+    return ndimage.gaussian_filter(planes, along, axes=(2, 3)).reshape(*sketches.shape[:-1], INK)
+
+
+def log_odds(marks: Array, floor: float) -> Array:
+    """Of a mark in each place against a mark anywhere, if the share `floor` of them is spread evenly."""
+    return np.log(floor + (1 - floor) * marks / marks.mean(-1, keepdims=True))
+
+
 @cache
 def _templates() -> Array:
     """The log-odds of finding a word's ink or token in each place, against finding it anywhere."""
     templates = np.zeros_like(sketch_words())
     for age, sketches in enumerate(sketch_words()):
         if age in BLUR:
-            across, along = BLUR[age]
-            planes = sketches[..., :INK].reshape(2, CARDS, PLANES, GRID, GRID)
-            planes = ndimage.gaussian_filter1d(planes, across, axis=2, mode="reflect" if age == CLAY else "wrap")
-            marks, floor = ndimage.gaussian_filter(planes, along, axes=(3, 4)).reshape(2, CARDS, INK), FLOOR[age]
+            marks, floor = blurred(sketches, age), FLOOR[age]
             templates[age, ..., INK:] = ANIMATION_EVIDENCE * sketches[..., INK:]
         else:
             marks, floor = sketches[..., : sketches.any(axis=(0, 1)).nonzero()[0].max() + 1], TOKEN_FLOOR
-        templates[age, ..., : marks.shape[-1]] = np.log(floor + (1 - floor) * marks / marks.mean(-1, keepdims=True))
+        templates[age, ..., : marks.shape[-1]] = log_odds(marks, floor)
     return templates
 
 
-def _mind(game: Game, style: str) -> Mind:
-    tastes = np.zeros((len(AGES), len(CUES)))
-    tastes[:, SEPARATION], tastes[:, LATENESS] = style == "pragmatic", -1e-3
+def _params(game: Game, style: str) -> TalkerParams:
+    cue_weights = np.zeros((len(AGES), len(CUES)))
+    cue_weights[:, SEPARATION], cue_weights[:, LATENESS] = style == "pragmatic", -1e-3
     sharpness = np.array([first * np.arange(MOST_PARTS + 1).clip(1) ** power for first, power in SHARPNESS])
-    return new_mind(game, _templates(), sharpness, tastes)
+    return new_params(game, _templates(), sharpness, cue_weights)
 
 
 class Blind(NamedTuple):
-    mind: Mind
+    params: TalkerParams
 
 
-class Coder(NamedTuple):
-    mind: Mind
+class IndexCode(NamedTuple):
+    params: TalkerParams
 
 
 @kernel
-def _guess_blind(params: Blind, slot: Slot, tables: Tables, stream: Stream) -> int:
-    action, sight = talk(params.mind, slot, tables, stream), overlay(params.mind.seen, SIGHT)
-    if sight.speaks or not candidate_at(params.mind, 0).word or action == actions.POWA:
+def _guess_blind(control: Blind, slot: Slot, tables: Tables, stream: Stream) -> int:
+    action, sight = talk(control.params, slot, tables, stream), overlay(control.params.seen, SIGHT)
+    if sight.speaks or not candidate_at(control.params, 0).word or action == actions.POWA:
         return action
     action, seen = actions.WAIT, 0
     for place in range(tables.lineup):
-        if allows(slot.legal, actions.GUESS + place) and sight.has_hand and is_its_turn(params.mind, sight):
+        if allows(slot.legal, actions.GUESS + place) and sight.has_hand and is_its_turn(control.params, sight):
             seen += 1
             action = action if below(stream, seen) else actions.GUESS + place
     return action
@@ -103,9 +113,9 @@ def _write_code(card: int, age: int, out: Message) -> None:
 
 
 @kernel
-def _use_code(params: Coder, slot: Slot, tables: Tables, stream: Stream) -> int:
-    mind = params.mind
-    action, sight, code = look(mind, slot, tables), overlay(mind.seen, SIGHT), mind.message[0]
+def _use_code(control: IndexCode, slot: Slot, tables: Tables, stream: Stream) -> int:
+    params = control.params
+    action, sight, code = look(params, slot, tables), overlay(params.seen, SIGHT), params.message[0]
     if action >= 0:
         return action
     if sight.speaks:
@@ -114,7 +124,7 @@ def _use_code(params: Coder, slot: Slot, tables: Tables, stream: Stream) -> int:
         return action if action >= 0 and allows(slot.legal, action) else actions.WAIT
     action, nearest = actions.WAIT, np.inf
     for place in range(tables.lineup):
-        _write_code(card_of(candidate_at(mind, place).word), age_of(sight), code)
+        _write_code(card_of(candidate_at(params, place).word), age_of(sight), code)
         if sight.message.count >= code.count and allows(slot.legal, actions.GUESS + place):
             distance = 0
             for part in range(code.count):
@@ -132,7 +142,7 @@ class Control(CompiledAgent):
 
 def load_scripted(game: Game, seed: int | None, style: str | None) -> CompiledAgent:
     chosen = BEST if style is None else checks.choice(style, "style", STYLES)
-    name, mind = "heuristic" if style is None else f"heuristic:{chosen}", _mind(game, chosen)
+    name, params = "heuristic" if style is None else f"heuristic:{chosen}", _params(game, chosen)
     if chosen in ("blind", "index"):
-        return Control(name, game, seed, Blind(mind) if chosen == "blind" else Coder(mind))
-    return Talker(name, game, seed, mind)
+        return Control(name, game, seed, Blind(params) if chosen == "blind" else IndexCode(params))
+    return Talker(name, game, seed, params)

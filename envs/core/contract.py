@@ -149,6 +149,10 @@ class Rules:
         """Given the position before it. Outcomes may share a name only if they lead to the same position."""
         return f"outcome {outcome}"
 
+    def read_action(self, position: Any, seat: int, text: str) -> str | None:
+        """The name of the action that a seat means by some other text, or None. It must not depend on secrets."""
+        return None
+
     def conceals(self, position: Any, seat: int) -> bool:
         """Whether the next decision or chance outcome stays hidden from this seat, which is not the one deciding."""
         return False

@@ -1,7 +1,7 @@
 """Cro-Magnon, published by Bioviva: words got across by mime, clay, a tiny language and charcoal."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -10,7 +10,15 @@ from paleogym.cro_magnon.display import drawing, events, text, views
 from paleogym.cro_magnon.display.commentary import CroMagnonCommentary
 from paleogym.cro_magnon.display.summary import SUMMARY
 from paleogym.cro_magnon.rules import actions, choices, deck, features, knowledge, layout, moves, turns
-from paleogym.cro_magnon.rules.components import AGE_LENGTHS, ARRIVAL, MAX_SEATS, MAX_TRIBES, POWA_MODES, TRIBES
+from paleogym.cro_magnon.rules.components import (
+    AGE_LENGTHS,
+    ARRIVAL,
+    MAX_SEATS,
+    MAX_TRIBES,
+    POWA_MODES,
+    TOIFAIR_COST,
+    TRIBES,
+)
 from paleogym.cro_magnon.rules.options import Options
 from paleogym.cro_magnon.storage import positions as storage
 from paleogym.jit.structs import Named
@@ -18,6 +26,8 @@ from paleogym.util import checks
 
 
 class CroMagnon(Rules):
+    """Version 0, whose cards show the marks to send. `v1.game.CroMagnonV1` builds on it."""
+
     name = "cro_magnon"
     version = 0
     player_counts = (3, 4, 5, 6)
@@ -28,9 +38,9 @@ class CroMagnon(Rules):
     why_no_search = "a search would draw the hidden word without regard to the message, so it could learn nothing"
     summary = SUMMARY
     commentary = CroMagnonCommentary
-    Options = Options
-    position = layout.Position
-    config = layout.Tables
+    Options: ClassVar[type[Any]] = Options
+    position: type[layout.Position] = layout.Position
+    config: type[layout.Tables] = layout.TablesV0
     kernels = Kernels(
         setup=turns.setup,
         acting=choices.acting,
@@ -55,20 +65,30 @@ class CroMagnon(Rules):
         super().__init__(players, options)
         if options.costume is not None:
             checks.integer(options.costume, "costume, which is a seat,", 0, players - 1)
-        self.action_names = actions.names(options.lineup)
-        self.observation = layout.observation_for(options.lineup)
-        self.features = features.load_features()
-        self.encoded_range = features.encoded_range(options.lineup)
+        self._declare()
         task, speakers = {"single_turn": True}, 1 + options.teams
         self.roles = {"speaker": Role(task, range(speakers)), "guesser": Role(task, range(speakers, players))}
 
+    def _declare(self) -> None:
+        """The actions and the observation."""
+        self.action_names = actions.names(self.options.lineup)
+        self.observation = layout.observation_for(self.options.lineup)
+        self.features = features.load_features()
+        self.encoded_range = features.encoded_range(self.options.lineup)
+
     def configure(self, config: Any) -> None:
-        options, split = self.options, deck.SPLITS[self.options.split]
-        for key in ("teams", "lineup", "ritual", "top", "max_turns", "single_turn"):
+        self._configure_shared(config, deck.SPLITS)
+        config.toifair_cost, config.false_toipa_costs = TOIFAIR_COST, True
+        config.cross, config.clues = self.options.view == "cross", features.load_clues()
+
+    def _configure_shared(self, config: Any, splits: Mapping[str, range]) -> None:
+        options, split = self.options, splits[self.options.split]
+        config.deck, config.lineup, config.features = len(splits["all"]), options.lineup or 0, self.features
+        for key in ("teams", "ritual", "top", "max_turns", "single_turn"):
             config[key] = getattr(options, key)
         config.tribes = 1 + (self.players - 1 >> options.teams)
         config.first_card, config.cards = split.start, len(split)
-        config.cross, config.coop = options.view == "cross", self.reward == "coop"
+        config.coop = self.reward == "coop"
         config.powa = POWA_MODES.index(options.powa)
         config.costume = -1 if options.costume is None else options.costume >> options.teams
         ages = [deck.AGES.index(age) for age in options.ages]
@@ -78,7 +98,6 @@ class CroMagnon(Rules):
         for status, candidate in enumerate(config.candidates):
             candidate.open, candidate.wrong = status == layout.OPEN, status >= layout.WRONG
             candidate.naga, candidate.ouaga = status == layout.FAR, status == layout.NEAR
-        config.clues, config.features = features.load_clues(), self.features
 
     def components(self) -> dict[str, Any]:
         clues = Named(features.load_clues()[1:].reshape(len(deck.AGES), 2, deck.CARDS))
@@ -122,7 +141,7 @@ class CroMagnon(Rules):
         storage.from_dict(data, position, self.tables)
 
     def view(self, position: Any, seat: int, observation: Any) -> dict[str, Any]:
-        return views.view(position, self.tables, seat, observation)
+        return views.view(position, self.tables, seat, observation, views.marks_of(observation.clue, position.turn.age))
 
     def describe(self, view: dict[str, Any], seat: int) -> str:
         return text.describe(view, seat)

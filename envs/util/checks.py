@@ -26,6 +26,11 @@ def show(value: object) -> str:
     return _short.repr(value)
 
 
+def printable(text: str) -> str:
+    """Text with its control characters spelt out, so that it cannot steer the terminal."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
+
+
 def is_integer(value: object) -> bool:
     return isinstance(value, int | np.integer) and not isinstance(value, bool)
 

@@ -1,14 +1,16 @@
-"""The three artists' emoji, fetched from npm, and posed alike."""
+"""Four artists' emoji, fetched from npm, and posed alike."""
 
 import io
 import json
 import re
 import subprocess
 import tarfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import platformdirs
 import resvg_py
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
@@ -17,7 +19,12 @@ PACKAGES = {
     "openmoji": "openmoji@17.0.0",
     "noto": "@iconify-json/noto@1.2.9",
     "fluent": "@iconify-json/fluent-emoji-flat@1.2.6",
+    "twemoji": "@iconify-json/twemoji@1.2.5",
 }
+V0_ARTISTS = ("openmoji", "noto", "fluent")
+DOWNLOADS = platformdirs.user_cache_path("paleogym") / "emoji"
+# Things of these kinds have no upright, and the artists lay them at different angles.
+KINDS_THAT_TURN = ("tool", "food", "play")
 PIXELS = 128
 # A thing is turned only if that adds this much to its overlap with the speaker's picture.
 TURN_GAIN = 0.15
@@ -35,7 +42,9 @@ class Artists:
 
     def __init__(self, folder: Path) -> None:
         self._packages = {artist: _fetch(package, folder) for artist, package in PACKAGES.items()}
-        self._icons = {artist: json.loads(self._text(artist, "icons.json")) for artist in ("noto", "fluent")}
+        self._icons = {
+            artist: json.loads(self._text(artist, "icons.json")) for artist in PACKAGES if artist != "openmoji"
+        }
         self._codes = {
             re.sub("[^a-z0-9]+", "-", entry["annotation"].lower().replace("\u2019", "")).strip("-"): entry["hexcode"]
             for entry in json.loads(self._text("openmoji", "data/openmoji.json"))
@@ -44,12 +53,12 @@ class Artists:
     def strokes_svg(self, emoji: str) -> str:
         return self._text("openmoji", f"black/svg/{self._codes[emoji]}.svg")
 
-    def views(self, emoji: str, first: str, may_turn: bool) -> list[Artwork]:
-        """The picture by `first`, then the other two posed like it, the more alike first."""
+    def views(self, emoji: str, first: str, may_turn: bool, artists: Iterable[str] = V0_ARTISTS) -> list[Artwork]:
+        """The picture by `first`, then those of the other artists posed like it, the more alike first."""
         model = self._render(first, emoji)
         others = [
             Artwork(artist, _pose(self._render(artist, emoji), model, may_turn))
-            for artist in PACKAGES
+            for artist in artists
             if artist != first
         ]
         return [Artwork(first, model), *sorted(others, key=lambda other: -_overlap(other.image, model))]
@@ -67,8 +76,12 @@ class Artists:
                 '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
                 f'viewBox="0 0 {icon["width"]} {icon["height"]}">{icon["body"]}</svg>'
             )
-        png = resvg_py.svg_to_bytes(svg_string=svg, width=192, height=192, skip_system_fonts=True)
-        return _fill_frame(Image.open(io.BytesIO(bytes(png))).convert("RGBA"))
+        return render(svg)
+
+
+def render(svg: str) -> Image.Image:
+    png = resvg_py.svg_to_bytes(svg_string=svg, width=192, height=192, skip_system_fonts=True)
+    return _fill_frame(Image.open(io.BytesIO(bytes(png))).convert("RGBA"))
 
 
 def silhouette(image: Image.Image) -> NDArray[np.bool_]:

@@ -1,24 +1,14 @@
-"""Derive the pictures of the emoji that the deck's tables name, and deal the words of all four ages onto the cards."""
+"""Build v0's deck: derive the pictures of the emoji that its tables name, and deal the words onto the cards."""
 
-import csv
-import hashlib
-from collections.abc import Iterable
 from itertools import cycle
 from pathlib import Path
 
-import platformdirs
 import typer
-from numpy.typing import NDArray
 
-from paleogym.cro_magnon.rules.deck import AGES, CARDS, CHARCOAL, CLAY, DATA
+from paleogym.cro_magnon.rules.deck import AGES, CARDS, CHARCOAL, CLAY, DATA, read_table
 from tools.deck import charcoal, clay
-from tools.deck.artists import Artists
-
-DOWNLOADS = platformdirs.user_cache_path("paleogym") / "emoji"
-# Things of these kinds have no upright, and the artists lay them at different angles.
-KINDS_THAT_TURN = ("tool", "food", "play")
-
-Row = dict[str, str]
+from tools.deck.artists import DOWNLOADS, KINDS_THAT_TURN, Artists
+from tools.deck.tables import Row, hexadecimal, lot, write_table
 
 
 def deal(rows: list[Row]) -> list[Row]:
@@ -26,9 +16,9 @@ def deal(rows: list[Row]) -> list[Row]:
     if len(rows) != CARDS:
         raise ValueError(f"an age needs {CARDS} words, not {len(rows)}")
     splits: tuple[list[Row], ...] = ([], [], [])
-    for row, split in zip(sorted(rows, key=lambda row: (row["kind"], _lot("split", row))), cycle((0, 1, 0, 2))):
+    for row, split in zip(sorted(rows, key=lambda row: (row["kind"], lot("split", row))), cycle((0, 1, 0, 2))):
         splits[split].append(row)
-    return [row for split in splits for row in sorted(split, key=lambda row: _lot("card", row))]
+    return [row for split in splits for row in sorted(split, key=lambda row: lot("card", row))]
 
 
 def picture_row(age: int, thing: Row, artists: Artists) -> Row:
@@ -42,29 +32,7 @@ def picture_row(age: int, thing: Row, artists: Artists) -> Row:
         marks = [charcoal.lines_from_strokes(artists.strokes_svg(thing["emoji"]))]
         marks += [charcoal.lines_from_colours(view.image) for view in views[1:]]
     row |= {"emoji": thing["emoji"], "artists": " ".join(view.artist for view in views)}
-    return row | {f"view{view}": _hexadecimal(picture) for view, picture in enumerate(marks)}
-
-
-def read_table(path: Path) -> list[Row]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def write_table(path: Path, rows: list[Row]) -> None:
-    draft = path.with_suffix(".part")
-    with draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
-    draft.replace(path)
-
-
-def _lot(purpose: str, row: Row) -> bytes:
-    return hashlib.sha256(f"{purpose} {row['word']}".encode()).digest()
-
-
-def _hexadecimal(marks: Iterable[NDArray]) -> str:
-    return " ".join("".join(f"{number:x}" for number in mark) for mark in marks)
+    return row | {f"view{view}": hexadecimal(picture) for view, picture in enumerate(marks)}
 
 
 def main(downloads: Path = DOWNLOADS) -> None:

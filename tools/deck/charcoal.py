@@ -4,7 +4,6 @@ import io
 from collections.abc import Iterator
 
 import contourpy
-import numba
 import numpy as np
 import svgelements
 from numpy.typing import NDArray
@@ -13,6 +12,7 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from paleogym.cro_magnon.rules.deck import GRID, MAX_LINES
+from paleogym.jit.kernels import kernel
 from tools.deck.artists import PIXELS, silhouette
 from tools.deck.raster import distances
 
@@ -105,7 +105,7 @@ def _most_ink_first(lines: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return lines[order]
 
 
-@numba.njit(cache=True)
+@kernel(allocates=True)
 def _line_errors(stroke: Stroke, corners: NDArray[np.int64]) -> NDArray[np.float64]:
     """[end, span, a, b]: the error of one line for points end - span to end, from corner a of one to b of the other."""
     errors = np.full((len(stroke), LONGEST_LINE, 4, 4), np.inf)
@@ -127,7 +127,7 @@ def _line_errors(stroke: Stroke, corners: NDArray[np.int64]) -> NDArray[np.float
     return errors
 
 
-@numba.njit(cache=True)
+@kernel(allocates=True)
 def _cheapest_lines(
     stroke: Stroke, corners: NDArray[np.int64], errors: NDArray[np.float64], price: float
 ) -> list[tuple[int, int, int, int]]:

@@ -2,13 +2,13 @@
 
 from functools import cache
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from scipy import ndimage
 
 from paleogym.cro_magnon.rules.deck import CLAY_VOLUME, GRID, MAX_SAUSAGES, RADII, SAUSAGE_VOLUMES
+from paleogym.jit.kernels import kernel
 from tools.deck.artists import silhouette
 
 CELL = 4
@@ -24,10 +24,15 @@ ABSENT = -1
 Rows = NDArray[np.uint64]
 
 
+def shape_of(image: Image.Image) -> NDArray[np.bool_]:
+    """The picture's silhouette, small enough for the clay."""
+    side = round(min(PIXELS - 2, PIXELS * (LARGEST_AREA / GRID**2 / silhouette(image).mean()) ** 0.5) / 2) * 2
+    return silhouette(ImageOps.expand(image.resize((side, side), Image.Resampling.BOX), (PIXELS - side) // 2))
+
+
 def sausages(image: Image.Image) -> NDArray[np.uint8]:
     """(sausage, 5), best first."""
-    side = round(min(PIXELS - 2, PIXELS * (LARGEST_AREA / GRID**2 / silhouette(image).mean()) ** 0.5) / 2) * 2
-    shape = silhouette(ImageOps.expand(image.resize((side, side), Image.Resampling.BOX), (PIXELS - side) // 2))
+    shape = shape_of(image)
     # Legs, horns and the gaps between them tell shapes apart, so their pixels count for more.
     disc = np.hypot(*np.ogrid[-3:4, -3:4]) <= 3.2
     detail = ndimage.binary_closing(shape, disc) & ~shape | shape & ~ndimage.binary_opening(shape, disc)
@@ -63,7 +68,7 @@ def _spans() -> NDArray[np.int64]:
     return spans
 
 
-@numba.njit(cache=True)
+@kernel
 def _stamp(rows: Rows, mark: NDArray[np.int64], spans: NDArray[np.int64]) -> None:
     x0, y0, x1, y1, radius = mark[0], mark[1], mark[2], mark[3], mark[4]
     if radius == ABSENT:
@@ -76,7 +81,7 @@ def _stamp(rows: Rows, mark: NDArray[np.int64], spans: NDArray[np.int64]) -> Non
             rows[row] |= ~np.uint64(0) >> np.uint64(PIXELS - stop + start) << np.uint64(start)
 
 
-@numba.njit(cache=True)
+@kernel
 def _ones(bits: np.uint64) -> int:
     """LLVM knows this loop, and makes one instruction of it."""
     count = 0
@@ -86,7 +91,7 @@ def _ones(bits: np.uint64) -> int:
     return count
 
 
-@numba.njit(cache=True)
+@kernel
 def _misfit(rows: Rows, target: Rows) -> float:
     wrong = outline = 0
     above = np.uint64(0)
@@ -98,12 +103,12 @@ def _misfit(rows: Rows, target: Rows) -> float:
     return wrong + OUTLINE_PRICE * outline
 
 
-@numba.njit(cache=True)
+@kernel
 def _volume(mark: NDArray[np.int64]) -> int:
     return 0 if mark[4] == ABSENT else SAUSAGE_VOLUMES[mark[4], abs(mark[2] - mark[0]), abs(mark[3] - mark[1])]
 
 
-@numba.njit(cache=True)
+@kernel
 def _vary(mark: NDArray[np.int64], inside: NDArray[np.int64]) -> bool:
     """Change a sausage at random, and say whether it is still on the grid."""
     move, end = np.random.randint(12), 2 * np.random.randint(2)
@@ -128,7 +133,7 @@ def _vary(mark: NDArray[np.int64], inside: NDArray[np.int64]) -> bool:
     return mark[4] == ABSENT or (margin >= 0 and margin + 0.61 >= RADII[mark[4]])
 
 
-@numba.njit(cache=True)
+@kernel(allocates=True)
 def _anneal(target: Rows, inside: NDArray[np.int64], spans: NDArray[np.int64]) -> NDArray[np.int64]:
     np.random.seed(0)
     marks = np.full((MAX_SAUSAGES, 5), ABSENT)

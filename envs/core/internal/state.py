@@ -86,6 +86,9 @@ class StateInternal:
             found = self.game.action_ids.get(checks.plain(action))
             if found is not None:
                 return found
+            mover = self.player if seat is None else seat
+            if mover >= 0 and (name := self.game.rules.read_action(self.position, mover, action)) is not None:
+                return self.game.action_ids[checks.plain(name)]
         else:
             if getattr(action, "ndim", None) == 0:  # from NumPy, torch or JAX
                 action = action.item()

@@ -13,6 +13,7 @@ from paleogym.cro_magnon.display.drawing_message import (
     grid_point,
     motion,
     picture,
+    pixels,
     spoken,
     token_rows,
 )
@@ -88,6 +89,15 @@ def _pen(view: View) -> str:
     return drawn + "".join(disc(x, y, 5.5, RUST, stroke=WHITE, stroke_width=1.5, **{"class": "pen"}) for x, y in points)
 
 
+def _card_picture(view: View, side: float, opacity: float | None = None) -> str:
+    card = view["card"]
+    return (
+        pixels(card["picture"], side, opacity)
+        if "picture" in card
+        else picture(view["age"], card["marks"], side, opacity)
+    )
+
+
 def _picture_stage(view: View) -> str:
     """The speaker has the card's picture underneath, to trace, and the grid's points on top."""
     age, message, card = view["age"], view["message"], view["card"]
@@ -95,7 +105,7 @@ def _picture_stage(view: View) -> str:
     if view["covered"]:
         drawn += box(0, 0, _STAGE / 2, _STAGE / 2, CHALK)
     if card:
-        drawn += picture(age, card["marks"], _STAGE, 0.13)
+        drawn += _card_picture(view, _STAGE, 0.13)
     elif not (message["marks"] or message["pen"] or view["covered"]):
         drawn += centred(_STAGE / 2, _STAGE / 2, f"The word will appear here, {_CHANNELS[age]}", 14, FADED)
     drawn += (
@@ -145,6 +155,7 @@ def _rivals_words(view: View, x: float, y: float, width: float, height: float) -
     wrong = {guess["word"]: guess["hint"] for guess in view["wrong_guesses"]}
     missed = ", ".join(word + (f" ({hint.capitalize()})" if hint else "") for word, hint in reversed(wrong.items()))
     words = ", ".join(sorted(entry["word"] for entry in view["lineup"] if entry["status"] == "open"))
+    words = "every word of the age" if view.get("any_word") else words
     drawn = box(x, y, width, height, SHADOW)
     drawn += text(x + 10, y + 15, f"Wrong guesses: {missed or 'none'}", 12, OCHRE, bold=True, room=width - 20)
     return drawn + paragraph(
@@ -157,9 +168,10 @@ def _card(view: View, x: float, y: float, width: float, height: float) -> str:
     drawn = box(x, y, width, height, GLOW)
     if age in TOKENS:
         advice, room = "One way: " + ", ".join(map(spoken, card["marks"])), width - 24
+        advice = advice if card["marks"] else "Find your own way to show it."
     else:
         side, room = height - 12, width - height - 18
-        drawn += placed(x + width - side - 6, y + 6, box(0, 0, side, side, PAPER, 5), picture(age, card["marks"], side))
+        drawn += placed(x + width - side - 6, y + 6, box(0, 0, side, side, PAPER, 5), _card_picture(view, side))
         advice = "Trace the faint picture, or make your own. " + (
             "A sausage is two points and a thickness." + f" Then make it {card['animation']}." * bool(card["animation"])
             if age == AGES[CLAY]
@@ -210,7 +222,10 @@ def _talk(view: View) -> Iterator[str]:
     yield race.clock(view, left, _TOP, width) + _news(view, stage)
     if not view["card"]:
         yield _token_stage(view, _TOP, stage, stage, 4) if in_tokens else _picture_stage(view)
-        yield from _lineup(view, left)
+        if view.get("any_word"):
+            yield _rivals_words(view, left, _BELOW_CLOCK, width, _BOTTOM - _BELOW_CLOCK)
+        else:
+            yield from _lineup(view, left)
     elif in_tokens:
         yield _card(view, MARGIN, _TOP, stage, 92) + _token_stage(view, _TOP + 100, stage, 208, 4)
         yield _rivals_words(view, MARGIN, _TOP + 316, stage, _STAGE - 316)
@@ -242,7 +257,8 @@ def _ceremony(view: View) -> tuple[str, str]:
             return "The top has stopped", f"{toifair} If they forget it, rivals may call Toipa, and they lose a word."
         case "toipa":
             done = [f"The {when} Toifair was {'done' if it else 'missed'}." for when, it in view["toifairs"].items()]
-            stakes = "A call costs the speaker a word if either was missed, and otherwise costs the caller one."
+            stakes = "A call costs the speaker a word if either was missed"
+            stakes += "." if "any_word" in view else ", and otherwise costs the caller one."
             return "Toipa?", f"{' '.join(done)} {stakes} Then each word is a square, up to {LONGEST_MOVE}."
     return "One moment", "Chance deals the tribes, spins the top and draws each card."
 

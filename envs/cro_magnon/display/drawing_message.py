@@ -1,5 +1,6 @@
 """A message as SVG: gestures or primary words in a row, a model in clay, or a drawing in charcoal."""
 
+import re
 from collections.abc import Sequence
 
 from paleogym.cro_magnon.display.drawing_gestures import gesture
@@ -55,6 +56,17 @@ def picture(age: str, marks: Sequence[Sequence[int]], side: float, opacity: floa
         strokes = [_stroke(mark, colour, 2 * RADII[mark[4]] + extra) for colour, extra in coats for mark in marks]
     inside = placed(*grid_point(0, 0, side), *strokes, scale=cell_size(side), opacity=opacity)
     return tag("svg", inside, width=side, height=side)
+
+
+def pixels(rows: Sequence[str], side: float, opacity: float | None = None) -> str:
+    """A picture in a square at the origin, from rows with a hexadecimal shade for each pixel."""
+    layers = (
+        "".join(f"M{run.start()} {y + 0.5}H{run.end()}" for y, row in enumerate(rows) for run in re.finditer(dark, row))
+        for dark in ("[3-9a-f]+", "[7-9a-f]+", "[b-f]+")
+    )
+    drawn = (path(layer, "none", stroke=style.CHARCOAL, stroke_width=1, opacity=0.5) for layer in layers if layer)
+    rim = _RIM * cell_size(side)
+    return placed(rim, rim, *drawn, scale=(side - 2 * rim) / len(rows), opacity=opacity)
 
 
 def animation_label(animation: str | None, x: float, y: float) -> str:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from paleogym.cro_magnon.display.views import TOKENS, seats_of
+from paleogym.cro_magnon.display.views import seats_of, words_of
 from paleogym.cro_magnon.rules import cards, choices, moves, powas, talk
 from paleogym.cro_magnon.rules.components import COVER, DROP, MIRROR, SHAKE, TRIBES
-from paleogym.cro_magnon.rules.deck import AGES, load_deck
+from paleogym.cro_magnon.rules.deck import AGES, TOKENS
 from paleogym.cro_magnon.rules.layout import AGEING, DEALING, DRAWING, SHUFFLING, SPINNING, TALKING, TIMING
 from paleogym.cro_magnon.rules.top import budget_range
 
@@ -19,7 +19,7 @@ def chance_name(position: Any, tables: Any, outcome: int) -> str:
     if phase == SHUFFLING:
         return f"cut {outcome}"
     if phase == DRAWING:
-        return f"word {load_deck()[position.turn.age].words[cards.nth_open(position.record, 0, 0, outcome)]}"
+        return f"word {words_of(tables, position.turn.age)[cards.drawn_word(position.record, tables.record, outcome)]}"
     if phase == TIMING:
         return f"top {budget_range(position.turn.record, tables.record)[0] + outcome}"
     if phase == SPINNING:

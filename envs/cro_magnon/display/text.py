@@ -39,11 +39,13 @@ def _tribe(view: dict[str, Any], index: int, seat: int) -> str:
 def _card(view: dict[str, Any]) -> list[str]:
     lines, message = [], view["message"]
     if card := view["card"]:
-        lines.append(f"Your word: {card['word']}. One way to show it: {_marks(card)}. Passes left: {view['passes']}.")
+        advice = f" One way to show it: {_marks(card)}." if card["marks"] else ""
+        lines.append(f"Your word: {card['word']}.{advice} Passes left: {view['passes']}.")
     marred = [note for note in ("mirrored", "covered") if view[note]]
     lines.append(f"Message{''.join(f' ({note})' for note in marred)}: {_marks(message)}.")
-    if message["pen"]:
-        lines.append(f"Mark in progress: {'-'.join(f'({x} {y})' for x, y in message['pen'])}.")
+    for key, title in (("pen", "Mark in progress"), ("other_pen", "The other speaker's mark in progress")):
+        if message.get(key):
+            lines.append(f"{title}: {'-'.join(f'({x} {y})' for x, y in message[key])}.")
     if view["idle"]:
         lines.append(f"Steps for which the speaker has only waited or hinted: {view['idle']}.")
     if message["clay_left"] is not None:
@@ -54,9 +56,16 @@ def _card(view: dict[str, Any]) -> list[str]:
         f"{place} {each['word']}" + f" ({each['status']})" * (each["status"] != "open")
         for place, each in enumerate(view["lineup"])
     )
-    lines.append(f"Line-up: {', '.join(words)}.")
+    if not view.get("any_word"):
+        lines.append(f"Line-up: {', '.join(words)}.")
+    elif not card:
+        lines.append('Name any word of this age, as in "guess cat".')
     if view["wrong_guesses"]:
-        wrong = (f"{guess['word']} by seat {guess['seat']}" for guess in view["wrong_guesses"])
+        wrong = (
+            f"{guess['word']} by seat {guess['seat']}"
+            + f" ({guess['hint']})" * bool(view.get("any_word") and guess["hint"])
+            for guess in view["wrong_guesses"]
+        )
         lines.append(f"Wrong guesses: {', '.join(wrong)}.")
     return lines
 

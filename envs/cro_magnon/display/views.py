@@ -10,17 +10,18 @@ from paleogym.cro_magnon.rules.deck import (
     CARDS,
     CHARCOAL,
     CLAY,
-    GESTURES,
-    LANGUAGE,
     MARK_FIELDS,
-    MIME,
-    PRIMARY_WORDS,
+    TOKENS,
     load_deck,
 )
 from paleogym.cro_magnon.rules.layout import CALLING, ENDED, FAR, NEAR, PHASES, STATUSES
 from paleogym.cro_magnon.rules.top import budget_range, stops_at
+from paleogym.cro_magnon.v1.deck import load_words
 
-TOKENS = {MIME: GESTURES, LANGUAGE: PRIMARY_WORDS}
+
+def words_of(tables: Any, age: int) -> tuple[str, ...]:
+    """By card, in the deck of the game's version."""
+    return load_deck()[age].words if tables.deck == CARDS else load_words()[age]
 
 
 def seats_of(tables: Any, tribe: int) -> list[int]:
@@ -36,12 +37,16 @@ def marks_of(message: Any, age: int) -> dict[str, Any]:
     }
 
 
+def points_of(pen: Any, points: int) -> list[list[int]]:
+    return pen.reshape(2, 2)[:points].tolist()
+
+
 def message_of(message: Any, age: int) -> dict[str, Any]:
-    return marks_of(message, age) | {"pen": message.pen.reshape(2, 2)[: message.points].tolist()}
+    return marks_of(message, age) | {"pen": points_of(message.pen, message.points)}
 
 
-def wrong_guesses(position: Any) -> list[dict[str, Any]]:
-    words, count = load_deck()[position.turn.age].words, position.wrong
+def wrong_guesses(position: Any, tables: Any) -> list[dict[str, Any]]:
+    words, count = words_of(tables, position.turn.age), position.wrong
     return [
         {"word": words[card], "seat": seat, "hint": STATUSES[status] if status in (FAR, NEAR) else None}
         for card, seat in zip(position.wrong_cards[:count].tolist(), position.wrong_seats[:count].tolist(), strict=True)
@@ -49,12 +54,12 @@ def wrong_guesses(position: Any) -> list[dict[str, Any]]:
     ]
 
 
-def previous_word(position: Any) -> dict[str, Any] | None:
+def previous_word(position: Any, tables: Any) -> dict[str, Any] | None:
     if position.previous < 0:
         return None
-    age, card = divmod(int(position.previous), CARDS)
+    age, card = divmod(int(position.previous), int(tables.deck))
     solver = int(position.solver) if position.solver >= 0 else None
-    return {"word": load_deck()[age].words[card], "age": AGES[age], "solver": solver}
+    return {"word": words_of(tables, age)[card], "age": AGES[age], "solver": solver}
 
 
 def _tribe(position: Any, tables: Any, index: int) -> dict[str, Any]:
@@ -89,7 +94,7 @@ def _top(position: Any, tables: Any, observation: Any) -> dict[str, Any]:
 def _lineup(observation: Any, words: tuple[str, ...]) -> list[dict[str, Any]]:
     return [
         {
-            "word": words[(row - 1) % CARDS],
+            "word": words[(row - 1) % len(words)],
             "row": row,
             "status": "open" if is_open else "naga" if naga else "ouaga" if ouaga else "wrong" if wrong else "out",
         }
@@ -98,9 +103,10 @@ def _lineup(observation: Any, words: tuple[str, ...]) -> list[dict[str, Any]]:
     ]
 
 
-def view(position: Any, tables: Any, seat: int, observation: Any) -> dict[str, Any]:
+def view(position: Any, tables: Any, seat: int, observation: Any, card: dict[str, Any]) -> dict[str, Any]:
+    """`card` is what the speaker is shown beside its word."""
     turn, phase, age = position.turn, int(position.phase), int(position.turn.age)
-    words, tribe, speaker = load_deck()[age].words, seat >> int(tables.teams), int(position.speaker)
+    words, tribe, speaker = words_of(tables, age), seat >> int(tables.teams), int(position.speaker)
     word = int(observation.word)
 
     def suffers(effect: int) -> bool:
@@ -124,10 +130,10 @@ def view(position: Any, tables: Any, seat: int, observation: Any) -> dict[str, A
         "toifairs": {"opening": bool(turn.opened), "closing": bool(turn.closed)},
         "message": message_of(observation.message, age)
         | {"clay_left": int(observation.clay_left) if age == CLAY and position.word >= 0 else None},
-        "card": {"word": words[(word - 1) % CARDS], **marks_of(observation.clue, age)} if word else None,
+        "card": {"word": words[(word - 1) % len(words)], **card} if word else None,
         "lineup": _lineup(observation, words),
-        "wrong_guesses": wrong_guesses(position),
-        "previous": previous_word(position),
+        "wrong_guesses": wrong_guesses(position, tables),
+        "previous": previous_word(position, tables),
         "effects": [effect for effect, used in zip(EFFECTS, turn.powas.tolist(), strict=True) if used],
         "banned": TOKENS[age][turn.banned] if turn.banned >= 0 else None,
         "mirrored": suffers(MIRROR),

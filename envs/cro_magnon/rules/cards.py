@@ -5,32 +5,34 @@ The line-up is drawn first and the word from it, so that a line-up cannot point 
 
 import numpy as np
 
-from paleogym.authoring import Array, Stream, below, clear, kernel, scratch
+from paleogym.authoring import Array, Stream, Struct, below, clear, kernel, number, scratch
 from paleogym.core.chance import branch
 from paleogym.cro_magnon.rules.components import HALVE
-from paleogym.cro_magnon.rules.deck import CARDS
-from paleogym.cro_magnon.rules.layout import OPEN, USED, WRONG, Position, Tables
-from paleogym.cro_magnon.rules.seats import speaks, tribe_of
+from paleogym.cro_magnon.rules.layout import DRAWING, MAX_CARDS, OPEN, SHUFFLING, USED, WRONG, Position, Tables
+from paleogym.cro_magnon.rules.message import clear_message
+from paleogym.cro_magnon.rules.seats import tribe_of
 from paleogym.jit.intrinsics import natural
 
 _STREAM = Stream.dtype
 
 
-@kernel(inline=True)
-def row_of(age: int, view: int, card: int) -> int:
-    """A word's row in the features."""
-    return 1 + (2 * age + view) * CARDS + card
+class _Pool(Struct):
+    cards: Array = number(MAX_CARDS, MAX_CARDS)
+
+
+_POOL = _Pool.dtype
 
 
 @kernel(inline=True)
-def view_of(position: Position, tables: Tables, seat: int) -> int:
-    return 0 if speaks(position, tables, seat) else tables.cross
+def card_at(position: Position, tables: Tables, seat: int, place: int) -> int:
+    """The card that a seat names with the guess of this number."""
+    return natural(position.lineups[natural(seat), natural(place)]) if tables.lineup else natural(place)
 
 
 @kernel(inline=True)
-def status_at(position: Position, seat: int, place: int) -> int:
-    """Of the card at a place of a seat's line-up."""
-    return position.status[natural(position.lineups[natural(seat), natural(place)])]
+def all_places(tables: Tables) -> tuple[int, int]:
+    """The range of guesses: the line-up or, without one, the split."""
+    return (0, int(tables.lineup)) if tables.lineup else (int(tables.first_card), tables.first_card + tables.cards)
 
 
 @kernel
@@ -58,7 +60,7 @@ def deal_lineups(position: Position, tables: Tables) -> None:
     stream = scratch(_STREAM)
     stream.state = branch(np.uint64(position.shuffle), 0)
     position.shuffle = position.cuts = 0
-    pool = position.lineups[0]
+    pool = scratch(_POOL).cards[:]
     pile = _list_cards(position, tables, OPEN, pool, 0)
     if pile == 0:
         clear(position.status)
@@ -68,25 +70,25 @@ def deal_lineups(position: Position, tables: Tables) -> None:
     for place in range(tables.lineup):
         other = place + below(stream, (pile if place < pile else tables.cards) - place)
         pool[place], pool[other] = pool[other], pool[place]
-    clear(pool[tables.lineup :])
+        position.lineups[0, place] = pool[place]
     for seat in range(tables.players):
         reorder(position, tables, seat, 0, stream)
 
 
 @kernel
-def count_open(position: Position, seat: int, start: int, stop: int) -> int:
+def count_open(position: Position, tables: Tables, seat: int, start: int, stop: int) -> int:
     """Among these places of a seat's line-up."""
     count = 0
     for place in range(start, stop):
-        count += status_at(position, seat, place) == OPEN
+        count += position.status[card_at(position, tables, seat, place)] == OPEN
     return count
 
 
 @kernel
-def nth_open(position: Position, seat: int, start: int, rank: int) -> int:
+def nth_open(position: Position, tables: Tables, seat: int, start: int, rank: int) -> int:
     """The open card that has `rank` others between it and this place."""
-    for place in range(start, CARDS):
-        card = position.lineups[seat, place]
+    for place in range(start, all_places(tables)[1]):
+        card = card_at(position, tables, seat, place)
         if position.status[card] == OPEN:
             if rank == 0:
                 return card
@@ -95,15 +97,34 @@ def nth_open(position: Position, seat: int, start: int, rank: int) -> int:
 
 
 @kernel
+def drawn_word(position: Position, tables: Tables, outcome: int) -> int:
+    return nth_open(position, tables, 0, all_places(tables)[0], outcome)
+
+
+@kernel
 def places_left(position: Position, tables: Tables, seat: int) -> tuple[int, int]:
     """The range of its line-up in which a seat knows the word to be: all of it, but for that Powa."""
+    start, stop = all_places(tables)
     if position.word < 0 or not position.turn.powas[HALVE] or position.tribes[tribe_of(tables, seat)].card != HALVE:
-        return 0, tables.lineup
-    middle = tables.lineup // 2
-    for place in range(middle):
-        if position.lineups[seat, place] == position.word:
-            return 0, middle
-    return middle, tables.lineup
+        return start, stop
+    middle = (start + stop) // 2
+    for place in range(start, middle):
+        if card_at(position, tables, seat, place) == position.word:
+            return start, middle
+    return middle, stop
+
+
+@kernel(inline=True)
+def refill_pile(position: Position, tables: Tables) -> None:
+    """Used cards return at once if the pile has run out. With a line-up, `deal_lineups` sees to that."""
+    start, stop = all_places(tables)
+    if not tables.lineup and count_open(position, tables, 0, start, stop) == 0:
+        clear(position.status)
+
+
+@kernel(inline=True)
+def next_card(position: Position, tables: Tables) -> None:
+    position.phase = SHUFFLING if tables.lineup else DRAWING
 
 
 @kernel
@@ -116,14 +137,15 @@ def asked(position: Position) -> int:
 
 
 @kernel
-def put_away(position: Position, solver: int) -> None:
+def put_away(position: Position, tables: Tables, solver: int) -> None:
     """Show the word to all, and clear the table of its message, line-up and wrong guesses."""
     for index in range(position.wrong):
         position.status[position.wrong_cards[index]] = OPEN
     position.status[position.word] = USED
-    position.previous, position.solver = position.turn.age * CARDS + position.word, solver
+    position.previous, position.solver = position.turn.age * tables.deck + position.word, solver
     position.word, position.wrong, position.turn.idle = -1, 0, 0
     clear(position.wrong_cards)
     clear(position.wrong_seats)
-    clear(position.message)
-    clear(position.lineups)
+    clear_message(position)
+    if tables.lineup:
+        clear(position.lineups)

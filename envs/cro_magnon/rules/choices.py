@@ -1,12 +1,13 @@
 """Who decides, and what each may do. Neither changes within a step."""
 
-from paleogym.authoring import Array, allow, allow_each, kernel
+import numpy as np
+
+from paleogym.authoring import Array, Struct, allow, allow_each, kernel
 from paleogym.cro_magnon.rules import actions
-from paleogym.cro_magnon.rules.cards import asked, places_left, status_at
+from paleogym.cro_magnon.rules.cards import asked, places_left
 from paleogym.cro_magnon.rules.components import MAX_TOKENS
 from paleogym.cro_magnon.rules.deck import (
     ANIMATIONS,
-    CARDS,
     CLAY,
     GESTURES,
     GRID,
@@ -20,6 +21,7 @@ from paleogym.cro_magnon.rules.layout import (
     CALLING,
     CELLS,
     CLOSING,
+    MAX_CARDS,
     OPEN,
     OPENING,
     RESPINNING,
@@ -29,9 +31,18 @@ from paleogym.cro_magnon.rules.layout import (
 )
 from paleogym.cro_magnon.rules.message import clay_left, is_picture, volume
 from paleogym.cro_magnon.rules.powas import may_use
-from paleogym.cro_magnon.rules.seats import hand_of, speaks, tribe_of
+from paleogym.cro_magnon.rules.seats import hand_of, has_partner_pen, speaks, tribe_of
+from paleogym.jit.intrinsics import natural
+from paleogym.jit.structs import typed
 
-LEGAL_WORDS = -(-(actions.GUESS + CARDS) // 64)  # in a set of actions, with the longest line-up
+LEGAL_WORDS = -(-(actions.GUESS + MAX_CARDS) // 64)  # in the largest set of actions
+
+
+class _ActionSet(Struct):
+    bits: Array = typed(np.int64, LEGAL_WORDS)
+
+
+ACTION_SET = _ActionSet.dtype
 
 _GESTURES, _WORDS, _RADII, _ANIMATIONS = len(GESTURES), len(PRIMARY_WORDS), len(RADII), len(ANIMATIONS) - 1
 
@@ -50,6 +61,8 @@ def deciders(position: Position, tables: Tables) -> int:
     seats = 0 if phase == CALLING else 1 << hand_of(position, tables, position.speaker)
     if phase in (OPENING, RESPINNING, CLOSING):
         return seats
+    if tables.together and phase != CALLING:
+        seats = 3 << 2 * position.speaker & (1 << tables.players) - 1
     for seat in range(tables.players):
         tribe = tribe_of(tables, seat)
         has_move = may_guess(position, tables, seat)
@@ -77,7 +90,7 @@ def _forbid(legal: Array, action: int) -> None:
 
 
 @kernel
-def _allow_clay(position: Position, tables: Tables, legal: Array) -> None:
+def _allow_clay(position: Position, tables: Tables, pen: Array, points: int, legal: Array) -> None:
     """Only what leads to a sausage that the remaining clay can make."""
     message = position.message
     left = clay_left(message, position.turn, tables)
@@ -87,23 +100,25 @@ def _allow_clay(position: Position, tables: Tables, legal: Array) -> None:
             _forbid(legal, actions.ANIMATE + message.animation - 1)
     if message.count == MAX_SAUSAGES or left < tables.volumes[0, 0, 0]:
         return
-    if message.points == 2:
+    if points == 2:
         for radius in range(_RADII):
-            if volume(tables, message.pen, radius) <= left:
+            if volume(tables, pen, radius) <= left:
                 allow(legal, actions.RADIUS + radius)
-    elif message.points == 0 or tables.volumes[0, GRID - 1, GRID - 1] <= left:
+    elif points == 0 or tables.volumes[0, GRID - 1, GRID - 1] <= left:
         _allow_range(legal, actions.POINT, CELLS)
     else:
         for cell in range(CELLS):
-            if tables.volumes[0, abs(cell % GRID - message.pen[0]), abs(cell // GRID - message.pen[1])] <= left:
+            if tables.volumes[0, abs(cell % GRID - pen[0]), abs(cell // GRID - pen[1])] <= left:
                 allow(legal, actions.POINT + cell)
 
 
 @kernel
-def _allow_speech(position: Position, tables: Tables, legal: Array) -> None:
+def allow_speech(position: Position, tables: Tables, seat: int, legal: Array) -> None:
     turn, message = position.turn, position.message
-    if turn.age == CLAY:
-        _allow_clay(position, tables, legal)
+    if turn.age == CLAY and has_partner_pen(tables, seat):
+        _allow_clay(position, tables, position.partner_pen[:], position.partner_points, legal)
+    elif turn.age == CLAY:
+        _allow_clay(position, tables, message.pen[:], message.points, legal)
     elif is_picture(turn.age):
         if message.count < MAX_LINES:
             _allow_range(legal, actions.POINT, CELLS)
@@ -112,7 +127,7 @@ def _allow_speech(position: Position, tables: Tables, legal: Array) -> None:
         _allow_range(legal, first, _GESTURES if turn.age == MIME else _WORDS)
         if turn.banned >= 0:
             _forbid(legal, first + turn.banned)
-    if message.count or message.points:
+    if message.count or message.points or position.partner_points:
         allow(legal, actions.CLEAR)
     if turn.passes:
         allow(legal, actions.PASS)
@@ -121,20 +136,39 @@ def _allow_speech(position: Position, tables: Tables, legal: Array) -> None:
         allow(legal, actions.OUAGA)
 
 
+@kernel(inline=True)
+def _allow_lineup(position: Position, seat: int, start: int, stop: int, legal: Array) -> None:
+    for first in range(start, stop, 32):
+        open_places = 0
+        for place in range(min(stop - first, 32)):
+            card = position.lineups[natural(seat), natural(first + place)]
+            open_places |= int(position.status[natural(card)] == OPEN) << place
+        allow_each(legal, actions.GUESS + first, open_places)
+
+
+@kernel
+def _allow_any_word(position: Position, start: int, stop: int, legal: Array) -> None:
+    """Every split, and each half of one, is a whole number of blocks of 32 cards."""
+    for first in range(start, stop, 32):
+        open_cards = np.uint32(0)
+        for card in range(32):
+            open_cards |= np.uint32(position.status[natural(first + card)] == OPEN) << np.uint32(card)
+        allow_each(legal, actions.GUESS + first, int(np.int64(open_cards)))
+
+
 @kernel
 def allow_talk(position: Position, tables: Tables, seat: int, legal: Array) -> None:
     allow(legal, actions.WAIT)
     if tables.powa and may_use(position, tables, tribe_of(tables, seat)):
         allow(legal, actions.POWA)
     if speaks(position, tables, seat):
-        _allow_speech(position, tables, legal)
+        allow_speech(position, tables, seat, legal)
     elif may_guess(position, tables, seat):
         start, stop = places_left(position, tables, seat)
-        for first in range(start, stop, 32):
-            open_places = 0
-            for place in range(min(stop - first, 32)):
-                open_places |= int(status_at(position, seat, first + place) == OPEN) << place
-            allow_each(legal, actions.GUESS + first, open_places)
+        if tables.lineup:
+            _allow_lineup(position, seat, start, stop, legal)
+        else:
+            _allow_any_word(position, start, stop, legal)
 
 
 @kernel(inline=True)

@@ -5,6 +5,7 @@ the centres of its cells, with x to the right and y down; a mark covers whatever
 """
 
 import csv
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -40,6 +41,7 @@ PRIMARY_WORDS = (
     "hurt", "fear", "love", "noise", "in", "up", "down", "time",
 )
 # fmt: on
+TOKENS = {MIME: GESTURES, LANGUAGE: PRIMARY_WORDS}
 MAX_CLUE = 6
 
 GRID = 16
@@ -86,30 +88,33 @@ class Words:
 @cache
 def load_deck() -> tuple[Words, ...]:
     """The words of each age: row i of every age is on card i."""
-    return tuple(_pack(age, _rows(name), VIEWS[age]) for age, name in enumerate(AGES))
+    return tuple(pack_words(age, read_table(DATA / f"{name}.csv"), VIEWS[age]) for age, name in enumerate(AGES))
 
 
-def _rows(table: str) -> list[dict[str, str]]:
-    with (DATA / f"{table}.csv").open(encoding="utf-8-sig", newline="") as file:
+def read_table(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 
-def _parse_mark(age: int, text: str) -> list[int]:
+def parse_mark(age: int, text: str) -> list[int]:
     """A token is written as its name, and a line or sausage as one hexadecimal digit a number."""
     if age in (CLAY, CHARCOAL):
         return [int(digit, GRID) for digit in text]
-    return [(GESTURES if age == MIME else PRIMARY_WORDS).index(text)]
+    return [TOKENS[age].index(text)]
 
 
-def _pack(age: int, rows: list[dict[str, str]], views: int) -> Words:
+def pack_words(age: int, rows: Sequence[Mapping[str, str]], views: int) -> Words:
+    """From the rows of a table with the columns `word`, `view0` and so on, and any `kind` and `animation`."""
     marks = np.zeros((len(rows), views, MAX_MARKS[age], MARK_FIELDS[age]), np.uint8)
     lengths = np.zeros((len(rows), views), np.uint8)
     for index, row in enumerate(rows):
         for view in range(views):
-            parsed = [_parse_mark(age, text) for text in row[f"view{view}"].split()]
+            parsed = [parse_mark(age, text) for text in row[f"view{view}"].split()]
             marks[index, view, : len(parsed)] = parsed
             lengths[index, view] = len(parsed)
     animations = np.array([ANIMATIONS.index(row["animation"]) if age == CLAY else 0 for row in rows], np.uint8)
     for array in (marks, lengths, animations):
         array.flags.writeable = False
-    return Words(tuple(row["word"] for row in rows), tuple(row["kind"] for row in rows), marks, lengths, animations)
+    return Words(
+        tuple(row["word"] for row in rows), tuple(row.get("kind", "") for row in rows), marks, lengths, animations
+    )

@@ -30,17 +30,28 @@ from paleogym.cro_magnon.rules.layout import (
     SIGHT_BYTES,
     Head,
     Message,
+    SeenTable,
     Tables,
+    TablesV0,
 )
 from paleogym.cro_magnon.rules.message import is_picture
 
 _HEAD = Encoding(Head)
 _HEAD_RUNS = _HEAD.runs
 HEAD_SIZE = len(_HEAD.scale)
-CANDIDATE_SIZE = FEATURES + 4  # and its flags
+FLAGS = 4  # of a candidate
+CANDIDATE_SIZE = FEATURES + FLAGS
 
 _SHADES = 16  # of ink, so that features are the same on every processor
 _AGES, _TOKENS, _RADII, _ANIMATIONS = len(AGES), len(GESTURES), len(RADII), len(ANIMATIONS)
+
+
+@kernel(inline=True)
+def age_of(sight: SeenTable) -> int:
+    age = 0
+    for each in range(_AGES):
+        age = each if sight.age[each] else age
+    return age
 
 
 @kernel
@@ -115,30 +126,41 @@ def _is_drawable(message: Message) -> bool:
 
 
 @kernel(inline=True)
-def _look_up(tables: Tables, word: int, out: Array) -> bool:
-    if not 0 <= word < ROWS:
+def look_up(features: Array, word: int, out: Array) -> bool:
+    """Copy a word's row of the features, if there is such a row."""
+    if not 0 <= word < features.shape[0]:
         return False
-    features = tables.features[word]
-    for index in range(FEATURES):
-        out[index] = features[index]
+    row = features[word]
+    for index in range(features.shape[1]):
+        out[index] = row[index]
     return True
 
 
-@kernel
-def encode(tables: Tables, runs: Array, scale: Array, row: Array, out: Array) -> bool:
-    sight, age = overlay(row, SIGHT), 0
+@kernel(inline=True)
+def encode_message(tables: Tables, sight: SeenTable, out: Array) -> bool:
     if not _is_drawable(sight.message):
         return False
-    encode_row(_HEAD_RUNS, scale, row, out)
-    for each in range(_AGES):
-        age = each if sight.age[each] else age
-    write_features(sight.message, age, tables.radii[:], out[HEAD_SIZE : HEAD_SIZE + FEATURES])
-    sound = _look_up(tables, sight.word, out[HEAD_SIZE + FEATURES :])
-    sound &= _look_up(tables, sight.asked, out[HEAD_SIZE + 2 * FEATURES :])
-    for place in range(tables.lineup):
-        candidate = overlay(row[SIGHT_BYTES + CANDIDATE_BYTES * place :], CANDIDATE)
-        block = out[HEAD_SIZE + 3 * FEATURES + CANDIDATE_SIZE * place :]
-        sound &= _look_up(tables, candidate.word, block)
-        block[FEATURES], block[FEATURES + 1] = candidate.open, candidate.wrong
-        block[FEATURES + 2], block[FEATURES + 3] = candidate.naga, candidate.ouaga
+    write_features(sight.message, age_of(sight), tables.radii[:], out[:FEATURES])
+    return True
+
+
+@kernel(inline=True)
+def encode_candidates(features: Array, count: int, row: Array, out: Array) -> bool:
+    """Each one's features, and then its flags."""
+    sound, size = True, features.shape[1]
+    for place in range(count):
+        candidate, block = overlay(row[CANDIDATE_BYTES * place :], CANDIDATE), out[(size + FLAGS) * place :]
+        sound &= look_up(features, candidate.word, block)
+        block[size], block[size + 1] = candidate.open, candidate.wrong
+        block[size + 2], block[size + 3] = candidate.naga, candidate.ouaga
     return sound
+
+
+@kernel
+def encode(tables: TablesV0, runs: Array, scale: Array, row: Array, out: Array) -> bool:
+    sight = overlay(row, SIGHT)
+    encode_row(_HEAD_RUNS, scale, row, out)
+    sound = encode_message(tables, sight, out[HEAD_SIZE:])
+    sound &= look_up(tables.features, sight.word, out[HEAD_SIZE + FEATURES :])
+    sound &= look_up(tables.features, sight.asked, out[HEAD_SIZE + 2 * FEATURES :])
+    return sound & encode_candidates(tables.features, tables.lineup, row[SIGHT_BYTES:], out[HEAD_SIZE + 3 * FEATURES :])

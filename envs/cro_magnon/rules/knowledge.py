@@ -1,33 +1,34 @@
 """What each seat knows: its observation, and redrawing the secrets."""
 
-import numpy as np
-
-from paleogym.authoring import Array, Stream, Struct, below, clear, copy_into, kernel, overlay, scratch
+from paleogym.authoring import Array, Stream, below, clear, copy_into, kernel, overlay, scratch
 from paleogym.core.bits import count_legal, nth_legal
 from paleogym.cro_magnon.rules import actions
-from paleogym.cro_magnon.rules.cards import asked, count_open, nth_open, places_left, reorder, row_of, view_of
-from paleogym.cro_magnon.rules.choices import LEGAL_WORDS, allow_talk
+from paleogym.cro_magnon.rules.cards import asked, count_open, nth_open, places_left, reorder
+from paleogym.cro_magnon.rules.choices import ACTION_SET, allow_talk
 from paleogym.cro_magnon.rules.components import COVER, MIRROR
-from paleogym.cro_magnon.rules.deck import CLAY
-from paleogym.cro_magnon.rules.layout import CALLING, CUT_PLACES, DRAWING, SIGHT, WIDEST_SIGHT, Position, Sight, Tables
-from paleogym.cro_magnon.rules.message import clay_left, cover_quarter, mirror
+from paleogym.cro_magnon.rules.deck import CARDS, CLAY
+from paleogym.cro_magnon.rules.layout import (
+    CALLING,
+    CUT_PLACES,
+    DRAWING,
+    SIGHT,
+    WIDEST_SIGHT,
+    Position,
+    SeenTable,
+    Tables,
+    TablesV0,
+)
+from paleogym.cro_magnon.rules.message import clay_left, cover_quarter, lift_partner_pen, mirror
 from paleogym.cro_magnon.rules.powas import is_entitled, suffers
 from paleogym.cro_magnon.rules.seats import clockwise, hand_of, speaks, tribe_of
 from paleogym.cro_magnon.rules.top import budget_range, stops_at, wobble
 from paleogym.jit.intrinsics import natural
-from paleogym.jit.structs import typed
-
-
-class _Legal(Struct):
-    bits: Array = typed(np.int64, LEGAL_WORDS)
-
-
-_LEGAL = _Legal.dtype
 
 
 @kernel(inline=True)
-def _observe_table(position: Position, tables: Tables, own: int, out: Sight) -> None:
-    turn = position.turn
+def observe_table(position: Position, tables: Tables, seat: int, out: SeenTable) -> None:
+    turn, own = position.turn, tribe_of(tables, seat)
+    out.speaks, out.has_hand = own == position.speaker, seat == hand_of(position, tables, own)
     out.gone = turn.gone
     out.turns_left = 0 if tables.single_turn else tables.max_turns - position.turns
     if position.phase <= CALLING:
@@ -48,27 +49,19 @@ def _observe_table(position: Position, tables: Tables, own: int, out: Sight) -> 
             seen.powa[tribe.card] = 1
 
 
-@kernel
-def observe(position: Position, tables: Tables, seat: int, row: Array) -> None:
-    out, age, own = overlay(row, SIGHT), position.turn.age, tribe_of(tables, seat)
-    _observe_table(position, tables, own, out)
-    out.speaks, out.has_hand = own == position.speaker, seat == hand_of(position, tables, own)
-    if position.word < 0:
-        return
+@kernel(inline=True)
+def observe_message(position: Position, tables: Tables, seat: int, out: SeenTable) -> None:
     copy_into(out.message, position.message)
     if suffers(position, tables, seat, COVER):
         cover_quarter(out.message)
     if suffers(position, tables, seat, MIRROR):
-        mirror(out.message, age)
-    if age == CLAY:
+        mirror(out.message, position.turn.age)
+    if position.turn.age == CLAY:
         out.clay_left = clay_left(out.message, position.turn, tables)
-    first_row, question = row_of(age, view_of(position, tables, seat), 0), asked(position)
-    if out.speaks:
-        out.word = first_row + position.word
-        copy_into(out.clue, tables.clues[out.word])
-    if question >= 0:
-        out.asked = first_row + question
-    lineup = overlay(row, WIDEST_SIGHT).lineup
+
+
+@kernel(inline=True)
+def observe_lineup(position: Position, tables: Tables, seat: int, first_row: int, lineup: Array) -> None:
     for place in range(tables.lineup):
         card = natural(position.lineups[seat, place])
         copy_into(lineup[place], tables.candidates[natural(position.status[card])])
@@ -77,6 +70,24 @@ def observe(position: Position, tables: Tables, seat: int, row: Array) -> None:
     if stop - start < tables.lineup:
         for place in range(tables.lineup):
             lineup[place].open &= start <= place < stop
+
+
+@kernel
+def observe(position: Position, tables: TablesV0, seat: int, row: Array) -> None:
+    """v0's observation, in which the speaker has its card's marks."""
+    out = overlay(row, SIGHT)
+    observe_table(position, tables, seat, out)
+    if position.word < 0:
+        return
+    observe_message(position, tables, seat, out)
+    view, question = 0 if out.speaks else tables.cross, asked(position)
+    first_row = 1 + (2 * position.turn.age + view) * CARDS
+    if out.speaks:
+        out.word = first_row + position.word
+        copy_into(out.clue, tables.clues[out.word])
+    if question >= 0:
+        out.asked = first_row + question
+    observe_lineup(position, tables, seat, first_row, overlay(row, WIDEST_SIGHT).lineup)
 
 
 @kernel
@@ -94,7 +105,7 @@ def _redraw_budget(position: Position, tables: Tables, stream: Stream) -> None:
 
 @kernel
 def _redraw_moves(position: Position, tables: Tables, observer: int, stream: Stream) -> None:
-    legal = scratch(_LEGAL).bits[:]
+    legal = scratch(ACTION_SET).bits[:]
     for seat in range(tables.players):
         if seat == observer or not position.given >> seat & 1:
             continue
@@ -114,11 +125,13 @@ def resample(position: Position, tables: Tables, observer: int, stream: Stream) 
     position.shuffle = below(stream, CUT_PLACES**position.cuts)
     if position.word >= 0 and not speaks(position, tables, observer):
         start, stop = places_left(position, tables, observer)
-        position.word = nth_open(position, observer, start, below(stream, count_open(position, observer, start, stop)))
+        rank = below(stream, count_open(position, tables, observer, start, stop))
+        position.word = nth_open(position, tables, observer, start, rank)
     if position.word >= 0 or position.phase == DRAWING:
         for seat in range(tables.players):
             if seat != observer:
                 reorder(position, tables, seat, observer, stream)
     if suffers(position, tables, observer, COVER):
         cover_quarter(position.message)
+        lift_partner_pen(position)
     _redraw_moves(position, tables, observer, stream)

@@ -1,4 +1,4 @@
-"""The records of Cro-Magnon: position, tables and observation."""
+"""The records of Cro-Magnon: position, tables and observation. `v1/layout.py` widens them for its deck."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -13,6 +13,7 @@ from paleogym.cro_magnon.rules.components import (
     FREEZE_TIME,
     MAX_SEATS,
     MAX_TRIBES,
+    TOIFAIR_COST,
     TRIBE_COUNT,
     WOBBLES,
     WRONG_GUESSES,
@@ -25,6 +26,7 @@ MIN_TOP, MAX_TOP = 40, 600
 MAX_TICKS = 900  # more than the longest top, lengthened, and the step that outlasts it
 MAX_WORDS = 90  # in one turn
 MAX_WRONG = WRONG_GUESSES + 1
+MAX_CARDS = 512  # in the deck of any version
 
 PHASES = (
     *("opening", "respin", "talking", "closing", "toipa"),  # seats decide
@@ -91,6 +93,9 @@ class Position(Struct):
     tribes: Sequence[Tribe] = nested(Tribe, MAX_TRIBES)
     turn: Turn = nested(Turn)
     message: Message = nested(Message)
+    # Where a pair speaks together, the odd seat's mark in progress. The message's pen is the even seat's.
+    partner_pen: Array = number(GRID - 1, 4)
+    partner_points: int = number(2)
     wrong: int = number(MAX_WRONG)  # guesses at this card
     wrong_cards: Array = number(CARDS - 1, MAX_WRONG)
     wrong_seats: Array = number(MAX_SEATS - 1, MAX_WRONG)
@@ -111,12 +116,18 @@ class Candidate(Struct):
 
 
 class Tables(Config):
+    """What the rules of every version read."""
+
     tribes: int = number(MAX_TRIBES)
     teams: int = flag()  # seat >> teams is a seat's tribe
-    lineup: int = number(CARDS)
-    first_card: int = number(CARDS)  # of the split
-    cards: int = number(CARDS)
-    cross: int = flag()  # the guessers' view
+    lineup: int = number(CARDS)  # 0 if any word may be named; a card's place is then its number
+    deck: int = number(MAX_CARDS)  # cards
+    first_card: int = number(MAX_CARDS)  # of the split
+    cards: int = number(MAX_CARDS)
+    toifair_cost: int = number(TOIFAIR_COST)  # of the opening one, in ticks
+    false_toipa_costs: int = flag()
+    together: int = flag()  # both of a pair speak in every step
+    needs_guessers: int = flag()  # a turn ends when nobody can guess any more
     ritual: int = flag()
     powa: int = number(2)
     costume: int = number(MAX_TRIBES, low=-1)  # a tribe, or -1
@@ -129,6 +140,10 @@ class Tables(Config):
     volumes: Array = number(1000, len(RADII), GRID, GRID)  # see deck.SAUSAGE_VOLUMES
     radii: Array = typed(np.float64, len(RADII))
     candidates: Sequence[Candidate] = nested(Candidate, len(STATUSES))  # what each status shows of a card
+
+
+class TablesV0(Tables):
+    cross: int = flag()  # the guessers' view
     clues: Sequence[Message] = nested(Message, ROWS)
     features: Array = typed(np.float32, ROWS, FEATURES)
 
@@ -144,8 +159,8 @@ class SeenTribe(Struct):
     powa: Array = flag(EFFECTS)  # its own, where the mode lets it use one in this turn
 
 
-class Head(Struct):
-    """The part of an observation that `encode` only scales."""
+class SeenTable(Struct):
+    """The start of every version's observation."""
 
     gone: int = number(MAX_TICKS, typical=120)
     longest: int = number(MAX_TICKS, typical=120)  # that the top can last
@@ -165,6 +180,11 @@ class Head(Struct):
     banned: int = number(len(GESTURES))  # 1 + the token, or 0
     tribes: Sequence[SeenTribe] = nested(SeenTribe, MAX_TRIBES)  # the observer's, then clockwise
     message: Message = nested(Message)
+
+
+class Head(SeenTable):
+    """The part of v0's observation that `encode` only scales."""
+
     clue: Message = nested(Message)  # the speaker's view of the word; blank for guessers
 
 

@@ -3,7 +3,7 @@
 from paleogym.authoring import Array, clear, kernel
 from paleogym.cro_magnon.rules.components import EMBEZZLE
 from paleogym.cro_magnon.rules.deck import CHARCOAL, CLAY, CLAY_VOLUME, GRID
-from paleogym.cro_magnon.rules.layout import Message, Tables, Turn
+from paleogym.cro_magnon.rules.layout import Message, Position, Tables, Turn
 from paleogym.jit.intrinsics import natural
 
 _EDGE = GRID - 1
@@ -31,6 +31,26 @@ def clay_left(message: Message, turn: Turn, tables: Tables) -> int:
 def lift_pen(message: Message) -> None:
     clear(message.pen)
     message.points = 0
+
+
+@kernel(inline=True)
+def lift_partner_pen(position: Position) -> None:
+    clear(position.partner_pen)
+    position.partner_points = 0
+
+
+@kernel(inline=True)
+def clear_message(position: Position) -> None:
+    clear(position.message)
+    lift_partner_pen(position)
+
+
+@kernel
+def swap_pens(position: Position) -> None:
+    message = position.message
+    message.points, position.partner_points = position.partner_points, message.points
+    for index in range(4):
+        message.pen[index], position.partner_pen[index] = position.partner_pen[index], message.pen[index]
 
 
 @kernel(inline=True)

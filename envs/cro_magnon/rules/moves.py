@@ -2,9 +2,9 @@
 
 from paleogym.authoring import count_bits, kernel, nth_bit
 from paleogym.cro_magnon.rules import actions
-from paleogym.cro_magnon.rules.cards import count_open, deal_lineups, nth_open
+from paleogym.cro_magnon.rules.cards import all_places, count_open, deal_lineups, drawn_word, next_card
 from paleogym.cro_magnon.rules.choices import acting
-from paleogym.cro_magnon.rules.components import SPIN_ODDS, TOIFAIR_COST, TRIBE_COUNT
+from paleogym.cro_magnon.rules.components import SPIN_ODDS, TRIBE_COUNT
 from paleogym.cro_magnon.rules.layout import (
     AGEING,
     CALLING,
@@ -33,7 +33,7 @@ def apply(position: Position, tables: Tables, seat: int, action: int) -> None:
     turn, phase = position.turn, position.phase
     if phase == OPENING:
         turn.opened = action == actions.TOIFAIR
-        turn.gone = TOIFAIR_COST * turn.opened
+        turn.gone = tables.toifair_cost * turn.opened
         position.phase = SPINNING
     elif phase == RESPINNING:
         turn.respun = action == actions.SPIN
@@ -81,7 +81,10 @@ def chance_count(position: Position, tables: Tables) -> int:
         return most - least + 1
     if phase == SHUFFLING:
         return CUT_PLACES
-    return count_open(position, 0, 0, tables.lineup) if phase == DRAWING else ways_to_settle(position, tables)
+    if phase == DRAWING:
+        start, stop = all_places(tables)
+        return count_open(position, tables, 0, start, stop)
+    return ways_to_settle(position, tables)
 
 
 @kernel
@@ -101,7 +104,7 @@ def apply_chance(position: Position, tables: Tables, outcome: int) -> None:
         position.phase = RESPINNING if turn.failed and not turn.respun else TIMING
     elif phase == TIMING:
         turn.budget = budget_range(turn, tables)[0] + outcome
-        position.phase = SHUFFLING
+        next_card(position, tables)
     elif phase == SHUFFLING:
         position.shuffle = position.shuffle * CUT_PLACES + outcome
         position.cuts += 1
@@ -109,7 +112,7 @@ def apply_chance(position: Position, tables: Tables, outcome: int) -> None:
             deal_lineups(position, tables)
             position.phase = DRAWING
     elif phase == DRAWING:
-        position.word = nth_open(position, 0, 0, outcome)
+        position.word = drawn_word(position, tables, outcome)
         position.phase = TALKING
     else:
         settle(position, tables, outcome)

@@ -27,6 +27,20 @@ def _ages(value: Any) -> list[str]:
     return [age for age in AGES if age in chosen]
 
 
+def check_shared_options(options: Any) -> None:
+    """Check and tidy the options that mean the same in every version."""
+    options.ages = _ages(options.ages)
+    options.split = checks.choice(options.split, "split", SPLITS)
+    options.top = checks.integer(options.top, "top", MIN_TOP, MAX_TOP)
+    options.ritual = checks.boolean(options.ritual, "ritual")
+    options.powa = checks.choice(options.powa, "powa", POWA_MODES)
+    options.teams = checks.boolean(options.teams, "teams")
+    if options.costume is not None:
+        options.costume = checks.integer(options.costume, "costume, which is a seat,", 0, MAX_SEATS - 1)
+    options.max_turns = checks.integer(options.max_turns, "max_turns", 1, MAX_TURNS)
+    options.single_turn = checks.boolean(options.single_turn, "single_turn")
+
+
 @dataclass
 class Options:
     ages: Any = AGES
@@ -42,15 +56,6 @@ class Options:
     single_turn: bool = False
 
     def __post_init__(self) -> None:
-        self.ages = _ages(self.ages)
-        self.split = checks.choice(self.split, "split", SPLITS)
+        check_shared_options(self)
         self.view = checks.choice(self.view, "view", ("cross", "same"))
         self.lineup = checks.integer(self.lineup, f"lineup, with split={self.split!r},", 2, len(SPLITS[self.split]))
-        self.top = checks.integer(self.top, "top", MIN_TOP, MAX_TOP)
-        self.ritual = checks.boolean(self.ritual, "ritual")
-        self.powa = checks.choice(self.powa, "powa", POWA_MODES)
-        self.teams = checks.boolean(self.teams, "teams")
-        if self.costume is not None:
-            self.costume = checks.integer(self.costume, "costume, which is a seat,", 0, MAX_SEATS - 1)
-        self.max_turns = checks.integer(self.max_turns, "max_turns", 1, MAX_TURNS)
-        self.single_turn = checks.boolean(self.single_turn, "single_turn")

@@ -18,7 +18,7 @@ from paleogym.cro_magnon.rules.components import (
 )
 from paleogym.cro_magnon.rules.deck import CLAY
 from paleogym.cro_magnon.rules.layout import Position, Tables
-from paleogym.cro_magnon.rules.message import clay_left, is_picture, lift_pen, remove_mark
+from paleogym.cro_magnon.rules.message import clay_left, is_picture, lift_partner_pen, lift_pen, remove_mark
 from paleogym.cro_magnon.rules.seats import clockwise, tribe_of, win_word
 
 
@@ -76,6 +76,7 @@ def use(position: Position, tables: Tables, tribe: int) -> None:
     turn.powas[effect] = 1
     if effect == EMBEZZLE and turn.age == CLAY:
         lift_pen(message)
+        lift_partner_pen(position)
         while clay_left(message, turn, tables) < 0:
             remove_mark(message, message.count - 1)
     elif effect == EMBEZZLE:

@@ -22,6 +22,11 @@ def hand_of(position: Position, tables: Tables, tribe: int) -> int:
 
 
 @kernel(inline=True)
+def has_partner_pen(tables: Tables, seat: int) -> bool:
+    return tables.together != 0 and seat & 1 == 1
+
+
+@kernel(inline=True)
 def clockwise(tables: Tables, tribe: int, steps: int) -> int:
     reached = tribe + steps
     return natural(reached - tables.tribes if reached >= tables.tribes else reached)

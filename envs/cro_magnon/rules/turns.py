@@ -102,8 +102,10 @@ def stop_top(position: Position, tables: Tables) -> None:
 
 @kernel
 def judge_toipas(position: Position, tables: Tables) -> None:
-    """A missed Toifair costs the speaker one word if anyone calls it. A false call costs its tribe one."""
+    """A missed Toifair costs the speaker one word if anyone calls it. In v0, a false call costs its tribe one."""
     missed, losers = not (position.turn.opened and position.turn.closed), 0
+    if not (missed or tables.false_toipa_costs):
+        return
     for seat in range(tables.players):
         if position.given >> seat & 1 and position.moves[seat] == actions.TOIPA:
             losers |= 1 << (position.speaker if missed else tribe_of(tables, seat))

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from paleogym.cro_magnon.display.views import TOKENS
 from paleogym.cro_magnon.rules import actions, choices
 from paleogym.cro_magnon.rules.components import (
     ARRIVAL,
@@ -17,10 +16,9 @@ from paleogym.cro_magnon.rules.components import (
     FREEZE,
     FREEZE_TIME,
     MAX_TOKENS,
-    TOIFAIR_COST,
     WRONG_GUESSES,
 )
-from paleogym.cro_magnon.rules.deck import CHARCOAL, CLAY, CLAY_VOLUME, MAX_LINES, MAX_SAUSAGES, SAUSAGE_VOLUMES
+from paleogym.cro_magnon.rules.deck import CHARCOAL, CLAY, CLAY_VOLUME, MAX_LINES, MAX_SAUSAGES, SAUSAGE_VOLUMES, TOKENS
 from paleogym.cro_magnon.rules.layout import (
     AGEING,
     CALLING,
@@ -46,8 +44,8 @@ _BEFORE_THE_TOP = (DEALING, AGEING, OPENING, SPINNING, RESPINNING, TIMING)
 _WHILE_IT_SPINS = (SHUFFLING, DRAWING, TALKING, SETTLING)
 
 
-def has_lineups(position: Any) -> bool:
-    return int(position.phase) in (DRAWING, TALKING, SETTLING)
+def has_lineups(position: Any, tables: Any) -> bool:
+    return bool(tables.lineup) and int(position.phase) in (DRAWING, TALKING, SETTLING)
 
 
 def _check_race(position: Any, tables: Any) -> None:
@@ -81,7 +79,7 @@ def _check_turn(position: Any, tables: Any) -> None:
     else:
         possible(turn.budget == 0, "a top that is not spinning has no budget")
     if phase in _BEFORE_THE_TOP or phase >= ENDED:
-        possible(turn.gone == TOIFAIR_COST * turn.opened, "no time passes unless the top is spinning")
+        possible(turn.gone == tables.toifair_cost * turn.opened, "no time passes unless the top is spinning")
         possible(not turn.powas.any() and not position.status.any(), "no Powa or card is used before the spin")
     possible(phase != RESPINNING or (turn.failed and not turn.respun), "only a first failed spin may be redone")
     most_words = turn.gone // CARD_COST + turn.powas[EMBEZZLE]
@@ -112,7 +110,14 @@ def _check_cards(position: Any, tables: Any) -> None:
     possible(position.phase == SHUFFLING or not position.cuts, "there are cuts only while shuffling")
     possible((position.word >= 0) == (position.phase in (TALKING, SETTLING)), "there is a word only while talking")
     possible(position.word >= 0 or not (position.wrong or position.turn.idle), "no word is there to guess or wait for")
-    if not has_lineups(position):
+    guessers = position.wrong_seats[: position.wrong] >> tables.teams
+    possible((guessers != position.speaker).all(), "the speaker has made a guess")
+    if not tables.lineup:
+        possible(position.phase != SHUFFLING, "there is no line-up to shuffle")
+        possible(position.word < 0 or position.word in split, "the word is outside the split")
+        possible(position.word < 0 or position.status[position.word] == OPEN, "the word is used or wrongly guessed")
+        possible((position.status[split.start : split.stop] == OPEN).any(), "the pile is empty")
+    if not has_lineups(position, tables):
         return
     first, *others = (set(order) for order in position.lineups[: tables.players, : tables.lineup].tolist())
     possible(len(first) == tables.lineup and all(other == first for other in others), "the line-ups must be one set")
@@ -120,16 +125,16 @@ def _check_cards(position: Any, tables: Any) -> None:
     candidates = {card for card in first if position.status[card] == OPEN}
     possible(position.word in candidates if position.word >= 0 else candidates, "the word must be open in the line-up")
     possible(set(position.wrong_cards[: position.wrong].tolist()) <= first, "a wrong guess is not in the line-up")
-    guessers = position.wrong_seats[: position.wrong] >> tables.teams
-    possible((guessers != position.speaker).all(), "the speaker has made a guess")
 
 
-def _check_message(position: Any) -> None:
+def _check_message(position: Any, tables: Any) -> None:
     message, age = position.message, int(position.turn.age)
     most, points = {CLAY: (MAX_SAUSAGES, 2), CHARCOAL: (MAX_LINES, 1)}.get(age, (MAX_TOKENS, 0))
-    possible(position.word >= 0 or not (message.count or message.points), "there is a message but no word")
-    possible(message.count + (message.points > 0) <= most, f"a message of this age has {most} marks at most")
-    possible(message.points <= points, "the pen has too many points for this age")
+    pens = max(message.points, position.partner_points)
+    begun = pens > 0 and not tables.together  # where two draw at once, one may finish the last mark before the other
+    possible(position.word >= 0 or not (message.count or pens), "there is a message but no word")
+    possible(message.count + begun <= most, f"a message of this age has {most} marks at most")
+    possible(pens <= points, "the pen has too many points for this age")
     possible(not message.animation or (age == CLAY and message.count), "only a model of clay is animated")
     if age == CLAY:
         x0, y0, x1, y1, radius = message.marks[: message.count].T
@@ -160,5 +165,5 @@ def check(position: Any, tables: Any) -> None:
     _check_race(position, tables)
     _check_turn(position, tables)
     _check_cards(position, tables)
-    _check_message(position)
+    _check_message(position, tables)
     _check_moves(position, tables)  # last, since it runs kernels
