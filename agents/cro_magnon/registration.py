@@ -4,8 +4,10 @@ from pathlib import Path
 
 from paleogym.agents.cro_magnon.network import trained_talker
 from paleogym.agents.cro_magnon.scripted import load_scripted
+from paleogym.agents.cro_magnon.v1 import network, scripted
 from paleogym.agents.registry import register
 from paleogym.cro_magnon import CroMagnon
+from paleogym.cro_magnon.v1.game import CroMagnonV1
 
 CHAMPION_V0 = Path(__file__).parent / "weights" / "champion-v0.safetensors"
 
@@ -14,4 +16,10 @@ register(
     champion=CHAMPION_V0,
     others={"champion-v0": CHAMPION_V0, "heuristic": lambda name, game, seed, style: load_scripted(game, seed, style)},
     networks={"talk": trained_talker},
+)
+
+register(
+    CroMagnonV1,
+    others={"heuristic": scripted.load_scripted},
+    networks={"talk": network.trained_talker},
 )

@@ -67,6 +67,20 @@ def sketch_parts(messages: Array, age: int) -> Array:
     return out
 
 
+@kernel
+def _sketch_whole(messages: Array, age: int, ink: Array, out: Array) -> None:
+    for index in range(len(messages)):
+        for part in range(count_parts(messages[index])):
+            add_part(messages[index], part, age, ink, out[index])
+
+
+def sketch_messages(messages: Array, age: int) -> Array:
+    """(message, SIZE): the sum of each one's parts."""
+    out = np.zeros((len(messages), SIZE), np.float32)
+    _sketch_whole(np.ascontiguousarray(messages), age, np.zeros(CELLS, np.float32), out)
+    return out
+
+
 @cache
 def sketch_words() -> Array:
     """(age, view, card, SIZE): what each word looks like, which is all that a template is made from."""

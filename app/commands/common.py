@@ -9,6 +9,7 @@ from rich.console import Console
 from paleogym.app.commands.game_files import rules_named
 from paleogym.core.game import Game
 from paleogym.util import checks
+from paleogym.util.checks import printable as printable
 
 GAME_HELP = "A game, such as stone_age, or the file.py of your own, which is run."
 GameName = Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP, show_default=False)]
@@ -25,11 +26,6 @@ RayAddress = Annotated[
 # Results go to standard output; progress and errors go to standard error.
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
-
-
-def printable(text: str) -> str:
-    """Text with its control characters spelt out, so that it cannot steer the terminal."""
-    return "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
 
 
 def parse_options(pairs: list[str] | None, flag: str = "--option") -> dict[str, Any]:

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import paleogym
-from paleogym.benchmarks.evaluation.cro_magnon.communication import evaluate
-from paleogym.benchmarks.evaluation.cro_magnon.first_guesses import first_guesses, words_solved
+from paleogym.benchmarks.evaluation.cro_magnon import evaluate
+from paleogym.benchmarks.evaluation.cro_magnon.v0.first_guesses import first_guesses, words_solved
 from paleogym.testing.play import samples
 
 pytestmark = pytest.mark.xdist_group("talk")
@@ -71,7 +71,11 @@ def test_a_users_bot_is_evaluated_beside_the_controls():
         def act(self, state):
             return "wait" if state.view(state.player)["phase"] == "talking" else state.legal_actions()[0]
 
-    result = evaluate([Silent, "heuristic"], None, {"ages": "language", "view": "same", "top": 60}, 12, 0)
+    result = evaluate(
+        paleogym.load("cro_magnon", split="test", ages="language", view="same", top=60),
+        [Silent, "heuristic"],
+        trials=12,
+    )
     silent, scripted, blind, index = result.rows
     assert (silent.speaker.mean, silent.guesser.mean, silent.topographic_similarity) == (0, 0, None)
     assert (scripted.topographic_similarity > 0.3, blind.agent, index.together.mean) == (True, "heuristic:blind", 1)

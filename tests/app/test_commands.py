@@ -38,7 +38,7 @@ def test_options_are_read_as_people_type_them():
         ("train stone_age --method talk --out run", "talk cannot learn stone_age"),
         ("train stone_age --settings none.toml --out run", "none.toml: there is no such file"),
         ("train stone_age --device abacus --out run", "the device 'abacus' cannot be used"),
-        ("evaluate stone_age", "choose from cro_magnon"),
+        ("evaluate stone_age", "no game of communication"),
         ("evaluate cro_magnon --picture none/x.svg", "--picture must be"),
         ("evaluate cro_magnon --trials 0", "trials must be"),
         ("train stone_age --resume --out run", "there is no checkpoint at run"),

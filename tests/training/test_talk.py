@@ -5,7 +5,7 @@ import torch
 import paleogym
 from paleogym.agents.cro_magnon.network import templates_of
 from paleogym.agents.cro_magnon.sketches import sketch_words
-from paleogym.benchmarks.evaluation.cro_magnon.first_guesses import first_guesses
+from paleogym.benchmarks.evaluation.cro_magnon.v0.first_guesses import first_guesses
 from paleogym.cro_magnon.rules.deck import AGES
 from paleogym.cro_magnon.rules.features import load_clues
 from paleogym.training.learner import Progress

@@ -1,28 +1,31 @@
 """The evaluation of Cro-Magnon's players: with strangers, with themselves, and with their messages swapped."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
+from rich.table import Table
 from scipy import stats
 from scipy.spatial.distance import pdist
 
 from paleogym import agents
 from paleogym.agents.cro_magnon.sketches import sketch_parts, sketch_words
-from paleogym.benchmarks.evaluation.cro_magnon.first_guesses import Trials, first_guesses, words_solved
+from paleogym.benchmarks.evaluation.cro_magnon.files import write_lines, write_sheet
+from paleogym.benchmarks.evaluation.cro_magnon.v0.first_guesses import Trials, first_guesses, words_solved
 from paleogym.benchmarks.tournament.intervals import win_interval
 from paleogym.core.game import Game
 from paleogym.cro_magnon import CroMagnon
 from paleogym.cro_magnon.display.views import marks_of
 from paleogym.cro_magnon.rules.deck import AGES, SPLITS, load_deck
 from paleogym.jit.structs import Named
-from paleogym.util import checks
+from paleogym.util.checks import printable
 
 PARTNER = "heuristic"
 CONTROLS = ("heuristic:blind", "heuristic:index")
-MAX_TRIALS, MAX_AGENTS = 100_000, 16
+_RATES = ("speaker", "guesser", "together", "on_training_words", "swapped")
 SAMPLES = 6  # messages kept of each agent in each age
 
 
@@ -56,6 +59,46 @@ class Evaluation:
     rows: list[Row]
     agents: list[str]
     cross_play: list[list[float]]  # [speaker][guesser] of `agents`, over all the ages
+
+    def to_dict(self) -> dict[str, Any]:
+        rows = [asdict(row) | {key: getattr(row, key)._asdict() for key in _RATES} for row in self.rows]
+        return asdict(self) | {"rows": rows}
+
+    def tables(self) -> list[str | Table]:
+        parts: list[str | Table] = [
+            f"Right first guesses in {self.trials:,} cards, with split={self.options['split']} and "
+            f"view={self.options['view']}. Chance is {self.chance:.1%}.\n"
+            "The headline is `speaker` and `guesser`, where the partner is `heuristic`."
+        ]
+        for agent in dict.fromkeys(row.agent for row in self.rows):
+            table = Table("age", title=f"\n{printable(agent)}", title_justify="left", box=None, pad_edge=False)
+            for heading in ("speaker", "guesser", "together", "training", "swapped", "words/turn", "topsim"):
+                table.add_column(heading, justify="right")
+            for row in (row for row in self.rows if row.agent == agent):
+                similarity = "none" if row.topographic_similarity is None else f"{row.topographic_similarity:.2f}"
+                rates = (f"{getattr(row, key).mean:.1%}" for key in _RATES)
+                table.add_row(row.age, *rates, f"{row.words_a_turn:.2f}", similarity)
+            parts.append(table)
+        if len(self.agents) > 1:
+            numbers = [str(number) for number in range(1, len(self.agents) + 1)]
+            table = Table("speaker", *numbers, title="\nCross-play, by guesser", title_justify="left", box=None)
+            for number, agent, shares in zip(numbers, self.agents, self.cross_play, strict=True):
+                table.add_row(f"{number} {printable(agent)}", *(f"{share:.1%}" for share in shares))
+            parts.append(table)
+        return parts
+
+    def _messages(self) -> list[dict[str, Any]]:
+        rows = (row for row in self.rows if row.agent in self.agents)
+        return [{"agent": row.agent, "age": row.age} | sample for row in rows for sample in row.samples]
+
+    def draw(self, path: str | os.PathLike[str]) -> None:
+        """Write the sample messages as SVG."""
+        messages = self._messages()
+        write_sheet(path, [each | {"caption": f"{each['word']} → {each['guess'] or 'no guess'}"} for each in messages])
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write the sample messages as lines of JSON."""
+        write_lines(path, self._messages())
 
 
 def _rate(trials: Trials) -> Rate:
@@ -102,19 +145,11 @@ def _row(entrant: Any, game: Game, trials: int, seed: int) -> Row:
 
 
 def evaluate(
-    entrants: Sequence[Any],
-    players: int | None,
-    options: Mapping[str, Any],
-    trials: int,
-    seed: int,
-    progress: Callable[[float], None] = lambda share: None,
+    table: Game, entrants: Sequence[Any], trials: int, seed: int, progress: Callable[[float], None]
 ) -> Evaluation:
-    """Rate each entrant and the controls, on test words unless the options say otherwise."""
-    entrants = checks.items(entrants, "agents", 1, MAX_AGENTS)
-    trials, seed = checks.integer(trials, "trials", 1, MAX_TRIALS), checks.seed(seed)
-    whole = Game(CroMagnon, players, "win", {"split": "test", **options, "single_turn": True})
-    if whole.options["teams"]:
-        raise ValueError("the evaluation has one speaker and one guesser, so it cannot use teams=True")
+    """Rate each entrant and the controls, on the words of the game's split."""
+    players = table.num_players
+    whole = Game(CroMagnon, players, "win", table.options | {"single_turn": True})
     names = [agents.load(entrant, whole, seed).name for entrant in entrants]
     games = [Game(CroMagnon, players, "win", whole.options | {"ages": age}) for age in whole.options["ages"]]
     cases = list(product([*entrants, *(name for name in CONTROLS if name not in names)], games))

@@ -1,0 +1,1 @@
+"""The evaluation of v0, whose partner is the heuristic."""

@@ -1,0 +1,1 @@
+"""The benchmark of v1: be understood by strangers, on new words."""
