@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from paleogym import testing as testing
     from paleogym import training as training
     from paleogym.adapters.aec import env
+    from paleogym.adapters.openspiel_entry import openspiel_game
     from paleogym.adapters.parallel import parallel_env
     from paleogym.core.agent import Agent
     from paleogym.core.batch import Batch, Step
@@ -38,6 +39,7 @@ __all__ = [
     "games",
     "kernel",
     "load",
+    "openspiel_game",
     "parallel_env",
     "read_records",
     "register",
@@ -55,6 +57,7 @@ _HOMES = {
     "Step": "core.batch",
     "env": "adapters.aec",
     "kernel": "jit.kernels",
+    "openspiel_game": "adapters.openspiel_entry",
     "parallel_env": "adapters.parallel",
     "read_records": "record_files",
     "write_records": "record_files",

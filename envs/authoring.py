@@ -3,6 +3,7 @@
 from paleogym.core.bits import allow, allow_each
 from paleogym.core.chance import Stream, below
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config, Kernels, Role, Rules
+from paleogym.core.entities import EntityKind
 from paleogym.jit.intrinsics import clear, copy_into, count_bits, lowest_bit, nonzero_bits, nth_bit, overlay, scratch
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array, Struct, flag, nested, number
@@ -13,6 +14,7 @@ __all__ = [
     "TRUNCATED",
     "Array",
     "Config",
+    "EntityKind",
     "Kernels",
     "Role",
     "Rules",

@@ -1,13 +1,15 @@
-"""A server on a thread, and a headless Chromium that plays at it with the mouse."""
+"""A server on a thread, and a headless Chromium that plays at it by mouse, touch or keyboard."""
 
 import shutil
 import threading
 from contextlib import contextmanager
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
 from paleogym.app.browser import server
 
+DESKTOP, PHONE = (1280, 800), (390, 720)
 _QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -19,27 +21,46 @@ _QUIET = [
     "--no-proxy-server",
 ]
 
-# A place where a click lands on the choice that offers the action, and not on something drawn over it.
-_AIM = """(action) => {
-  const choices = document.querySelectorAll(`#menu:not([hidden]) [data-action="${action}"]`);
-  const others = document.querySelectorAll(`#buttons [data-action="${action}"], .lit[data-actions~="${action}"]`);
-  for (const choice of [...choices, ...others]) {
-    choice.scrollIntoView({ block: "nearest" });
-    const box = choice.getBoundingClientRect();
-    for (const down of [0.5, 0.3, 0.7, 0.15, 0.85]) for (const across of [0.5, 0.3, 0.7]) {
-      const [x, y] = [box.x + across * box.width, box.y + down * box.height];
-      if (choice.contains(document.elementFromPoint(x, y))) return [x, y];
-    }
-  }
-  throw new Error(`nothing can be clicked for action ${action}`);
-}"""
+# The next thing to press on the way to an action: an entry of the open menu, a button, a lit tile or the picture.
+_TARGET = """(action) => ["#menu:not([hidden]) [data-action='ID']", "#buttons [data-action='ID']",
+  ".lit[data-actions~='ID']", ".canvas"]
+  .map((path) => document.querySelector(path.replace("ID", action))).find(Boolean)"""
+
+# A place where a click lands on it, and that is not where the last one did, which would make a double click.
+_AIM = f"""([action, point]) => {{
+  const target = ({_TARGET})(action);
+  target.scrollIntoView({{ block: "nearest" }});
+  const box = target.getBoundingClientRect();
+  if (target.matches(".canvas")) return [box.x + point[0] * box.width, box.y + point[1] * box.height];
+  for (const down of [0.5, 0.3, 0.7]) for (const across of [0.5, 0.2, 0.8]) {{
+    const [x, y] = [box.x + across * box.width, box.y + down * box.height];
+    const apart = !window.aimed || Math.hypot(x - aimed[0], y - aimed[1]) > 14;
+    if (apart && target.contains(document.elementFromPoint(x, y))) return (window.aimed = [x, y]);
+  }}
+  throw new Error(`nothing can be clicked for action ${{action}}`);
+}}"""
+
+# The keys that lead from the focus to it, and press it.
+_KEYS = f"""([action, point]) => {{
+  const target = ({_TARGET})(action);
+  const stops = [...(target.closest("#menu") ?? document).querySelectorAll("a, button, input, select, [tabindex]")]
+    .filter((node) => node.tabIndex >= 0 && !node.disabled && node.checkVisibility());
+  if (!stops.includes(document.activeElement)) throw new Error("the focus has been lost");
+  const along = (steps, back, on) => Array(Math.abs(steps)).fill(steps < 0 ? back : on);
+  const tabs = along(stops.indexOf(target) - stops.indexOf(document.activeElement), "Shift+Tab", "Tab");
+  if (!target.matches(".canvas")) return [...tabs, "Enter"];
+  const [from, side] = [Number(target.dataset.cursor), 16];
+  const across = along((action % side) - (from % side), "ArrowLeft", "ArrowRight");
+  const down = along(Math.floor(action / side) - Math.floor(from / side), "ArrowUp", "ArrowDown");
+  return [...tabs, ...across, ...down, "Enter"];
+}}"""
 
 # Resolves once the page has a decision for the person or a score sheet, or once a menu or news has opened.
 _SETTLE = """() => new Promise((resolve, reject) => {
   const look = () => {
     if (document.querySelector("#notice.error:not([hidden])")) reject(new Error(notice.textContent));
-    else if (!menu.hidden) resolve("menu");
-    else if (!news.hidden) resolve("news");
+    else if (!menu.hidden || document.querySelector(".source")) resolve("halfway");
+    else if (!news.hidden) { news.click(); setTimeout(look); }
     else if ("busy" in document.body.dataset) setTimeout(look, 5);
     else if (!sheet.hidden) resolve("over");
     else if (turn.classList.contains("mine")) resolve("mine");
@@ -48,11 +69,30 @@ _SETTLE = """() => new Promise((resolve, reject) => {
   look();
 })"""
 
+_LAYOUT_FAULTS = """() => {
+  const faults = [], say = (node, fault) => faults.push(`${fault}: ${node.outerHTML.slice(0, 120)}`);
+  for (const node of document.querySelectorAll("#prompt, #notice:not([hidden])")) {
+    const box = node.getBoundingClientRect();
+    if (box.top < 0 || box.bottom > innerHeight || box.right > innerWidth) say(node, "off the screen");
+  }
+  for (const node of document.querySelectorAll("html, #stage, #turn, #rules-body")) {
+    if (node.scrollWidth > node.clientWidth + 1) say(node, "too wide");
+  }
+  for (const node of [...document.body.querySelectorAll("*")].filter((node) => node.checkVisibility())) {
+    const box = node.getBoundingClientRect();
+    const hasText = [...node.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
+    if (hasText && (node instanceof SVGElement || parseFloat(getComputedStyle(node).fontSize) < 12))
+      say(node, "small text");
+    if (node.matches("a, button, input, select") && Math.min(box.width, box.height) < 24) say(node, "a small target");
+  }
+  return faults;
+}"""
+
 
 @contextmanager
-def serving(site):
+def serving(lobby, home="play"):
     with server.listen(0) as listener:
-        running, address = server.server_for(site), server.address(listener)
+        running, address = server.server_for(server.site(lobby, home)), server.address(listener)
         thread = threading.Thread(target=running.run, args=([listener],))
         thread.start()
         try:
@@ -75,39 +115,60 @@ def chromium():
 
 
 @contextmanager
-def visiting(browser, site):
-    """A page of 1280 by 800. `page.complaints` has its console errors, and any request to another address."""
-    with serving(site) as address, browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+def visiting(browser, lobby, home="play", size=DESKTOP):
+    """A page. `page.complaints` has its console errors, and any request to another address."""
+    screen = {"viewport": {"width": size[0], "height": size[1]}, "has_touch": size == PHONE}
+    with serving(lobby, home) as address, browser.new_context(**screen) as context:
         page = context.new_page()
         page.complaints = []
         page.on("console", lambda message: message.type == "error" and page.complaints.append(message.text))
         page.on("pageerror", lambda error: page.complaints.append(str(error)))
-        page.on("request", lambda request: request.url.startswith(address) or page.complaints.append(request.url))
+        page.on("request", lambda request: address in request.url or page.complaints.append(request.url))
         page.goto(address)
-        page.wait_for_selector("#board svg")
+        page.wait_for_selector("#board > *, #buttons > .choice, #start", timeout=120_000)
         yield page
 
 
+def set_pace(page, pace):
+    page.select_option("#pace", pace, force=True)
+
+
 def settle(page):
-    while (outcome := page.evaluate(_SETTLE)) == "news":
-        page.evaluate("news.click()")
-    return outcome
+    """Wait for the page. Says whether the game is "over", it is "mine", or a move is "halfway" chosen."""
+    return page.evaluate(_SETTLE)
+
+
+def aim(page, action):
+    return page.evaluate(_AIM, [action, [(place + 1.5) / 18 for place in (action % 16, action // 16)]])
 
 
 def drag(page, start, end):
     """Draw from the point of one action to that of another."""
-    page.mouse.move(*page.evaluate(_AIM, start))
+    page.mouse.move(*aim(page, start))
     page.mouse.down()
-    page.mouse.move(*page.evaluate(_AIM, end), steps=2)
-    assert page.locator("#stretch").count() == 1
+    page.mouse.move(*aim(page, end), steps=2)
     page.mouse.up()
-    return settle(page)
 
 
-def click(page, action):
-    """Play an action with the mouse, through its menu if it has one. Says whether the game is "over" or "mine"."""
-    page.mouse.click(*page.evaluate(_AIM, action))
-    if (outcome := settle(page)) == "menu":
-        page.mouse.click(*page.evaluate(_AIM, action))
-        outcome = settle(page)
+def play(page, action, by="mouse"):
+    """Play an action by "mouse", "touch" or "keyboard", through its menu or its second tile if it has one."""
+    for _ in range(2):
+        if by == "keyboard":
+            for key in page.evaluate(_KEYS, [action, None]):
+                page.keyboard.press(key)
+        else:
+            (page.mouse.click if by == "mouse" else page.touchscreen.tap)(*aim(page, action))
+        if (outcome := settle(page)) != "halfway":
+            break
     return outcome
+
+
+def layout_faults(page):
+    """A prompt off the screen, a page that scrolls sideways, text under 12 pixels and targets under 24."""
+    return page.evaluate(_LAYOUT_FAULTS)
+
+
+def serious_faults(page):
+    """What axe-core finds."""
+    found = Axe().run(page).response["violations"]
+    return [(fault["id"], fault["nodes"][0]["html"]) for fault in found if fault["impact"] in ("serious", "critical")]

@@ -1,7 +1,7 @@
-"""What every adapter shares: its arguments, its spaces and the price of an illegal action."""
+"""What every adapter shares: its arguments, its spaces, its start states and the price of an illegal action."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,19 @@ from gymnasium import spaces
 
 from paleogym.core.game import Game
 from paleogym.core.state import State
-from paleogym.jit.structs import Array
 from paleogym.registry import load
 from paleogym.util import checks
-from paleogym.util.errors import IllegalAction
+
+# PettingZoo's tests and Minari's collector pass these to `reset` for their own purposes.
+_OTHER_LIBRARIES_OPTIONS = ("options", "minari_autoseed")
+
+HOW_TO_MASK_ONE_SEAT = (
+    "Choose among the actions that env.action_masks() or info['action_mask'] allows, as sb3_contrib's MaskablePPO "
+    "does. For a library that reads the mask from the observation, pass mask_in_observation=True"
+)
+HOW_TO_MASK_EVERY_SEAT = (
+    "Choose among the actions that observation['action_mask'] allows, as with env.action_space(agent).sample(mask)"
+)
 
 
 def game_from(game: str | Game, options: Mapping[str, Any]) -> Game:
@@ -23,29 +32,66 @@ def game_from(game: str | Game, options: Mapping[str, Any]) -> Game:
     return game
 
 
-def forfeits(illegal: str) -> bool:
-    return checks.choice(illegal, "value of illegal", ("forfeit", "raise")) == "forfeit"
-
-
 def encoded_space(game: Game, views: int = 1) -> spaces.Box:
     low, high = game.internal.encoded_range
     return spaces.Box(np.tile(low, views), np.tile(high, views), dtype=np.float32)
 
 
-def wait_mask(game: Game) -> Array:
-    mask = np.zeros(game.num_actions, np.int8)
-    mask[game.internal.wait] = 1
-    return mask
+def masked_space(game: Game) -> spaces.Dict:
+    return spaces.Dict(observation=encoded_space(game), action_mask=spaces.Box(0, 1, (game.num_actions,), np.int8))
 
 
-def forfeit(state: State, offenders: Iterable[int], refusal: IllegalAction) -> list[float]:
-    """Warn, and give each seat's return when the offenders' sides lose on the spot."""
-    warnings.warn(f"the game is forfeited (illegal='raise' would raise): {refusal}", stacklevel=3)
-    game = state.game
-    losers = {seat for offender in offenders for seat in game.internal.rules.side(offender)}
-    others = game.num_players - len(losers)
-    if game.reward == "win":
-        return [-1.0 if seat in losers else 1 / others for seat in range(game.num_players)]
-    # Below any score that playing on could bring, so that leaving a bad game never pays.
-    worst = game.internal.rules.lowest_score - 1.0
-    return [worst if seat in losers else earned for seat, earned in enumerate(state.returns())]
+def reset_options(options: Any, known: Collection[str] = ("state",)) -> Mapping[str, Any]:
+    """The `options` of a `reset`. An unknown one may be meant for a wrapper, so it only gets a warning."""
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise ValueError(f"options must be a dictionary, such as {{'state': state}}, not {checks.show(options)}")
+    for key in options:
+        if key not in known and key not in _OTHER_LIBRARIES_OPTIONS:
+            hint = checks.suggestion(key, known)
+            warnings.warn(
+                f"reset() ignores the option {checks.show(key)}{hint}; it knows {', '.join(known)}", stacklevel=3
+            )
+    return options
+
+
+def start_state(game: Game, state: Any) -> State | None:
+    """A copy of `options["state"]` that belongs to this game and is at a decision, or None if none is given."""
+    if state is None:
+        return None
+    if not isinstance(state, State):
+        raise ValueError(f"options['state'] must be a State, such as game.from_dict gives, not {checks.show(state)}")
+    game.internal.check_same(state.game, "options['state']")
+    settled = state.copy(manual_chance=False, auto_forced=True, record=False)
+    if settled.player < 0:
+        raise ValueError("options['state'] has no decision left, so no episode can start there")
+    return State(game, settled.internal.slots)
+
+
+class IllegalActions:
+    """What an environment does about an action that its mask forbids."""
+
+    def __init__(self, illegal: str, how_to_mask: str) -> None:
+        self.forfeit = checks.choice(illegal, "value of illegal", ("forfeit", "raise")) == "forfeit"
+        self._how_to_mask = how_to_mask
+        self._warned = False
+
+    def returns(self, state: State, offenders: Iterable[int]) -> list[float]:
+        """Each seat's return when the offenders' sides lose on the spot. The first call warns."""
+        if not self._warned:
+            # The text and its place never vary, so that Python shows it once for any number of environments.
+            warnings.warn(
+                f"the game is forfeited, because an illegal action was played. {self._how_to_mask}. "
+                "With illegal='raise', the error names the action. This is not reported again.",
+                stacklevel=1,
+            )
+            self._warned = True
+        game, rules = state.game, state.game.internal.rules
+        losers = {seat for offender in offenders for seat in rules.side(offender)}
+        others = game.num_players - len(losers)
+        if game.reward == "win":
+            return [-1.0 if seat in losers else 1 / others for seat in range(game.num_players)]
+        # Below any return that playing on could bring, so that leaving a bad game never pays.
+        worst = rules.lowest_score - 1.0 - (rules.highest_score if game.reward == "lead" else 0)
+        return [worst if seat in losers else earned for seat, earned in enumerate(state.returns())]

@@ -1,13 +1,10 @@
-"""Gymnasium's interfaces for one seat of a game."""
+"""Gymnasium's `Env` for one seat of a game."""
 
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
-from gymnasium.error import ResetNeeded
-from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
 
 from paleogym.adapters import common, rendering
 from paleogym.adapters.one_seat import OneSeatGames
@@ -19,111 +16,113 @@ from paleogym.util.errors import IllegalAction
 Info = dict[str, Any]
 
 
-class SeatEnv(gymnasium.Env[Array, Any]):
+def seed_for_reset(env: Any, seed: int | None, last_used: np.random.Generator | None) -> int | None:
+    """The seed that a reset gives the games, or None if they go on from the last one.
+
+    As in Gymnasium's own environments, the games follow from `np_random`, also if the user has replaced it, and
+    `np_random_seed` repeats an unseeded run.
+    """
+    # Gymnasium's subclasses keep their generator in these two members.
+    if seed is not None or env._np_random is None:
+        seed = checks.seed(seed)
+        env._np_random, env._np_random_seed = gymnasium.utils.seeding.np_random(seed)
+        return seed
+    return None if env.np_random is last_used else int(env.np_random.integers(2**63))
+
+
+class SeatEnv(gymnasium.Env[Any, Any]):
+    """One game with the learner in one seat. The opponents move inside `step`.
+
+    `info` has `action_mask`, the learner's `seat`, and every seat's `scores`, which include secret points only once
+    the game is over. After a forfeit it also has `illegal_action`. An action may be an id or a name.
+
+    Attributes:
+        game: The `Game` that is being played.
+    """
+
     metadata = dict(rendering.METADATA)  # noqa: RUF012
 
-    def __init__(self, games: OneSeatGames, render_mode: str | None) -> None:
+    def __init__(
+        self, games: OneSeatGames, render_mode: str | None, row: int = 0, space: spaces.Space[Any] | None = None
+    ) -> None:
+        self.metadata = dict(self.metadata)  # some of Gymnasium's vector envs write into it
         self.render_mode = rendering.checked_mode(render_mode)
         self.game = games.game
-        self.observation_space = common.encoded_space(self.game)
+        self.observation_space = games.observation_space() if space is None else space
         self.action_space = spaces.Discrete(self.game.num_actions)
-        self._games = games
+        self._games, self._row = games, row
+        self._generator: np.random.Generator | None = None
 
     @property
     def game_state(self) -> State:
         """A copy of the game as a `State`, secrets included: for `agent.act`, or to save it."""
-        self._games._check_ready()
-        return self._games.batch.get(0)
+        return self._games.state(self._row)
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
-        super().reset(seed=None if seed is None else checks.seed(seed))
-        self._games.reset(seed)
-        self._games.show(self.render_mode)
-        return self._games.observations()[0], self._info()
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
+        """Start an episode.
 
-    def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
-        state = self.game_state
-        if self._games.over[0]:
+        Args:
+            seed: Fixes this and all later games, the learner's seats and the opponents' choices.
+            options: `{"state": state}` starts from a copy of that `State`, with its dice to come. The learner takes
+                the seat to move, unless `seat` or `role` rules that out.
+        """
+        games, row = self._games, self._row
+        state = common.start_state(self.game, common.reset_options(options).get("state"))
+        if seed is not None or games.size == 1:  # an unseeded row of a vector env follows that env's seed
+            seed = seed_for_reset(self, seed, self._generator)
+            self._generator = self.np_random
+        games.reset(games.rows[row : row + 1], [seed], [state])
+        if self.render_mode == "human":
+            self.render()
+        return games.observation(row), games.info(row)
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
+        """Play the learner's action, and the opponents' moves up to its next decision."""
+        games, row = self._games, self._row
+        if not games.live[row]:
+            games.check_ready()
             raise IllegalAction(f"illegal action {checks.show(action)}: the game is over, so call reset()")
-        reward, terminated, truncated, endings = self._games.step([state.internal.action(action)])
-        self._games.show(self.render_mode)
-        info = self._info() | endings.get(0, {})
-        return self._games.observations()[0], reward.item(), terminated.item(), truncated.item(), info
+        if type(action) not in (int, np.int64) or not 0 <= action < self.game.num_actions:
+            action = self.game_state.internal.action(action)
+        ids = np.empty(games.size, np.int64)
+        ids[row] = action
+        games.step(ids, None if games.size == 1 else games.rows == row)
+        if self.render_mode == "human":
+            self.render()
+        reward, terminated, truncated = games.reward.item(row), games.terminated.item(row), games.truncated.item(row)
+        return games.observation(row), reward, terminated, truncated, games.info(row)
 
     def action_masks(self) -> Array:
-        return self._games.masks()[0]
+        """The legal actions as `int8` flags. Once the game is over, only `wait` is set."""
+        return self._games.masks(self._games.rows[self._row : self._row + 1])[0]
+
+    def set_opponents(self, opponents: Any) -> None:
+        """Replace the opponents with one agent, or a list of them clockwise from the learner.
+
+        They take over at once, so call `reset` too if a whole game is to be played against them.
+        """
+        if self._games.size > 1:
+            raise ValueError("the rows of a vector env share their opponents, so set them for all rows at once")
+        self._games.set_opponents(opponents)
 
     def render(self) -> Any:
-        return self._games.render(self.render_mode)
+        """The game as the learner knows it."""
+        return self._games.render(self.render_mode, self._row)
 
     def close(self) -> None:
+        """Close the window of `render_mode="human"`."""
         self._games.screen.close()
 
-    def _info(self) -> Info:
-        return {"action_mask": self.action_masks(), "seat": self._games.seats.item()}
 
+class RowEnvs:
+    """The rows of a vector env as single environments, for the methods that reach into its sub-environments."""
 
-class SeatVectorEnv(VectorEnv):
-    metadata = SeatEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    def __init__(self, games: OneSeatGames, render_mode: str | None, space: spaces.Space[Any]) -> None:
+        self._games, self._render_mode, self._space = games, render_mode, space
+        self._made: dict[int, SeatEnv] = {}
 
-    def __init__(self, games: OneSeatGames, render_mode: str | None, autoreset_mode: AutoresetMode | str) -> None:
-        modes = {mode.value: mode for mode in AutoresetMode}
-        if not isinstance(autoreset_mode, AutoresetMode):
-            autoreset_mode = modes[checks.choice(autoreset_mode, "autoreset_mode", modes)]
-        self.metadata = self.metadata | {"autoreset_mode": autoreset_mode}
-        self.render_mode = rendering.checked_mode(render_mode)
-        self.game = games.game
-        self.num_envs = games.batch.size
-        self.single_observation_space = common.encoded_space(self.game)
-        self.single_action_space = spaces.Discrete(self.game.num_actions)
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
-        self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._games = games
-
-    def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Array, Info]:
-        where = (options or {}).get("reset_mask")
-        self._games.reset(seed, None if where is None else self._games.batch.internal.where(where))
-        if checks.is_integer(seed):
-            super().reset(seed=int(seed))
-        self._games.show(self.render_mode)
-        return self._games.observations(), self._info()
-
-    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
-        games, mode = self._games, self.metadata["autoreset_mode"]
-        was_over = games.over.copy()
-        if mode == AutoresetMode.DISABLED and was_over.any():
-            raise ResetNeeded(f"the game in row {was_over.argmax()} is over: reset it with a reset_mask")
-        reward, terminated, truncated, endings = games.step(actions)
-        extras: Info = {}
-        if mode == AutoresetMode.SAME_STEP and endings:
-            last, masks = games.observations(), games.masks()
-            for row, info in endings.items():
-                final_info = info | {"action_mask": masks[row], "seat": int(games.seats[row])}
-                endings[row] = {"final_obs": last[row], "final_info": final_info}
-            games.reset(where=games.over.copy())
-        elif was_over.any():
-            games.reset(where=was_over)
-        for row, info in endings.items():
-            self._add_info(extras, info, row)
-        games.show(self.render_mode)
-        return games.observations(), reward, terminated, truncated, self._info() | extras
-
-    def action_masks(self) -> Array:
-        return self._games.masks()
-
-    def render(self) -> Any:
-        if self.render_mode in (None, "human"):
-            return self._games.render(self.render_mode)
-        return tuple(self._games.render(self.render_mode, row) for row in range(self.num_envs))
-
-    def close_extras(self, **kwargs: Any) -> None:
-        self._games.screen.close()
-
-    def _info(self) -> Info:
-        # Gymnasium pairs each key with one that says which rows have it.
-        return {
-            "action_mask": self.action_masks(),
-            "_action_mask": np.ones(self.num_envs, np.bool_),
-            "seat": self._games.seats.copy(),
-            "_seat": np.ones(self.num_envs, np.bool_),
-        }
+    def __getitem__(self, row: int) -> SeatEnv:
+        row = range(self._games.size)[row]
+        if row not in self._made:
+            self._made[row] = SeatEnv(self._games, self._render_mode, row, self._space)
+        return self._made[row]

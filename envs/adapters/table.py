@@ -18,9 +18,16 @@ from paleogym.util import checks
 
 
 class Table:
+    """The members that PettingZoo's two environments share. Agents are `player_0`, `player_1` and so on.
+
+    Attributes:
+        game: The `Game` that is being played.
+        state_space: The space of `state()`.
+    """
+
     def __init__(self, game: str | Game, illegal: str, render_mode: str | None, options: Mapping[str, Any]) -> None:
         self.game = common.game_from(game, options)
-        self._forfeits = common.forfeits(illegal)
+        self._illegal = common.IllegalActions(illegal, common.HOW_TO_MASK_EVERY_SEAT)
         self.render_mode = rendering.checked_mode(render_mode)
         self._screen = Screen()
         self.metadata = {
@@ -33,21 +40,18 @@ class Table:
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         actions = self.game.num_actions
         self.action_spaces: dict[str, spaces.Space[Any]] = {agent: spaces.Discrete(actions) for agent in self._seats}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=common.encoded_space(self.game), action_mask=spaces.Box(0, 1, (actions,), np.int8)
-            )
-            for agent in self._seats
-        }
+        self.observation_spaces = {agent: common.masked_space(self.game) for agent in self._seats}
         self.state_space = common.encoded_space(self.game, self.game.num_players)
         self._next_seed: int | None = None
         self._dealt: State | None = None
         self._paid = [0.0] * self.game.num_players
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
+        """A dictionary of `observation`, as `Game.encode` makes it, and `action_mask`."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
+        """The game's action ids. `step` also takes their names."""
         return self.action_spaces[agent]
 
     @property
@@ -64,6 +68,7 @@ class Table:
         return rendering.render(self.render_mode, self._screen, lambda: (self._state, max(self._state.player, 0)))
 
     def close(self) -> None:
+        """Close the window of `render_mode="human"`."""
         self._screen.close()
 
     def _show(self) -> None:
@@ -77,16 +82,17 @@ class Table:
 
     _state = property(_check_dealt)
 
-    def _deal(self, seed: int | None) -> None:
+    def _deal(self, seed: int | None, options: Any) -> None:
+        start = common.start_state(self.game, common.reset_options(options).get("state"))
         self._next_seed = checks.seed(self._next_seed if seed is None else seed)
         for _ in range(MOST_DEALS):
-            self._dealt = self.game.new(self._next_seed)
+            self._dealt = start or self.game.new(self._next_seed)
             self._next_seed = int(branches(self._next_seed, -1)[0])
             if self._dealt.player >= 0:
                 break
         else:
             raise RuntimeError(f"{MOST_DEALS} games in a row ended before anybody had a decision")
-        self._paid = [0.0] * self.game.num_players
+        self._paid = start.returns() if start else [0.0] * self.game.num_players
         self.agents = self.possible_agents.copy()
 
     def _seat(self, agent: str) -> int:

@@ -6,11 +6,18 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from paleogym.core.batch import Batch
-from paleogym.core.chance import Stream, branches
+from paleogym.core.chance import Stream, branch, branches
 from paleogym.core.game import Game
 from paleogym.core.state import State
+from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
 from paleogym.util import checks
+
+
+@kernel
+def _start_streams(streams: Array, rows: Array, keys: Array, seed: np.uint64) -> None:
+    for index, row in enumerate(rows):
+        streams[row].state = branch(keys[index] ^ seed, 0)
 
 
 class Agent(Protocol):
@@ -98,8 +105,7 @@ class BatchAgent(ABC):
 
     def begin(self, rows: Array, seats: Array, keys: Array) -> None:
         """New games start in these rows. For each: the agent's seats as bits, and a key for its randomness."""
-        streams = self.streams_for(int(rows.max(initial=0)) + 1)
-        streams["state"][rows] = branches(keys ^ np.uint64(self._seed), 0)
+        _start_streams(self.streams_for(max(rows.tolist(), default=0) + 1), rows, keys, np.uint64(self._seed))
 
     def take_turns(self, batch: Batch, seats: Array) -> int:
         """Play on in every row for as long as its player is in that row's set of seats; count the moves."""

@@ -1,68 +1,218 @@
-"""How a game is put to a person: what to do now, what a button says, and what has just happened."""
+"""How a game is put to a person at the table in the browser: its words, and the parts of its board."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from paleogym.core.records import Event
 
 View = dict[str, Any]
+YOU = "You"  # the name of a person who has the screen to themselves
+
+
+class Change(NamedTuple):
+    """An amount that a seat gains or loses. The log shows it beside its cause."""
+
+    seat: int
+    thing: str  # in the singular: "point", "wood"
+    amount: int
+    place: str = ""  # where on the board, if anywhere: "hex 4"
 
 
 class Remark(NamedTuple):
-    """A deed of one seat, in the past tense so that it follows "You" as well as a name; or news for the table."""
+    """One entry of the log. Entries in a row with the same seat and words become one line."""
 
-    seat: int | None
-    words: str
-    item: str = ""  # follows the words; remarks in a row with the same words become one list of items
-    heading: bool = False
-    halts: bool = False  # the table stops on the last picture to announce it, since the next will not show it
+    seat: int | None  # None for news that concerns everyone
+    words: str  # for a seat, a deed in the past tense, so that it can follow "You" as well as a name
+    changes: Sequence[Change] = ()
+    item: str = ""  # follows the words, in a list if the line has several
+    tile: str = ""  # the key of the tile to mark as the seat's last move
+    heading: bool = False  # whether it opens a turn or a round
+    halts: bool = False  # whether the table stops on the last position to announce it
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (abs(number) != 1)}"
+class Chip(NamedTuple):
+    """An icon, a few words, or both."""
+
+    icon: str = ""  # one of the shared icons, or a piece of side 0 to 5: "pawn 0", "village 0"
+    text: str = ""
+    meaning: str = ""  # the same in full, for a screen reader and for the tile's explanation
+    faded: bool = False  # used up or absent
+
+
+class Tile(NamedTuple):
+    """One thing on the table, such as a spot, a card, a hex or a player's sheet."""
+
+    key: str  # its name in offers and remarks, which no other tile has
+    title: str
+    rows: Sequence[str | Sequence[Chip]] = ()  # lines of text or of chips
+    about: str = ""  # its rule, which a player can ask for
+    picture: str = ""  # an SVG element with a viewBox. It is scaled to fit, so it should hold no text.
+    colour: str = ""  # a light background
+    side: int | None = None  # the side whose colour its title has
+    badge: str = ""  # opposite the title: a score or a price
+    at: tuple[float, float] | None = None  # in a panel of hexes: its centre, in widths of a hex
+    current: bool = False  # whether play is at this tile now
+
+
+class Canvas(NamedTuple):
+    """The points of a picture that are played by pointing. A drag plays one at each of its ends."""
+
+    points: Sequence[tuple[str, float, float]]  # each action, with its place across and down from 0 to 1
+    pen: tuple[float, float] | None  # where the line in progress starts
+    refusal: str  # why a point that is not legal now is refused
+
+
+class Panel(NamedTuple):
+    """A group of tiles, which the page arranges to suit the screen."""
+
+    title: str
+    tiles: Sequence[Tile] = ()
+    note: str = ""  # text under the title. A blank line starts a paragraph.
+    # "words" are small tiles that typing filters, "large" ones grow with the screen, and a "picture" is one tile.
+    kind: Literal["tiles", "hexes", "words", "large", "picture"] = "tiles"
+    place: Literal["stage", "side", "foot"] = "side"  # a wide screen has the stage on the left, and the foot below both
+    tile_width: int = 104  # the least, in pixels
+    canvas: Canvas | None = None  # for a "picture"
+
+
+class Offer(NamedTuple):
+    """Where on the board an action is played."""
+
+    tile: str  # the key of the tile to click
+    caption: str = ""  # a word or two that the lit tile shows
+    direct: bool = False  # one click plays it, if the tile offers nothing else. Otherwise a menu shows its label first.
+    target: str = ""  # the key of a tile to click next, for a move from one place to another
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """Such as "1 point" and "2 points"."""
+    return f"{number} {noun if abs(number) == 1 else plural or noun + 's'}"
 
 
 def sentence(words: str) -> str:
+    """The words with a capital first letter."""
     return words[:1].upper() + words[1:]
 
 
-class Commentary:
-    """Words for one seat. Until the game is over it is given only that seat's views, so it cannot tell a secret.
+def listing(items: Iterable[object]) -> str:
+    """Such as "wood, brick and stone"."""
+    *most, last = [*map(str, items)] or [""]
+    return f"{', '.join(most)} and {last}" if most else last
 
-    A game may subclass it; this one goes by the names of actions and outcomes.
+
+def whose(name: str) -> str:
+    """Such as "your" and "Ann's"."""
+    return "your" if name == YOU else f"{name}'s"
+
+
+def whom(name: str) -> str:
+    """A name inside a sentence."""
+    return "you" if name == YOU else name
+
+
+class Commentary:
+    """A game's words and pictures for one seat. It is given only views, so it can tell no more than they hold.
+
+    Every method has a default, which goes by the names of actions and shows the game's `draw`. A game overrides
+    those that it likes, and names its subclass as `Rules.commentary`.
+
+    Args:
+        seat: Who is addressed.
+        names: What each seat is called.
+        rules: The game's `Rules`, for its options and components.
+
+    Attributes:
+        title: The game's name in print.
+        blurb: A sentence about the game, for the lobby.
+        emblem: The icon that stands for it there.
+        variants: The sets of options that the lobby offers, by their labels.
+        real_time: Whether `tick` ever gives a number.
+        plurals: For those things of changes that have one.
     """
 
-    title = ""
-    real_time = False  # whether `tick` ever gives a number
+    title: ClassVar[str] = ""
+    blurb: ClassVar[str] = ""
+    emblem: ClassVar[str] = "die"
+    variants: ClassVar[Mapping[str, Mapping[str, Any]]] = {"Standard": {}}
+    real_time: ClassVar[bool] = False
+    plurals: ClassVar[Mapping[str, str]] = {"point": "points"}
 
-    def __init__(self, seat: int, names: Sequence[str]) -> None:
+    def __init__(self, seat: int, names: Sequence[str], rules: Any) -> None:
         self.seat = seat
         self.names = names
+        self.rules = rules
 
     def prompt(self, view: View) -> str:
         """What the seat is asked to decide."""
-        return "Your move."
+        return "Choose your move."
 
     def meanwhile(self, view: View) -> str:
-        """What the seat is told while it has nothing to decide."""
+        """What it is told while it has no decision."""
         return "The others are playing…"
 
     def label(self, view: View, action: str) -> str:
-        """A legal action on a button."""
+        """What a legal action will do and cost."""
         return sentence(action)
+
+    def offer(self, view: View, action: str) -> Offer | None:
+        """Where a legal action lies on the board. With None, it is a point of a canvas or else a button."""
+        return None
+
+    def typed(self, view: View) -> Mapping[str, str]:
+        """Actions that are played by typing, by the text that the page suggests for each."""
+        return {}
+
+    def panels(self, view: View) -> Iterable[Panel]:
+        """The board, in parts. Without any, the page shows the game's `draw`."""
+        return ()
+
+    def status(self, view: View) -> Sequence[Chip]:
+        """What stays in sight beside the prompt, such as the round and the seat's stock."""
+        return ()
+
+    def guide(self) -> Iterable[Panel]:
+        """The rules for a newcomer, a panel for each heading."""
+        return [Panel("The rules in brief", note=self.rules.summary)]
+
+    def tell(self, before: View, events: Sequence[Event], after: View) -> Iterator[Remark]:
+        """What some events did, and why: one event, or all the moves of a simultaneous step.
+
+        An event's name is None if the seat did not see it, and is its `called_out` if it has one.
+        """
+        for event in events:
+            if event.name is not None:
+                yield Remark(event.seat, sentence(event.name) if event.seat is None else f"played {event.name}")
+
+    def unsettled(self, view: View) -> bool:
+        """Whether `tell` should wait for the next event too, as in the middle of a roll of several dice."""
+        return False
+
+    def final_scoring(self, view: View, seat: int) -> Iterator[Remark]:
+        """The points that a seat gets at the end. The game is over, so the view is that seat's own."""
+        return iter(())
 
     def tick(self, view: View, waited: View | None) -> float | None:
         """Where play goes on in real time: the seconds until the next step, which a seat that does nothing waits.
 
-        If the seat's last move was to wait, `waited` is what it saw then.
+        `waited` is the view in which the seat last acted, if that was to wait.
         """
         return None
 
-    def tell(self, before: View, event: Event, after: View) -> Iterator[Remark]:
-        """What an event did. Its name is None if the seat did not see it."""
-        if event.name is not None:
-            yield Remark(event.seat, sentence(event.name) if event.seat is None else f"played {event.name}")
+    def called_out(self, view: View, action: str) -> str | None:
+        """What everyone hears of a simultaneous move, given its mover's view, where its name does not say it.
 
-    def sheet(self, state: Any, seat: int) -> dict[str, int]:
-        """The parts that add up to a seat's score, in a game that is over."""
-        return {}
+        Of agents who would call out the same in one step, the table lets one do so, and the others wait.
+        """
+        return None
+
+    def continues(self, view: View, action: str) -> bool:
+        """Whether the action leaves a move half made, such as a line, which Undo then takes back whole."""
+        return False
+
+    def episode(self, view: View) -> Hashable:
+        """Undo reaches back only as far as this has stayed the same."""
+        return None
+
+    def has_secret(self, view: View) -> bool:
+        """Whether the view shows anything that other people at the same screen must not see."""
+        return True

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from paleogym.core.commentary import Commentary
 from paleogym.core.encoding import scale_only
+from paleogym.core.entities import EntityKind
 from paleogym.jit import structs
 from paleogym.jit.kernels import Hook
 from paleogym.jit.structs import Array, Struct, flag, number
@@ -83,6 +84,16 @@ class Role(NamedTuple):
     seats: Sequence[int]
 
 
+class Statistics(NamedTuple):
+    """What a report counts in a game beyond its actions. See `Rules.statistics`."""
+
+    groups: Mapping[str, Sequence[str]]  # the names of the things counted, under headings
+    # (before, after, config, seat, number, counts) adds one event to `counts[seat, thing]`, with the things of all
+    # groups numbered in order. `number` is the seat's action or, if `seat` is -1, the outcome of chance.
+    counter: Callable[..., None]
+    round: Callable[..., int]  # (position, config) -> the round, from 1
+
+
 class Rules:
     """One game, for one player count and set of options. Subclass it and pass it to `paleogym.register`.
 
@@ -98,6 +109,7 @@ class Rules:
     short_game: ClassVar[Mapping[str, Any]] = {}  # options that truncate early, for the conformance suite
     training_options: ClassVar[Mapping[str, Any]] = {}  # the defaults of `paleogym train`, where they differ
     file_options: ClassVar[Sequence[str]] = ()  # options that may be paths, except in what was stored
+    history_fields: ClassVar[Sequence[str]] = ()  # of the position: for `score_parts` alone, not stored or compared
     rewards: ClassVar[Sequence[str]] = ("win", "score")  # any other is paid by the `tally` kernel
     why_no_search: ClassVar[str] = ""  # if given, the search agents refuse the game with it
     commentary: ClassVar[type[Commentary]] = Commentary  # the words of the table in the browser
@@ -109,6 +121,7 @@ class Rules:
     action_names: Sequence[str]
     summary: str = ""  # the rules in a few paragraphs, for a player who has only `describe` beside them
     lowest_score: int = 0  # no seat can end with less, so that a forfeit can be made worse
+    highest_score: int = 1000  # nor with more, which a forfeit under reward="lead" needs too
 
     roles: Mapping[str, Role] = {}
     features: Array | None = None  # a table whose rows the observation names, and `encode` looks up
@@ -137,6 +150,14 @@ class Rules:
         """The cards, tiles and tables in use, as plain data."""
         return {}
 
+    def entity_kinds(self) -> Mapping[str, EntityKind] | None:
+        """The kinds of thing for `Game.entities`. With None they are inferred from the axes of `observation`."""
+        return None
+
+    def encoded_names(self) -> Sequence[str] | None:
+        """With an `encode` kernel: a name for each float, which the patterns of `entity_kinds` match."""
+        return None
+
     def side(self, seat: int) -> Sequence[int]:
         """The seats that win and lose with this one, itself included."""
         return (seat,)
@@ -144,6 +165,10 @@ class Rules:
     def score_parts(self, position: Any, seat: int) -> dict[str, int]:
         """Named parts that add up to the seat's score if the game ended now. Without any, the score is one part."""
         return {}
+
+    def statistics(self) -> Statistics | None:
+        """What a report counts. With None, it counts actions, and divides a game into tenths in place of rounds."""
+        return None
 
     def chance_name(self, position: Any, outcome: int) -> str:
         """Given the position before it. Outcomes may share a name only if they lead to the same position."""

@@ -1,6 +1,7 @@
 """`Game`: one game with its player count and options, and the source of its states and batches."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from paleogym.core import engine
 from paleogym.core.batch import Batch
 from paleogym.core.contract import Rules
+from paleogym.core.entities import ActionEntities, Entities, action_entities_of, entities_of
 from paleogym.core.internal.game import GameInternal
 from paleogym.core.internal.state import StateInternal, stored_state
 from paleogym.core.state import State
@@ -59,6 +61,20 @@ class Game:
     def summary(self) -> str:
         """The rules in brief, as plain text."""
         return self.internal.rules.summary
+
+    @cached_property
+    def entities(self) -> Mapping[str, Entities]:
+        """The things that an encoded observation describes, by kind, such as `"seats"`, `"cards"` or `"hexes"`.
+
+        `encoded[..., game.entities[kind].columns]` has a row of features for each thing. The last kind is `"table"`:
+        one entity, with every float that belongs to no other.
+        """
+        return entities_of(self.internal.rules)
+
+    @cached_property
+    def action_entities(self) -> ActionEntities:
+        """For each action id, the `(kind, index)` of each entity that it concerns."""
+        return action_entities_of(self.internal.rules, self.internal.action_names)
 
     def action_name(self, action: int) -> str:
         """The name of an action id, such as `"place 3 forest"`."""

@@ -4,7 +4,6 @@ import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeAlias
 
 from paleogym.util import checks
@@ -90,10 +89,6 @@ class Record:
             "start": copy.deepcopy(self.start),
             "events": [list(happened) for happened in self.events],
         }
-
-    @property
-    def internal(self) -> Any:
-        return SimpleNamespace(first_state=lambda: first_state(self))
 
 
 def first_state(record: Record) -> AnyState:

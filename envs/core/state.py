@@ -150,8 +150,7 @@ class State:
 
     def key(self) -> bytes:
         """A hashable value that is equal for equal positions, whatever dice are to come. It is not a stored format."""
-        slots = self.internal.slots
-        return slots.tobytes()[slots.dtype.fields["position"][1] :]  # type: ignore[index]
+        return self.internal.slots.view(np.uint8)[self.internal.game.key_bytes].tobytes()
 
     def copy(
         self, *, manual_chance: bool | None = None, auto_forced: bool | None = None, record: bool | None = None
@@ -201,12 +200,15 @@ class State:
     def __reduce__(self) -> tuple[Any, ...]:
         # Loaded without playing on, since resampling can leave a rival with a forced move.
         own = self.internal
-        rest = {"_auto_forced": own.auto_forced, "_origin": own.origin, "_events": own.events}
+        rest: dict[str, Any] = {"_auto_forced": own.auto_forced, "_origin": own.origin, "_events": own.events}
+        rest["history"] = {field: own.slots["position"][field].copy() for field in own.game.rules.history_fields}
         return self.game.from_dict, (self.to_dict() | {"auto_forced": False},), rest
 
     def __setstate__(self, rest: dict[str, Any]) -> None:
         own = self.internal
         own.auto_forced, own.origin, own.events = rest["_auto_forced"], rest["_origin"], rest["_events"]
+        for field, value in rest.get("history", {}).items():
+            own.slots["position"][field] = value
 
     def __repr__(self) -> str:
         turn = "over" if self.internal.over else "chance next" if self.is_chance else f"seat {self.player} to move"

@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from paleogym.authoring import Kernels, Role, Rules
+from paleogym.authoring import EntityKind, Kernels, Role, Rules
+from paleogym.cro_magnon import entities
 from paleogym.cro_magnon.display import drawing, events, text, views
 from paleogym.cro_magnon.display.commentary import CroMagnonCommentary
 from paleogym.cro_magnon.display.summary import SUMMARY
@@ -32,6 +33,7 @@ class CroMagnon(Rules):
     version = 0
     player_counts = (3, 4, 5, 6)
     other_counts = f" (teams=True seats {MAX_TRIBES} to {MAX_SEATS}, and teams=False 3 to {MAX_TRIBES})"
+    highest_score = ARRIVAL
     rewards = ("win", "score", "coop")
     short_game = {"max_turns": 2, "single_turn": False}  # noqa: RUF012
     training_options = {"split": "train"}  # noqa: RUF012
@@ -127,6 +129,12 @@ class CroMagnon(Rules):
 
     def side(self, seat: int) -> Sequence[int]:
         return views.seats_of(self.tables, seat >> self.options.teams)
+
+    def entity_kinds(self) -> Mapping[str, EntityKind]:
+        return entities.entity_kinds(self.options.lineup)
+
+    def encoded_names(self) -> Sequence[str]:
+        return entities.encoded_names(self.options.lineup)
 
     def chance_name(self, position: Any, outcome: int) -> str:
         return events.chance_name(position, self.tables, outcome)

@@ -155,7 +155,9 @@ _ICONS: dict[str, tuple[tuple[str, str], ...]] = {
         (OCHRE, "M-10.5-2Q0 3 10.5-2L8.7 1.8Q0 6-8.7 1.8Z"),
     ),
     "drop": ((_WATER, "M0-11Q9 1 7 6C4 12-4 12-7 6Q-9 1 0-11Z"), (_LINE, "M-10 10L10-8")),
+    "blank": ((WHITE, "M-6-10H6Q10-10 10-6V6Q10 10 6 10H-6Q-10 10-10 6V-6Q-10-10-6-10Z"),),
 }
+NAMES = tuple(_ICONS)
 
 
 @cache

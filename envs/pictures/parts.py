@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from paleogym.pictures import fonts
-from paleogym.pictures.icons import icon, tinted
+from paleogym.pictures.icons import NAMES, icon, tinted
 from paleogym.pictures.shapes import SERIF, box, centred, paragraph, path, placed, shortened, spread, tag, text
 from paleogym.pictures.style import CHALK, CHARCOAL, FADED, GLOW, OCHRE, PAPER, SEAT_COLOURS, SHADOW, WALL, WHITE
 from paleogym.util.svg import WIDTH
@@ -36,6 +36,21 @@ def pawn(seat: int, x: float, y: float, size: float = 26) -> str:
     """One of a seat's people, wearing its shape."""
     emblem = placed(0, 1.8, path(_EMBLEMS[seat], WHITE, stroke="none"), scale=0.28)
     return tinted("person", x, y, size, SEAT_COLOURS[seat], emblem)
+
+
+def icon_sheet() -> str:
+    """Every icon and each side's piece and village as an SVG symbol, for a page to use by its id."""
+    drawn = {name: icon(name, 0, 0) for name in NAMES}
+    drawn |= {f"pawn-{side}": token(side, 0, 0, 21) for side in range(len(_EMBLEMS))}
+    drawn |= {f"village-{side}": token(side, 0, 0, 25) + icon("hut", 0, 0, 17) for side in range(len(_EMBLEMS))}
+    symbols = (tag("symbol", shape, id=f"icon-{name}", viewBox="-13 -13 26 26") for name, shape in drawn.items())
+    return tag("svg", *symbols)
+
+
+def vignette(width: float, height: float, *content: str, left: float = 0, top: float = 0, **attributes: Any) -> str:
+    """A picture for a tile, which the page scales."""
+    style = {"stroke_linejoin": "round", "stroke_linecap": "round"}
+    return tag("svg", "", *content, viewBox=f"{left:g} {top:g} {width:g} {height:g}", **style, **attributes)
 
 
 def amount(name: str, count: object, x: float, y: float, size: float = 20, room: float | None = None) -> str:

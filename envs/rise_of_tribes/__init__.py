@@ -5,11 +5,13 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from paleogym.authoring import Kernels, Rules
+from paleogym.authoring import EntityKind, Kernels, Rules
+from paleogym.core.contract import Statistics
+from paleogym.rise_of_tribes import entities
 from paleogym.rise_of_tribes.display import drawing, text
 from paleogym.rise_of_tribes.display.commentary import RiseOfTribesCommentary
 from paleogym.rise_of_tribes.display.summary import SUMMARY
-from paleogym.rise_of_tribes.rules import actions, choices, knowledge, layout, moves, tribe, turns
+from paleogym.rise_of_tribes.rules import actions, choices, knowledge, layout, moves, statistics, tribe, turns
 from paleogym.rise_of_tribes.rules.board import DIRECTIONS, MAX_HEXES, hexes_for
 from paleogym.rise_of_tribes.rules.components import ACTIONS, EFFECTS, EVENTS, FACES, KINDS, TERRAINS
 from paleogym.rise_of_tribes.rules.hexes import chart_crossings
@@ -31,6 +33,7 @@ class RiseOfTribes(Rules):
     short_game = {"max_rounds": 2}  # noqa: RUF012
     file_options = ("components",)
     lowest_score = 0
+    highest_score = layout.MAX_SCORE
     summary = SUMMARY
     commentary = RiseOfTribesCommentary
     position = layout.Position
@@ -113,6 +116,18 @@ class RiseOfTribes(Rules):
         ]
         edges = [[one, other] for one, hex in enumerate(hexes_for(self.players)) for other in hex.neighbours]
         return deepcopy(self.options.components) | {"events": list(EVENTS), "hexes": hexes, "edges": edges}
+
+    def score_parts(self, position: Any, seat: int) -> dict[str, int]:
+        return dict(
+            zip(statistics.PARTS, statistics.score_parts(position.record, self.tables.record, seat), strict=True)
+        )
+
+    def statistics(self) -> Statistics:
+        groups = {"Actions": ACTIONS, "Events, by who drew them": EVENTS, "Goals": self.deck}
+        return Statistics(groups, statistics.count, statistics.round_of)
+
+    def entity_kinds(self) -> Mapping[str, EntityKind]:
+        return entities.entity_kinds(self.players, self.deck)
 
     def chance_name(self, position: Any, outcome: int) -> str:
         phase = position.phase

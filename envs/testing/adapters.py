@@ -16,8 +16,12 @@ from paleogym.core.game import Game
 from paleogym.testing.play import masked_action, nodes, not_actions, refusal, variant
 
 
+def _rewards(game: Game) -> list[str]:
+    return list(dict.fromkeys([*game.internal.rules.rewards, "lead"]))
+
+
 def _variants(game: Game) -> list[Game]:
-    return [variant(game, reward, short) for reward in game.internal.rules.rewards for short in (False, True)]
+    return [variant(game, reward, short) for reward in _rewards(game) for short in (False, True)]
 
 
 def _legal(observation: dict[str, Any]) -> list[int]:
@@ -110,7 +114,7 @@ def check_illegal_env_actions(game: Game) -> None:
 
 def check_forfeits(game: Game) -> None:
     """An illegal action ends the game with a warning, and pays no more than the worst way of playing on."""
-    for reward in game.internal.rules.rewards:
+    for reward in _rewards(game):
         table = env(variant(game, reward))
         table.reset(seed=0)
         offender, state = table.agent_selection, table.game_state
@@ -131,7 +135,9 @@ def check_forfeits(game: Game) -> None:
         batch = table.game.batch(64, seed=0, autoreset=False)
         while (playing := batch.latest.player >= 0).any():
             batch.step(batch.random_actions(), where=playing)
-        assert earned <= batch.internal.returns().min(), "a forfeit can pay: lower the game's lowest_score"
+        assert earned <= batch.internal.returns().min(), (
+            "a forfeit can pay: lower the game's lowest_score or raise its highest_score"
+        )
 
 
 def check_env_copies(game: Game) -> None:

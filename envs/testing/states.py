@@ -91,6 +91,9 @@ def check_storage(game: Game) -> None:
         loaded = game.from_dict(json.loads(json.dumps(state.to_dict())))
         assert loaded.to_dict() == state.to_dict(), "from_dict does not restore what to_dict stored"
         assert loaded.key() == state.key(), "the record holds something that the dictionary lacks"
+        for each in (state, loaded):
+            sums = [sum(each.score_parts(seat).values()) for seat in range(game.num_players)]
+            assert sums == state.scores(), "score_parts does not add up to the score"
         assert (loaded.player, loaded.legal_actions()) == (state.player, state.legal_actions()), (
             "a stored position comes back with another player or other legal actions"
         )

@@ -41,6 +41,11 @@ class GameInternal:
         self.encoding = _encoding(self.rules.observation)
         self.encoded_range = self.rules.encoded_range or (self.encoding.low, self.encoding.high)
         self.slot_dtype = engine.slot_dtype(self.rules.position, self.num_actions)
+        marked = np.ones(self.slot_dtype.itemsize, np.uint8)
+        marked[: self.slot_dtype.fields["position"][1]] = 0  # type: ignore[index]
+        for field in rules.history_fields:
+            marked.view(self.slot_dtype)["position"][field] = 0
+        self.key_bytes = marked.nonzero()[0]  # of a slot: those that tell positions apart
         # The added field's name makes the config's type this game's alone, so that it selects the kernels.
         self.configs = np.zeros(1, extended(self.rules.config, **{f"is_{rules.name}_v{rules.version}": flag()}))
         config = self.rules.tables = Named(self.configs[0])

@@ -1,56 +1,63 @@
 """Cro-Magnon as it is put to a person."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
-from paleogym.core.commentary import Commentary, Remark, View, counted, sentence
+from paleogym.core.commentary import Chip, Commentary, Offer, Panel, Remark, View, counted, sentence
 from paleogym.core.records import Event
-from paleogym.cro_magnon.rules.deck import AGES, CHARCOAL, CLAY, LANGUAGE, MIME, RADII
+from paleogym.cro_magnon.display import guide, panels
+from paleogym.cro_magnon.display.drawing_message import TOKENS, spoken
+from paleogym.cro_magnon.display.narration import HINTS, Narration, powa_words
+from paleogym.cro_magnon.rules.components import CARD_COST, LONGEST_MOVE, MAX_TOKENS
 
 # Seconds for a guesser to take in what has just appeared.
 _NEW_LINEUP, _TOKEN, _POINT, _TOIPA, _RITUAL = 5.0, 2.5, 0.6, 4.0, 1.0
 
-_VERBS = {AGES[MIME]: "mime", AGES[CLAY]: "model", AGES[LANGUAGE]: "say", AGES[CHARCOAL]: "draw"}
-_TOKENS_TOLD = {AGES[MIME]: "mimed", AGES[LANGUAGE]: "said"}
+_VERBS = {"mime": "Mime", "clay": "Model", "language": "Say", "charcoal": "Draw"}
 # By the points of the mark in progress.
 _HOW = {
-    AGES[MIME]: ["click gestures, one by one"],
-    AGES[CLAY]: ["drag out a sausage, or click where it starts", "click where it ends", "choose how thick it is"],
-    AGES[LANGUAGE]: ["click primary words, one by one"],
-    AGES[CHARCOAL]: ["drag out a line, or click where it starts", "click where it ends"],
+    "mime": ["choose gestures one by one, then wait for a guess"],
+    "clay": ["drag out a sausage, or choose where it starts", "choose where it ends", "choose how thick it is"],
+    "language": ["choose primary words one by one, then wait for a guess"],
+    "charcoal": ["drag out a line, or choose where it starts", "choose where it ends"],
 }
+_THICKNESS = ("Thinnest", "Thin", "Medium", "Thick", "Thicker", "Thickest")
 _LABELS = {
     "spin": "Spin again",
-    "keep spin": "Keep this spin",
-    "pass": "Pass this card",
-    "clear": "Clear and start again",
-    "naga": "Naga: that guess is far off",
-    "ouaga": "Ouaga: that guess is close",
-    "toipa": "Call Toipa",
+    "keep spin": "Keep the short spin",
+    "pass": f"Pass this card ({CARD_COST} ticks)",
+    "clear": "Clear the message",
 }
 
 
 class CroMagnonCommentary(Commentary):
     title = "Cro-Magnon"
+    blurb = "Get words across by mime, clay, a tiny language and charcoal, before the top stops spinning."
+    emblem = "art"
+    variants = {"Clues on the cards": {}, "Clues on the cards, with Powas": {"powa": "any"}}  # noqa: RUF012
     real_time = True
+    plurals = {"word": "words", "square": "squares", "guess": "guesses"}  # noqa: RUF012
+    false_toipa_costs = True
 
     def prompt(self, view: View) -> str:
         match view["phase"]:
             case "opening":
-                return "You speak next. Do your tribe's ritual, the Toifair, or risk losing a word."
+                return "You speak next. Do your ritual, the Toifair: if you skip it, rivals can cost you a word."
             case "respin":
-                return "Your spin failed, and will be short. You may spin once more."
+                return "Your spin failed, so the top will stop much sooner. You may spin once more."
             case "closing":
-                return "The top has stopped. Do your Toifair again, or risk losing a word."
+                return "The top has stopped. Do your Toifair again: if you skip it, rivals can cost you a word."
             case "toipa":
-                return "Did the speaker miss a Toifair, before or after? Then call Toipa. A false call costs a word."
+                risk = " A false call costs you a word." * self.false_toipa_costs
+                return f"Did the speaker miss a Toifair? Then call Toipa, and they lose a word.{risk}"
         if view["card"] is None:
             left = view["tribes"][view["tribe"]]["guesses"]
             if not left:
                 return "You have no guesses left this turn, but you may use your Powa."
-            return f"Click the word as soon as you know it. You are out after {counted(left, 'wrong word')}."
+            return f"Name the word as soon as you know it. You are out after {counted(left, 'wrong word')}."
         how = _HOW[view["age"]][len(view["message"]["pen"])]
-        return f"{sentence(_VERBS[view['age']])} “{view['card']['word']}”: {how}. The top runs as you move or wait."
+        if view["age"] in TOKENS and len(view["message"]["marks"]) == MAX_TOKENS:
+            how = "the message is full, so wait for a guess or clear it"
+        return f"{_VERBS[view['age']]} “{view['card']['word']}”: {how}."
 
     def meanwhile(self, view: View) -> str:
         own = view["tribes"][view["tribe"]]
@@ -60,30 +67,63 @@ class CroMagnonCommentary(Commentary):
             return "A Powa has frozen you for a while."
         if view["phase"] == "talking" and own["guesses"] < 2:
             return "The last guess is your partner's." if own["guesses"] else "You have no guesses left this turn."
-        return super().meanwhile(view)
+        return "The game is over." if view["phase"] == "over" else super().meanwhile(view)
 
     def label(self, view: View, action: str) -> str:
         own = view["tribes"][view["tribe"]]
         match action.split():
-            case ["guess", place]:
-                return f"Guess “{view['lineup'][int(place)]['word']}”"
+            case ["guess", _]:
+                return sentence(str(self.called_out(view, action)))
+            case ["mime" | "say" as verb, token]:
+                return f"{sentence(verb)} “{spoken(token)}”"
             case ["point", x, y]:
                 return f"The point {x} across and {y} down"
             case ["radius", index]:
-                return f"Thickness {int(index) + 1} of {len(RADII)}"
+                return _THICKNESS[int(index)]
+            case ["animate", animation]:
+                return f"Make it {animation}"
+            case ["naga" | "ouaga" as hint]:
+                asked = [guess["word"] for guess in view["wrong_guesses"] if not guess["hint"]][-1]
+                return f"{HINTS[hint]} to “{asked}”"
             case ["toifair"]:
-                return f"Toifair: {own['toifair']}"
+                return f"Do the Toifair: {own['toifair']}"
+            case ["toipa"]:
+                return "Call Toipa"
             case ["spin"] if view["phase"] == "opening":
                 return "Spin the top without it"
             case ["powa"]:
-                return f"Powa: {own['powa']}"
-            case ["wait"] if view["phase"] == "closing":
-                return "Skip it"
-            case ["wait"] if view["phase"] == "toipa":
-                return "Say nothing"
-            case ["wait"] if view["role"] == "speaker":
-                return "Wait for a guess"
+                return f"Use your Powa: {powa_words(view, own)}"
+            case ["wait"] if view["phase"] != "talking":
+                return "Skip it" if view["phase"] == "closing" else "Say nothing"
+            case ["wait"]:
+                return "Wait for a guess" if view["role"] == "speaker" else "Wait to see more"
         return _LABELS.get(action) or sentence(action)
+
+    def offer(self, view: View, action: str) -> Offer | None:
+        verb, _, rest = action.partition(" ")
+        prefix = {"guess": "word", "mime": "token", "say": "token", "animate": "animate"}.get(verb)
+        return Offer(f"{prefix} {rest}", direct=True) if prefix else None
+
+    def panels(self, view: View) -> Iterable[Panel]:
+        return panels.panels(view, self.names)
+
+    def status(self, view: View) -> Sequence[Chip]:
+        own, top = view["tribes"][view["tribe"]], view["top"]
+        chips = [Chip(text=f"Turn {view['turn']}"), Chip(f"pawn {view['tribe']}", f"square {own['square']}")]
+        if view["phase"] != "over":
+            capped = f" ({LONGEST_MOVE} count)" * (own["words"] > LONGEST_MOVE)
+            chips.append(Chip(text=f"{counted(own['words'], 'word')} won{capped}"))
+        clock = f"{top['wobble']}: tick {top['gone']} of {top['shortest']} to {top['longest']}"
+        return chips + [Chip("top", clock, f"the top is {clock}")] * top["spinning"]
+
+    def guide(self) -> Iterable[Panel]:
+        return guide.guide(self.rules.options, self.false_toipa_costs)
+
+    def unsettled(self, view: View) -> bool:
+        return view["phase"] == "chance"
+
+    def tell(self, before: View, events: Sequence[Event], after: View) -> Iterator[Remark]:
+        return iter(Narration(before, events, after, self.names, self.false_toipa_costs))
 
     def tick(self, view: View, waited: View | None) -> float | None:
         if view["phase"] == "toipa":
@@ -98,53 +138,44 @@ class CroMagnonCommentary(Commentary):
             return _POINT
         if not (view["message"]["marks"] or view["message"]["pen"]):
             return _NEW_LINEUP
-        return _TOKEN if view["age"] in _TOKENS_TOLD else _POINT
+        return _TOKEN if view["age"] in TOKENS else _POINT
 
-    def tell(self, before: View, event: Event, after: View) -> Iterator[Remark]:
-        speaker = before["hand"]
-        match event.name:
-            case "toifair":
-                yield Remark(speaker, "did the Toifair")
-            case "toipa":
-                yield Remark(event.seat, "called Toipa")
-            case "powa" if event.seat is not None:
-                tribe = next(tribe for tribe in before["tribes"] if event.seat in tribe["seats"])
-                yield Remark(event.seat, "used the Powa to", tribe["powa"])
-        if after["top"]["failed"] and not before["top"]["failed"]:
-            yield Remark(speaker, "fumbled the spin")
-        if before["lineup"]:
-            yield from _talk(before, after) if after["lineup"] else _outcome(before, after)
-        for was, now in zip(before["tribes"], after["tribes"], strict=True):
-            if now["square"] > was["square"]:
-                yield Remark(now["seats"][0], "moved", counted(now["square"] - was["square"], "square"))
-        if after["turn"] > before["turn"]:
-            yield Remark(None, f"Turn {after['turn']}: {self.names[after['hand']]} to speak", heading=True)
+    def called_out(self, view: View, action: str) -> str | None:
+        verb, _, place = action.partition(" ")
+        return f"guess “{view['lineup'][int(place)]['word']}”" if verb == "guess" else None
+
+    def continues(self, view: View, action: str) -> bool:
+        pen = view["message"]["pen"]
+        if action.startswith("point"):
+            return view["age"] == "clay" or not pen
+        return bool(view["card"] and pen) and action.split()[0] not in ("radius", "clear", "pass")
+
+    def episode(self, view: View) -> Hashable:
+        """One card, or one part of the ritual. A word that has been shown cannot be taken back."""
+        return view["turn"], view["phase"], view["solved"], str(view["previous"])
+
+    def has_secret(self, view: View) -> bool:
+        return bool(view["card"])
+
+
+class CroMagnonV1Commentary(CroMagnonCommentary):
+    variants = {  # noqa: RUF012
+        "Only a word, and a line-up to guess from": {"lineup": 16},
+        "Only a word, and any guess, as printed": {},
+        "As printed, with Powas": {"powa": "any"},
+    }
+    false_toipa_costs = False
+
+    def offer(self, view: View, action: str) -> Offer | None:
+        return None if view["any_word"] and action.startswith("guess") else super().offer(view, action)
+
+    def typed(self, view: View) -> Mapping[str, str]:
+        if not view["any_word"] or view["card"]:
+            return {}
+        words = enumerate(view["lineup"])
+        return {each["word"]: f"guess {place}" for place, each in words if each["status"] == "open"}
 
 
 def _nothing_to_answer(waited: View, view: View) -> bool:
     """A speaker who has chosen to wait goes on waiting until somebody guesses or uses a Powa."""
     return all(waited[key] == view[key] for key in ("card", "solved", "wrong_guesses", "effects"))
-
-
-def _talk(before: View, after: View) -> Iterator[Remark]:
-    """What a step added to a card that stays in play."""
-    if verb := _TOKENS_TOLD.get(before["age"]):
-        for token in Counter(after["message"]["marks"]) - Counter(before["message"]["marks"]):
-            yield Remark(before["hand"], verb, token)
-    hints = {guess["word"]: guess["hint"] for guess in before["wrong_guesses"]}
-    for word, hint in {guess["word"]: guess["hint"] for guess in after["wrong_guesses"]}.items():
-        if hint != hints.get(word):
-            yield Remark(before["hand"], f"answered {sentence(hint)} to", f"“{word}”")
-    for guess in after["wrong_guesses"][len(before["wrong_guesses"]) :]:
-        yield Remark(guess["seat"], "wrongly guessed", f"“{guess['word']}”")
-
-
-def _outcome(before: View, after: View) -> Iterator[Remark]:
-    """How a card left play."""
-    word, solver = f"“{after['previous']['word']}”", after["previous"]["solver"]
-    if solver is not None:
-        yield Remark(solver, "got it:", word, halts=True)
-    elif after["passes"] < before["passes"]:
-        yield Remark(before["hand"], "passed on", word, halts=True)
-    else:
-        yield Remark(None, f"The top stopped before anyone got {word}", halts=True)

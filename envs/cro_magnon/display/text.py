@@ -19,7 +19,7 @@ def _mark(mark: Any) -> str:
     return f"({x0} {y0})-({x1} {y1})" + "".join(f" radius {index}" for index in radius)
 
 
-def _marks(message: dict[str, Any]) -> str:
+def marks_in_words(message: dict[str, Any]) -> str:
     text = ", ".join(map(_mark, message["marks"])) or "nothing"
     return text + (f"; animation: {message['animation']}" if message["animation"] else "")
 
@@ -39,10 +39,10 @@ def _tribe(view: dict[str, Any], index: int, seat: int) -> str:
 def _card(view: dict[str, Any]) -> list[str]:
     lines, message = [], view["message"]
     if card := view["card"]:
-        advice = f" One way to show it: {_marks(card)}." if card["marks"] else ""
+        advice = f" One way to show it: {marks_in_words(card)}." if card["marks"] else ""
         lines.append(f"Your word: {card['word']}.{advice} Passes left: {view['passes']}.")
     marred = [note for note in ("mirrored", "covered") if view[note]]
-    lines.append(f"Message{''.join(f' ({note})' for note in marred)}: {_marks(message)}.")
+    lines.append(f"Message{''.join(f' ({note})' for note in marred)}: {marks_in_words(message)}.")
     for key, title in (("pen", "Mark in progress"), ("other_pen", "The other speaker's mark in progress")):
         if message.get(key):
             lines.append(f"{title}: {'-'.join(f'({x} {y})' for x, y in message[key])}.")

@@ -5,6 +5,7 @@ from typing import Any
 
 from paleogym.cro_magnon import CroMagnon
 from paleogym.cro_magnon.display import views
+from paleogym.cro_magnon.display.commentary import CroMagnonV1Commentary
 from paleogym.cro_magnon.display.summary import SUMMARY_V1
 from paleogym.cro_magnon.rules import actions
 from paleogym.cro_magnon.rules.components import TRIBES
@@ -41,6 +42,7 @@ class CroMagnonV1(CroMagnon):
 
     version = 1
     summary = SUMMARY_V1
+    commentary = CroMagnonV1Commentary
     Options = Options
     position = layout.Position
     config = layout.Tables

@@ -1,168 +1,187 @@
 """Rise of Tribes as it is put to a person."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from paleogym.core.commentary import Commentary, Remark, View, counted, sentence
+from paleogym.core.commentary import Chip, Commentary, Offer, Panel, Remark, View, counted, sentence, whose
 from paleogym.core.records import Event
-from paleogym.core.state import State
-from paleogym.rise_of_tribes.display.text import cost_text
-from paleogym.rise_of_tribes.rules.board import DIRECTIONS, hexes_for
-from paleogym.rise_of_tribes.rules.components import ACTIONS, RESOURCES
+from paleogym.rise_of_tribes.display import guide, panels, wording
+from paleogym.rise_of_tribes.display.narration import Narration
+from paleogym.rise_of_tribes.display.wording import EVENT_RULES, active, goal_title, goods
+from paleogym.rise_of_tribes.rules import components as box
+from paleogym.rise_of_tribes.rules.components import ACTIONS, ITEMS, RESOURCES
 
 _PROMPTS = {
-    "choose action": "Put one of your dice on an action.",
+    "choose action": "Put one of your dice on a lit action.",
     "grow": "Add a member to a lit hex: {left} left.",
-    "move": "Click an arrow to move one member: {left} left.",
-    "gather": "Choose a hex to gather from: {left} left.",
-    "recycle": "Put goals back under your deck if you like, then draw.",
-    "develop": "Complete goals, build and buy, or end your turn.",
-    "shoot": "You may use your bow in the conflict on hex {hex}.",
-    "discover": "Take a resource from the discovery.",
-    "take resources": "Take two resources to start with.",
-    "resettle": "You may build the abandoned village, for 1 of each resource.",
-    "bid": "The bid for the chieftain stands at {bid}. Raise it, or drop out.",
-    "hand out": "Hand out your bid, clockwise: {left} left.",
-    "place tribe": "Choose the hex where your tribe starts.",
+    "move": "Choose a hex to move a member from, and then where to: {left} left.",
+    "gather": "Gather from a lit hex: {left} left. Hexes of one kind are alike, so one of each is lit.",
+    "recycle": "You may swap one goal for each of your villages. Then draw.",
+    "develop": "Build villages and complete goals where they are lit, or end your turn.",
+    "shoot": "A conflict is about to break out on hex {hex}. You may first use your Bow.",
+    "discover": "You have moved in among rivals, so take a resource from the Discovery.",
+    "take resources": "You start late, so take two resources.",
+    "resettle": f"Event: Abandoned village. {EVENT_RULES['abandoned village']}",
+    "bid": f"Event: Chieftain. {EVENT_RULES['chieftain']} The bid is {{bid}}.",
+    "hand out": "Pay your bid to the rivals, one resource at a time: {left} left.",
+    "place tribe": "Choose the hex where your tribe starts. Lakes give food, forests wood and mountains stone.",
     "place third member": "Put your third member on a neighbouring hex.",
-    "return": "Choose the hex where your tribe returns.",
-    "land canoe": "Choose where the canoe from hex {hex} lands.",
-    "sacrifice": "Choose the hex that gives a member to the altar.",
-    "place invaders": "Choose where the invaders land.",
-    "place mammoth": "Choose where the mammoth stands.",
-    "place sabertooth": "Choose where the sabertooth prowls.",
-    "move sabertooth": "Choose where the sabertooth goes.",
-    "place volcano": "Choose the two hexes beside the volcano.",
-    "lose member": "Choose where the volcano takes a member: {left} left.",
+    "return": "Your tribe was wiped out. Choose the hex where it comes back.",
+    "land canoe": "Choose where the Canoe from hex {hex} lands.",
+    "sacrifice": "Choose the hex that gives a member to the Altar.",
+    "place invaders": f"Event: Invaders. {EVENT_RULES['invaders']} Choose their hex.",
+    "place mammoth": f"Event: Mammoth. {EVENT_RULES['mammoth']} Choose its hex.",
+    "place sabertooth": f"Event: Sabertooth. {EVENT_RULES['sabertooth']} Choose its hex.",
+    "move sabertooth": "Doubles move the sabertooth. Choose a mountain: it kills one member of each tribe there.",
+    "place volcano": f"Event: Volcano. {EVENT_RULES['volcano']} Choose its two hexes.",
+    "lose member": "The volcano erupts. Choose where you lose a member: {left} left.",
 }
-# What choosing a hex means in each phase. A member that is given up is told with the other losses.
+# What choosing a hex does in each phase: its label, its caption, and whether it is harmless enough for one click.
 _CHOICES = {
-    "place tribe": "settled on hex",
-    "place third member": "put a member on hex",
-    "return": "returned on hex",
-    "land canoe": "took the canoe to hex",
-    "place invaders": "put the invaders on hex",
-    "place mammoth": "put the mammoth on hex",
-    "place sabertooth": "put the sabertooth on hex",
-    "move sabertooth": "sent the sabertooth to hex",
-    "place volcano": "put the volcano beside hex",
+    "place tribe": ("Start on hex {}", "Start", False),
+    "place third member": ("Put a member on hex {}", "Settle", True),
+    "return": ("Come back on hex {}", "Return", True),
+    "land canoe": ("Land the Canoe on hex {}", "Land", True),
+    "sacrifice": ("Give up a member on hex {}, and score 1 point", "Give 1", False),
+    "place invaders": ("Put the invaders on hex {}", "Place", False),
+    "place mammoth": ("Put the mammoth on hex {}", "Place", False),
+    "place sabertooth": ("Put the sabertooth on hex {}, where it kills one member of each tribe", "Place", False),
+    "move sabertooth": ("Send the sabertooth to hex {}, where it kills one member of each tribe", "Send", False),
+    "place volcano": ("Put the volcano beside hex {}", "Place", False),
+    "lose member": ("Lose a member on hex {}", "Lose 1", False),
 }
-_VERBS = {
-    "roll": "rolled",
-    "goal": "drew",
-    "recycle": "put back",
-    "complete": "completed",
-    "hunt": "hunted the",
-    "tame": "tamed the",
-    "buy": "bought the",
+_LABELS = {
+    "stop growing": "Stop growing",
+    "stop moving": "Stop moving",
+    "end turn": "End your turn",
+    "drop out": "Drop out of the auction",
+    "shoot invader": "Shoot an invader",
 }
-_DEEDS = {"offer": "made an offering", "learn": "shared knowledge", "drop": "dropped out", "decline": "declined"}
-
-
-def _step(view: View, action: str) -> tuple[int, int]:
-    _, origin, direction = action.split()
-    target = hexes_for(len(view["players"]))[int(origin)].steps[list(DIRECTIONS).index(direction)]
-    assert target is not None
-    return int(origin), target
 
 
 class RiseOfTribesCommentary(Commentary):
     title = "Rise of Tribes"
+    blurb = "Spread over a map of hexes, build villages and meet goals in a race to 15 points."
+    emblem = "volcano"
+    variants = {"Standard": {}, "Without events": {"events": False}}  # noqa: RUF012
+    plurals = {thing: f"{thing}s" for thing in ("point", "member", "village")}  # noqa: RUF012
 
     def prompt(self, view: View) -> str:
         return _PROMPTS[view["phase"]].format(**view["pending"])
 
+    def meanwhile(self, view: View) -> str:
+        over = view["phase"] in ("ended", "cut short")
+        return "The game is over." if over else f"Waiting for {self.names[view['decider']]}…"
+
     def label(self, view: View, action: str) -> str:
         match action.split():
-            case ["move", _, direction] if direction in DIRECTIONS:
-                return f"Move {direction}, to hex {_step(view, action)[1]}"
-            case ["grow" | "build" as verb, "on", hex]:
-                return f"{sentence(verb)} on hex {hex}"
+            case [verb, "with", face] if verb in ACTIONS:
+                power = wording.units(verb, wording.power(view, self.seat, verb, face))
+                return f"Put your {face} on {verb.upper()}: {power}"
+            case ["grow", "on", hex]:
+                return f"Add a member to hex {hex}"
+            case ["move", *_]:
+                return "Move a member from hex {} to hex {}".format(*wording.step(view, action))
+            case ["canoe", "from", hex]:
+                return f"Take the Canoe from hex {hex}, as one step"
+            case ["gather", *_]:
+                place, good, parts = wording.harvest(view, action)
+                return f"Gather {sum(parts.values())} {good} from hex {place}"
+            case ["choose", "hex", hex]:
+                return _CHOICES[view["phase"]][0].format(hex)
             case ["shoot", "rival", steps]:
-                return f"Shoot {self._rival(view, steps)}"
+                return f"Shoot one of {whose(self.names[(self.seat + int(steps)) % len(self.names)])} members"
+            case ["decline"]:
+                return "Do not shoot" if view["phase"] == "shoot" else "Do not build"
+            case ["recycle", *words]:
+                return f"Swap {goal_title(' '.join(words))} for a new goal"
+            case ["draw", "goals"]:
+                return f"Draw {counted(view['pending']['left'] + len(view['pending']['recycled']), 'goal')}"
+        return _LABELS.get(action) or self._price(view, action)
+
+    def _price(self, view: View, action: str) -> str:
+        """The label of an action that costs something."""
+        match action.split():
+            case ["hunt", "mammoth", _, face]:
+                return f"Spend your {face} to hunt the mammoth: gain {box.MAMMOTH_FOOD} food and 1 point"
+            case ["tame", "mammoth", _, face]:
+                return (
+                    f"Spend your {face} to tame the mammoth: pay {box.MAMMOTH_FOOD} food for {box.TAMING_POINTS} points"
+                )
+            case ["hunt", "sabertooth", _, face]:
+                return f"Spend your {face} and a member to kill the sabertooth, for 1 point"
+            case ["complete", *words]:
+                goal = view["goals"][name := wording.goal_named(view, " ".join(words))]
+                return (
+                    f"Complete {goal_title(name)}: pay {goods(goal['cost'])}, score {counted(goal['points'], 'point')}"
+                )
+            case ["build", "on", hex]:
+                own = view["players"][self.seat]["village_cost"]
+                cost = dict.fromkeys(RESOURCES, 1) if view["phase"] == "resettle" else own
+                return f"Build a village on hex {hex}: pay {goods(cost)}"
+            case ["buy", item]:
+                return f"Buy the {item.title()}: pay {active(view)[item]['price']} {RESOURCES[ITEMS.index(item)]}"
+            case ["offer", count, *good]:
+                cost = dict.fromkeys(RESOURCES if good == ["of", "each"] else good, int(count))
+                return f"Offer a member for 1 point: pay {goods(cost)}"
+            case ["learn", "for", resource]:
+                return f"Draw a goal: pay 1 {resource}"
+            case ["bid"]:
+                return f"Bid {view['pending']['bid'] + 1}: if you win, you pay that many resources"
+            case ["give", resource]:
+                return f"Give 1 {resource} to {self.names[wording.recipient(view)]}"
         return sentence(action)
 
-    def _rival(self, view: View, steps: str) -> str:
-        return self.names[(view["current"] + int(steps)) % len(self.names)]
-
-    def tell(self, before: View, event: Event, after: View) -> Iterator[Remark]:
-        seat = before["current"] if event.seat is None else event.seat
-        words = str(event.name).split()
-        deed, item = self._deed(before, words)
-        if deed:
-            yield Remark(seat, deed, item)
-        if words[0] == "event":
-            yield Remark(None, f"Event: {' '.join(words[1:])}")
-        heading = Remark(None, f"Round {after['round']}", heading=True)
-        if after["round"] > before["round"]:
-            yield heading
-        members = _members_after(before, words, seat)
-        for steps in range(len(self.names)):
-            other = (seat + steps) % len(self.names)
-            was, now = before["players"][other], after["players"][other]
-            for deed, item in _changes(was, now, members if other == seat else was["members"]):
-                yield Remark(other, deed, item + _source(before, words, other) * (other != seat and deed == "gained"))
-        if after["phase"] == "roll" and before["phase"] in ("place tribe", "take resources"):
-            yield heading
-
-    def _deed(self, view: View, words: list[str]) -> tuple[str, str]:
-        rest = " ".join(words[1:])
-        match words:
-            case [action, "with", face] if action in ACTIONS:
-                return f"put a {face} on {action.upper()}", ""
-            case ["grow" | "build" as verb, "on", hex]:
-                return "grew on hex" if verb == "grow" else "built on hex", hex
-            case ["move", _, _]:
-                return "moved", "from {} to {}".format(*_step(view, " ".join(words)))
+    def offer(self, view: View, action: str) -> Offer | None:
+        match action.split():
+            case [verb, "with", _] if verb in ACTIONS:
+                powers = sorted({wording.power(view, self.seat, verb, face) for face in view["turn"]["dice"]})
+                return Offer(verb, "Get " + f"{powers[0]} or " * (len(powers) - 1) + wording.units(verb, powers[-1]))
+            case [_, "mammoth" | "sabertooth" as animal, "with", _]:
+                return Offer(animal, "Spend a die")
+            case ["grow", "on", hex]:
+                return Offer(f"hex {hex}", "Add 1", direct=True)
+            case ["move", *_]:
+                origin, target = wording.step(view, action)
+                return Offer(f"hex {origin}", "Move 1", target=f"hex {target}")
+            case ["canoe", "from", hex]:
+                return Offer(f"hex {hex}", "Move 1")
+            case ["gather", *_]:
+                place, good, parts = wording.harvest(view, action)
+                return Offer(f"hex {place}", f"+{sum(parts.values())} {good}", direct=True)
             case ["choose", "hex", hex]:
-                return _CHOICES.get(view["phase"], ""), hex
-            case ["shoot", "rival", steps]:
-                return "shot at", self._rival(view, steps)
-            case ["shoot", "invader"]:
-                return "shot at", "an invader"
-            case ["bid"]:
-                return "bid", str(view["pending"]["bid"] + 1)
-            case [verb, *_] if verb in _VERBS:
-                return _VERBS[verb], rest.partition(" with ")[0] if verb in ("hunt", "tame") else rest
-        return _DEEDS.get(words[0], ""), ""
+                return Offer(f"hex {hex}", *_CHOICES[view["phase"]][1:])
+            case ["build", "on", hex]:
+                return Offer(f"hex {hex}", "Build")
+            case ["recycle" | "complete" as verb, *words]:
+                caption = "Swap" if verb == "recycle" else "Complete"
+                return Offer(f"goal {wording.goal_named(view, ' '.join(words))}", caption)
+            case ["buy", item]:
+                return Offer(item, "Buy")
+            case ["offer", *_]:
+                return Offer("own altar", "Make an offering")
+            case ["learn", *_]:
+                return Offer("shared knowledge", "Buy a goal")
+        return None
 
-    def sheet(self, state: State, seat: int) -> dict[str, int]:
-        view = state.view(seat)
-        own = view["players"][seat]
-        goals = sum(view["goals"][name]["points"] for name in own["completed"])
-        villages = own["village_points"]
-        return {"villages": villages, "goals": goals, "events": own["score"] - villages - goals}
+    def panels(self, view: View) -> Iterable[Panel]:
+        return panels.panels(view, self.seat, self.names)
 
+    def status(self, view: View) -> Sequence[Chip]:
+        own, dice = view["players"][self.seat], [Chip(face, face) for face in view["turn"]["dice"]]
+        score = Chip("points", str(own["score"]), counted(own["score"], "point"))
+        return [
+            Chip(text=f"Round {view['round']}"),
+            score,
+            *panels.stock(own),
+            *[Chip(text="Dice:")] * bool(dice),
+            *dice,
+        ]
 
-def _source(view: View, words: list[str], seat: int) -> str:
-    """Why a seat gains food from a rival's die."""
-    goals = [name for name in view["players"][seat]["completed"] if view["goals"][name]["kind"] == "food_from_suns"]
-    return f" from {goals[0].replace('_', ' ')}" if goals and words[1:2] == ["with"] else ""
+    def guide(self) -> Iterable[Panel]:
+        return guide.guide(self.rules.options.components, len(self.names), self.rules.options.events)
 
+    def tell(self, before: View, events: Sequence[Event], after: View) -> Iterator[Remark]:
+        return iter(Narration(before, events[0], after, self.names))
 
-def _members_after(view: View, words: list[str], seat: int) -> list[int]:
-    """Where the seat's members stand after its move, before any conflict that follows."""
-    members = list(view["players"][seat]["members"])
-    match words:
-        case ["grow", "on", hex]:
-            members[int(hex)] += 1
-        case ["move", _, direction] if direction in DIRECTIONS:
-            origin, target = _step(view, " ".join(words))
-            members[origin] -= 1
-            members[target] += 1
-        case ["choose", "hex", hex] if view["phase"] == "land canoe":
-            members[view["pending"]["hex"]] -= 1
-            members[int(hex)] += 1
-    return members
-
-
-def _changes(was: View, now: View, members: list[int]) -> Iterator[tuple[str, str]]:
-    for verb, sign in (("paid", -1), ("gained", 1)):
-        goods = {name: max(0, sign * (now[name] - was[name])) for name in RESOURCES}
-        if any(goods.values()):
-            yield verb, cost_text(goods)
-    for hex, (stood, stand) in enumerate(zip(members, now["members"], strict=True)):
-        if stand < stood:
-            yield "lost", f"{counted(stood - stand, 'member')} on hex {hex}"
-    yield from (("lost", f"the village on hex {hex}") for hex in was["villages"] if hex not in now["villages"])
-    if points := now["score"] - was["score"]:
-        yield "scored", counted(points, "point") + " for villages" * (now["village_points"] > was["village_points"])
+    def has_secret(self, view: View) -> bool:
+        return False

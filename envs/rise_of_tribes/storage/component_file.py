@@ -1,12 +1,12 @@
 """Component values: the shipped ones, with a user's laid over them and checked."""
 
-import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from paleogym.core.component_files import header, one_of, resolve_components, table, word_of
 from paleogym.rise_of_tribes.rules.board import MAX_HEXES
 from paleogym.rise_of_tribes.rules.components import (
     ACTIONS,
@@ -52,67 +52,24 @@ def _shipped() -> dict[str, Any]:
 
 def resolve(components: Any) -> dict[str, Any]:
     """Every value, as plain data that resolves to itself, from None, a dictionary or a file's path."""
-    source = "components"
-    if components is not None and not isinstance(components, str | os.PathLike | Mapping):
-        raise ValueError(f"{source} must be a TOML file's path or a dictionary, not {checks.show(components)}")
-    try:
-        if isinstance(components, str | os.PathLike):
-            source = f"component file {os.fspath(components)!r}"
-            components = read_toml(components)
-            if not components:
-                raise ValueError("it is empty")
-        return _overlay(components or {})
-    except ValueError as error:
-        raise ValueError(f"{source}: {error}") from None
-
-
-def _word(text: str) -> str:
-    return re.sub(r"[\s-]+", "_", text.strip().lower())
-
-
-def _one_of(value: Any, name: str, known: Collection[str]) -> str:
-    word = _word(value) if isinstance(value, str) else None
-    if word is None or word not in known:
-        hint = checks.suggestion(word, known)
-        raise ValueError(f"{name} must be one of {', '.join(known)}, not {checks.show(value)}{hint}")
-    return word
-
-
-def _table(value: Any, name: str, known: Collection[str], rule: str = "its keys are") -> dict[str, Any]:
-    """Some of the known keys, in any letter case."""
-    if not isinstance(value, Mapping):
-        raise ValueError(f"{name} must be a table, not {checks.show(value)}")
-    table: dict[str, Any] = {}
-    for key, item in value.items():
-        word = _word(key) if isinstance(key, str) else None
-        if word is None or word not in known:
-            hint = checks.suggestion(word, known)
-            raise ValueError(f"{name} has an unknown key {checks.show(key)}{hint}; {rule} {', '.join(known)}")
-        if word in table:
-            raise ValueError(f"{name} has the key {word!r} twice")
-        table[word] = item
-    return table
+    return resolve_components(components, _overlay)
 
 
 def _overlay(changes: Mapping[str, Any]) -> dict[str, Any]:
     shipped = _shipped()
-    given = _table(changes, "the top level", _KEYS)
+    given = table(changes, "the top level", _KEYS)
     values = shipped | given
-    header = {
-        "format": checks.integer(values["format"], "format", 1, shipped["format"]),
-        "game": _one_of(values["game"], "game", [shipped["game"]]),
-        "version": checks.integer(values["version"], "version", 0, shipped["version"]),
-    }
+    head = header(values, shipped)
     costs = checks.items(values["village_costs"], "village_costs", MAX_PLAYERS, MAX_VILLAGE_COSTS)
     deck = _deck(values["deck"])
     board = _action_board(given.get("actions", {}), shipped["actions"])
     # A shipped card may keep its table when it is left out of the deck.
     known = dict.fromkeys([*deck, *shipped["goals"]])
-    faces = _table(given.get("goals", {}), "goals", known, "add a new goal to deck, or choose from")
+    faces = table(given.get("goals", {}), "goals", known, "add a new goal to deck, or choose from")
     goals = {name: _goal(name, faces.get(name, {}), shipped["goals"].get(name, {})) for name in known}
     goals = {name: goals[name] for name in deck}
     _check_effects(goals)
-    return header | {
+    return head | {
         "village_costs": [_cost(cost, f"village_costs[{index}]") for index, cost in enumerate(costs)],
         "deck": deck,
         "actions": board,
@@ -121,45 +78,45 @@ def _overlay(changes: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _cost(value: Any, name: str) -> dict[str, int]:
-    cost = _table(value, name, RESOURCES)
+    cost = table(value, name, RESOURCES)
     return {key: checks.integer(cost.get(key, 0), f"{name}.{key}", 0, MAX_COST) for key in RESOURCES}
 
 
 def _deck(value: Any) -> list[str]:
     deck: list[str] = []
     for index, name in enumerate(checks.items(value, "deck", 0, MAX_GOALS)):
-        if not isinstance(name, str) or not re.fullmatch("(?=.{1,30}$)[a-z0-9]+(_[a-z0-9]+)*", _word(name)):
+        if not isinstance(name, str) or not re.fullmatch("(?=.{1,30}$)[a-z0-9]+(_[a-z0-9]+)*", word_of(name)):
             raise ValueError(
                 f"deck[{index}] must be a name of up to 30 letters a to z, digits and single spaces or "
                 f"underscores, not {checks.show(name)}"
             )
-        if _word(name) in deck:
-            raise ValueError(f"deck lists {_word(name)!r} twice; give the second copy a name of its own")
-        deck.append(_word(name))
+        if word_of(name) in deck:
+            raise ValueError(f"deck lists {word_of(name)!r} twice; give the second copy a name of its own")
+        deck.append(word_of(name))
     return deck
 
 
 def _action_board(changes: Any, shipped: Mapping[str, Any]) -> dict[str, Any]:
-    given = _table(changes, "actions", shipped)
+    given = table(changes, "actions", shipped)
     values = {**shipped, **given}
     queue = checks.items(values["queue"], "actions.queue", QUEUE_LENGTH, QUEUE_LENGTH)
     board: dict[str, Any] = {
-        "queue": [_one_of(face, f"actions.queue[{place}]", FACES) for place, face in enumerate(queue)],
+        "queue": [one_of(face, f"actions.queue[{place}]", FACES) for place, face in enumerate(queue)],
         "resources_per_hex": checks.integer(values["resources_per_hex"], "actions.resources_per_hex", 1, MAX_YIELD),
     }
     for action, most in zip(ACTIONS, MAX_POWER, strict=True):
-        row = shipped[action] | _table(given.get(action, {}), f"actions.{action}", STRENGTHS)
+        row = shipped[action] | table(given.get(action, {}), f"actions.{action}", STRENGTHS)
         board[action] = {key: checks.integer(row[key], f"actions.{action}.{key}", 0, most) for key in STRENGTHS}
     return board
 
 
 def _goal(name: str, changes: Any, shipped: Mapping[str, Any]) -> dict[str, Any]:
     path = f"goals.{name}"
-    face = {"cost": {}, "min_players": 2, **shipped, **_table(changes, path, _GOAL_KEYS)}
+    face = {"cost": {}, "min_players": 2, **shipped, **table(changes, path, _GOAL_KEYS)}
     if missing := [key for key in _GOAL_KEYS if key not in face]:
         hint = checks.suggestion(name, _shipped()["goals"])
         raise ValueError(f"{path} is a new goal{hint}, so it needs {', '.join(missing)}")
-    kind = _one_of(face["kind"], f"{path}.kind", KINDS)
+    kind = one_of(face["kind"], f"{path}.kind", KINDS)
     return {
         "kind": kind,
         "size": checks.integer(face["size"], f"{path}.size", 1, _LARGEST_SIZES[kind]),

@@ -1,39 +1,40 @@
 """Stone Age as it is put to a person."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from paleogym.core.commentary import Commentary, Remark, View, counted, sentence
+import numpy as np
+
+from paleogym.core.commentary import Chip, Commentary, Offer, Panel, Remark, View, counted, listing
 from paleogym.core.records import Event
-from paleogym.core.state import State
-from paleogym.stone_age.display.text import at_home, card_text, tally, worth_of
+from paleogym.stone_age.display import guide, narration, panels, wording
+from paleogym.stone_age.display.text import at_home, mover_of, tally, worth_of
+from paleogym.stone_age.display.wording import GATHERED, people, place
 from paleogym.stone_age.rules.components import STARVATION_PENALTY
-from paleogym.stone_age.rules.layout import OBSERVATION
 
-_PLACES = {"clay": "clay pit", "toolmaker": "tool maker"}
-_VILLAGE = {"field": "ploughed a field", "hut": "raised a child", "toolmaker": "made a tool"}
-_ITEMS = {"tool": "a tool", "agriculture": "a field"}
-
-
-def _place(spot: str) -> str:
-    if spot.startswith("card"):
-        return f"the card that costs {spot[-1]}"
-    return spot if spot[-1].isdigit() else f"the {_PLACES.get(spot, spot)}"
+_CHANCE = ("roll", "roll items", "deal card", "draw extra card", "reveal building")
+_VILLAGE = {"field": "a field", "hut": "a person", "toolmaker": "a tool level"}
+_GIFTS = {"tool": "a tool level", "agriculture": "a field"}
 
 
-def _destination(action: str) -> str:
-    words = action.split()[1:]
-    if words[0].isdigit():
-        return f"{words[0]} to {_place(words[1])}"
-    return f"{'a couple' if words == ['hut'] else 'someone'} to {_place(' '.join(words))}"
-
-
-def _yield(view: View, total: int) -> str:
+def _yield(view: View, more: int = 0) -> str:
     good = view["pending"]["good"]
-    return f"{total // worth_of(good)} {good}"
+    return f"{(view['pending']['total'] + more) // worth_of(good)} {good}"
+
+
+def _placement(action: str) -> tuple[int, str]:
+    _, first, *rest = action.split()
+    return (int(first), rest[0]) if first.isdigit() else (1 + (first == "hut"), " ".join([first, *rest]))
 
 
 class StoneAgeCommentary(Commentary):
     title = "Stone Age"
+    blurb = "Send your people to gather, feed them, and turn what they bring into buildings and cards."
+    emblem = "mammoth"
+    variants = {"Standard": {}, "Bought cards are secret": {"open_cards": False}}  # noqa: RUF012
+    plurals = {  # noqa: RUF012
+        "person": "people",
+        **{thing: f"{thing}s" for thing in ("point", "field", "building", "card", narration.TOOL)},
+    }
 
     def prompt(self, view: View) -> str:
         pending, own = view["pending"], view["players"][self.seat]
@@ -41,80 +42,110 @@ class StoneAgeCommentary(Commentary):
             case "place":
                 return f"Send people to a lit spot: {at_home(own)} left."
             case "resolve":
-                return "Call your people home from a lit spot, in any order."
+                return "Call your people home from a lit spot. Gather before you buy."
             case "use tools":
-                return f"Your total is {pending['total']}. Add a tool, or collect."
-            case "pay" if pending["paid"]:
-                return f"You have paid {tally(pending['paid'])} for {_place(pending['spot'])}. Go on."
+                return f"Your total for {pending['good']} is {pending['total']}. Add a tool, or collect."
             case "pay":
-                return f"Pay for {_place(pending['spot'])}, or decline."
+                return self._payment(view)
+            case "feed" if pending["paid"]:
+                return f"Pay {counted(pending['owed'], 'more resource')} in place of food."
             case "feed":
-                return f"You are {pending['owed']} food short: pay a resource for each."
-        return "Pick one of the item dice."
+                return f"You are {pending['owed']} food short. Pay a resource for each, or go hungry."
+        return "Take one of the gift dice."
+
+    def _payment(self, view: View) -> str:
+        spot, owed, paid = (view["pending"][key] for key in ("spot", "owed", "paid"))
+        building = None if spot.startswith("card") else wording.building_at(view, spot)
+        if paid and building and not building.kinds:
+            return f"You have paid {tally(paid)} for {spot}. Pay up to {owed} more, or finish it."
+        if paid:
+            return f"You have paid {tally(paid)} for {spot}. Pay {owed} more."
+        if building is None:
+            gain = wording.card_words(wording.card_at(view, spot))
+            return f"Buy {spot} for any {counted(owed, 'resource')}? It gives {gain}."
+        return f"Put up {spot} for {tally(wording.fixed_cost(building)) or wording.free_cost(building)}, or decline."
+
+    def meanwhile(self, view: View) -> str:
+        return (
+            "The game is over."
+            if view["phase"] in ("ended", "cut short")
+            else f"Waiting for {self.names[mover_of(view)]}…"
+        )
 
     def label(self, view: View, action: str) -> str:
-        verb, _, rest = action.partition(" ")
+        (verb, _, rest), pending = action.partition(" "), view["pending"]
         match verb:
             case "place":
-                return f"Send {_destination(action)}"
+                count, spot = _placement(action)
+                good = GATHERED.get(spot)
+                average = f" (about {_average(count, good):.1f} {good})" if good else ""
+                return f"Send {people(count)} to {place(spot)}{average}"
             case "resolve":
-                return f"Call home from {_place(rest)}"
+                return f"Call home from {place(rest)}: {self._return(view, rest).lower()}"
             case "collect":
-                return f"Collect {_yield(view, view['pending']['total'])}"
+                return f"Collect {_yield(view)}"
             case "use":
-                return f"{sentence(action)}, for {_yield(view, view['pending']['total'] + int(action[-1]))}"
-            case "starve":
-                return f"Starve, and lose {STARVATION_PENALTY} points"
-        return sentence(action)
-
-    def tell(self, before: View, event: Event, after: View) -> Iterator[Remark]:
-        seat = before["turn"] if event.seat is None else event.seat
-        deeds = self._luck(before, event, after) if event.seat is None else self._deeds(before, event, after, seat)
-        yield from (Remark(seat, words) for words in deeds)
-        if after["phase"] == "place" and before["phase"] != "place":
-            yield Remark(None, f"Round {after['round']}", heading=True)
-
-    def _luck(self, before: View, event: Event, after: View) -> Iterator[str]:
-        pending = before["pending"]
-        if before["phase"] == "roll" and pending["dice_left"] == 1 and event.name:
-            total = pending["total"] + int(event.name[-1])
-            gain = pending["good"] if after["phase"] == "use tools" else _yield(before, total)
-            yield f"rolled {total} for {gain}"
-        elif before["phase"] == "roll items" and pending["dice_left"] == 1:
-            yield f"rolled the item dice: {', '.join(after['pending']['items'])}"
-        elif before["phase"] == "draw extra card":
-            yield "drew an extra card" + (f" ({card_text(int(event.name.split()[1]))})" if event.name else "")
-
-    def _deeds(self, before: View, event: Event, after: View, seat: int) -> Iterator[str]:
-        action, pending = str(event.name), before["pending"]
-        verb, _, rest = action.partition(" ")
-        was, now = before["players"][seat], after["players"][seat]
-        match verb:
-            case "place":
-                yield f"sent {_destination(action)}"
-            case "resolve" if rest in _VILLAGE:
-                yield _VILLAGE[rest]
-            case "use":
-                yield f"added a {rest[:-2]} of {rest[-1]}"
-            case "collect":
-                yield f"collected {_yield(before, pending['total'])}"
+                return f"Add a {rest[:-2]} of {rest[-1]}, for {_yield(view, int(rest[-1]))}"
+            case "pay" if view["phase"] == "feed":
+                return f"Feed with 1 {rest}"
+            case "pay":
+                worth = f" ({worth_of(rest)} points)" * pending["spot"].startswith("building")
+                return f"Pay 1 {rest} for {pending['spot']}{worth}"
+            case "build" if pending["paid"]:
+                return f"Finish {pending['spot']} and score {wording.points_for(pending['paid'])} points"
+            case "build":
+                cost = wording.fixed_cost(wording.building_at(view, pending["spot"]))
+                return f"Pay {listing(tally(cost).split(', '))}, and score {wording.points_for(cost)} points"
             case "decline":
-                yield f"did not buy {_place(pending['spot'])}"
+                return f"Decline {pending['spot']}"
             case "starve":
-                yield f"went hungry and lost {STARVATION_PENALTY} points"
-            case "take" | "pick":
-                yield f"took {_ITEMS.get(rest, rest)}"
-            case "pay" | "build" if now["buildings"] > was["buildings"]:
-                yield f"put up a building for {counted(now['score'] - was['score'], 'point')}"
-            case "pay" if pending["owed"] == 1:
-                paid = tally([*pending["paid"], rest])
-                if before["phase"] == "feed":
-                    yield f"gave {paid} in place of food"
-                else:
-                    yield f"paid {paid} for a card ({card_text(before['row'][int(pending['spot'][-1]) - 1])})"
+                return f"Go hungry, and lose {STARVATION_PENALTY} points"
+            case "take":
+                return f"Use up the card: take {rest}"
+        return f"Take {_GIFTS.get(rest, '1 ' + rest)}"
 
-    def sheet(self, state: State, seat: int) -> dict[str, int]:
-        own = state.observation(seat).view(OBSERVATION)[0]["players"][0]
-        parts = {"in play": own["score"], "symbols": own["culture_points"], "trades": own["trade_points"]}
-        parts = {name: int(points) for name, points in parts.items()}
-        return parts | {"resources": state.scores()[seat] - sum(parts.values())}
+    def _return(self, view: View, spot: str) -> str:
+        if spot in GATHERED:
+            return f"Roll {counted(view['players'][self.seat]['placed'][spot], 'die', 'dice')}"
+        return f"Get {_VILLAGE[spot]}" if spot in _VILLAGE else "Buy or decline"
+
+    def offer(self, view: View, action: str) -> Offer | None:
+        verb, _, rest = action.partition(" ")
+        if verb == "place":
+            return Offer(_placement(action)[1], "Send here")
+        if verb == "resolve":
+            return Offer(rest, self._return(view, rest), direct=True)
+        return Offer(panels.PAIR, "Choose two") if verb == "take" else None
+
+    def panels(self, view: View) -> Iterable[Panel]:
+        return panels.panels(view, self.seat, self.names)
+
+    def status(self, view: View) -> Sequence[Chip]:
+        own = view["players"][self.seat]
+        need = max(0, own["people"] - own["agriculture"] - own["food"])
+        warns = need > 0 and view["phase"] in ("place", "resolve", "use tools", "pay")
+        return [Chip(text=f"Round {view['round']}"), *panels.stock(own), *[Chip(text=f"{need} food short")] * warns]
+
+    def guide(self) -> Iterable[Panel]:
+        return guide.guide(len(self.names))
+
+    def unsettled(self, view: View) -> bool:
+        return view["phase"] in _CHANCE
+
+    def tell(self, before: View, events: Sequence[Event], after: View) -> Iterator[Remark]:
+        return iter(narration.Narration(before, events, after, self.names))
+
+    def final_scoring(self, view: View, seat: int) -> Iterator[Remark]:
+        return narration.final_scoring(view["players"][seat], seat)
+
+    def has_secret(self, view: View) -> bool:
+        own = view["players"][self.seat]
+        return bool(own["extra_card"] or (own["cards"] and not self.rules.options.open_cards))
+
+
+def _average(dice: int, good: str) -> float:
+    """The mean yield without tools."""
+    chances = np.ones(1)
+    for _ in range(dice):
+        chances = np.convolve(chances, np.full(6, 1 / 6))
+    return float(chances @ ((dice + np.arange(len(chances))) // worth_of(good)))

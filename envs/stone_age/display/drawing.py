@@ -10,7 +10,7 @@ from paleogym.pictures.parts import MARGIN, SHEET_WIDTH, TOP, View, amount, pawn
 from paleogym.pictures.shapes import box, centred, clickable, disc, line, spread, text
 from paleogym.pictures.style import CHALK, CHARCOAL, FADED, OCHRE, PAPER, RUST, SAND, SHADOW, WALL, WHITE
 from paleogym.stone_age.display import scenery
-from paleogym.stone_age.display.text import at_home, card_text, mover_of, tally, worth_of
+from paleogym.stone_age.display.text import at_home, card_text, mover_of, ready_tools, tally, worth_of
 from paleogym.stone_age.rules import actions
 from paleogym.stone_age.rules.components import (
     BUILDING_NAMES,
@@ -127,13 +127,6 @@ def _button(action: int, x: float, picture: str, label: str, mine: bool) -> str:
     return clickable([action] * mine, outline, drawn, title=actions.NAMES[action])
 
 
-def _ready_tools(player: View) -> list[int]:
-    ready = [tile for tile in player["tools"] if tile]
-    for tile in player["used_tools"]:
-        ready.remove(tile)
-    return ready
-
-
 def _choice(view: View) -> tuple[str, str, list[tuple[int, str, str]]] | None:
     """The choice in hand as a headline, a detail and buttons, each an action with its icon and label."""
     pending, player = view["pending"], view["players"][view["turn"]]
@@ -144,7 +137,7 @@ def _choice(view: View) -> tuple[str, str, list[tuple[int, str, str]]] | None:
             return f"{pending['total']} so far", f"dice still to roll: {pending['dice_left']}", []
         case "use tools":
             gain, spare = divmod(pending["total"], each := worth_of(pending["good"]))
-            tools = [(actions.USE_TOOL + tile - 1, "tool", f"+{tile}") for tile in _ready_tools(player)]
+            tools = [(actions.USE_TOOL + tile - 1, "tool", f"+{tile}") for tile in ready_tools(player)]
             for tile in player["one_use_tools"]:
                 tools.append((actions.USE_ONE_USE + ONE_USE_VALUES.index(tile), "tool", f"{tile} once"))
             headline = f"{pending['total']} makes {gain} {pending['good']}"
@@ -277,7 +270,7 @@ def _buildings(view: View) -> Iterator[str]:
 
 def _tools(player: View, x: float, y: float) -> str:
     """The three tiles, struck out once used, and then the one-use tools as discs."""
-    drawn, ready = icon("tool", x, y, 20), _ready_tools(player)
+    drawn, ready = icon("tool", x, y, 20), ready_tools(player)
     for place, tile in enumerate(player["tools"]):
         across, usable = x + 22 + 18 * place, tile in ready
         drawn += box(across - 8, y - 9, 16, 18, CHARCOAL if usable else SAND, 3)

@@ -34,6 +34,13 @@ def at_home(player: dict[str, Any]) -> int:
     return player["people"] - sum(player["placed"].values())
 
 
+def ready_tools(player: dict[str, Any]) -> list[int]:
+    ready = [tile for tile in player["tools"] if tile]
+    for tile in player["used_tools"]:
+        ready.remove(tile)
+    return ready
+
+
 def mover_of(view: dict[str, Any]) -> int:
     """The seat that decides: the one whose turn it is, except while item dice go round."""
     to_pick = len(view["pending"]["items"]) * (view["phase"] == "pick item")

@@ -1,5 +1,6 @@
 """The pieces in the box: goods, spots, buildings and civilisation cards."""
 
+import re
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from typing import NamedTuple
@@ -12,6 +13,9 @@ SPACES = 7  # at each of the forest, clay pit, quarry and river
 STACK_HEIGHT = 7
 ROW_LENGTH = 4
 STARVATION_PENALTY = 10
+STARTING_PEOPLE, STARTING_FOOD = 5, 12
+DIVISORS = (2, 3, 4, 5, 6)  # of a roll, for each good
+LARGEST_DIVISOR = 12
 
 GOODS = ("food", "wood", "brick", "stone", "gold")
 FOOD, WOOD, BRICK, STONE, GOLD = range(5)
@@ -48,19 +52,19 @@ class Building:
     kinds: int = 0  # ... of exactly so many kinds; with 0, any 1 to `count` resources
 
 
-def _fixed(names: str, copies: int) -> list[Building]:
-    return [Building(name, copies, tuple(map(name.count, "WBSG"))) for name in names.split()]
+def building_named(name: str, copies: int = 1) -> Building:
+    """From a name such as "WWB", "4 of 2 kinds" or "1 to 7"."""
+    if numbers := [int(number) for number in re.findall(r"\d+", name)]:
+        count, kinds = (numbers[1], 0) if " to " in name else numbers
+        return Building(name, copies, count=count, kinds=kinds)
+    return Building(name, copies, tuple(map(name.count, "WBSG")))
 
 
 BUILDINGS = (
-    *_fixed("WWB WWS WBB WWG WSS BBS BBG BSS SSG", copies=1),
-    *_fixed("WBS WBG WSG BSG", copies=2),
-    *(
-        Building(f"{count} of {kinds} kind{'s' * (kinds > 1)}", 1, count=count, kinds=kinds)
-        for count in (4, 5)
-        for kinds in (1, 2, 3, 4)
-    ),
-    Building("1 to 7", 3, count=7),
+    *(building_named(name) for name in ("WWB", "WWS", "WBB", "WWG", "WSS", "BBS", "BBG", "BSS", "SSG")),
+    *(building_named(name, copies=2) for name in ("WBS", "WBG", "WSG", "BSG")),
+    *(building_named(f"{count} of {kinds} kind{'s' * (kinds > 1)}") for count in (4, 5) for kinds in (1, 2, 3, 4)),
+    building_named("1 to 7", copies=3),
 )
 BUILDING_NAMES = tuple(building.name for building in BUILDINGS)
 
@@ -116,6 +120,20 @@ CARDS = (
 CARD_COUNT = len(CARDS)
 
 
-def card_with(gain: str, amount: int = 1) -> int:
-    """The number of the card that gives this."""
-    return next(number for number, card in enumerate(CARDS, 1) if (card.gain, card.amount) == (gain, amount))
+def card_with(gain: str, amount: int = 1, cards: tuple[Card, ...] = CARDS) -> int:
+    """The number of the card that gives this, or 0 if none does."""
+    return next((number for number, card in enumerate(cards, 1) if (card.gain, card.amount) == (gain, amount)), 0)
+
+
+class Box(NamedTuple):
+    """The values that a component file can change. The defaults are the printed ones."""
+
+    start: tuple[tuple[int, ...], ...] = ((STARTING_PEOPLE, STARTING_FOOD, 0, 0, 0, 0),) * MAX_PLAYERS  # people, goods
+    starvation: int = STARVATION_PENALTY
+    divisors: tuple[int, ...] = DIVISORS
+    buildings: tuple[Building, ...] = BUILDINGS
+    cards: tuple[Card, ...] = CARDS
+
+    @property
+    def building_names(self) -> tuple[str, ...]:
+        return tuple(building.name for building in self.buildings)

@@ -14,7 +14,6 @@ from paleogym.stone_age.rules.tribe import (
     goods_points,
     tie_break,
     trade_points,
-    worth,
 )
 
 
@@ -69,7 +68,7 @@ def observe(position: Position, tables: Tables, observer: int, row: Array) -> No
     write_one_hot(out.phase, position.phase)
     write_one_hot(out.spot, position.spot)
     write_one_hot(out.good, position.good)
-    divisor = natural(worth(position.good))
+    divisor = natural(tables.divisors[position.good])
     short_by = divisor - natural(position.pending.total) % divisor
     write_one_hot(out.short_by, none_unless(position.phase == USING_TOOLS, short_by - 1))
     copy_into(out.pending, position.pending)

@@ -11,6 +11,7 @@ from paleogym.stone_age.rules.components import (
     CARD_COUNT,
     GOODS,
     ITEMS,
+    LARGEST_DIVISOR,
     MAX_AGRICULTURE,
     MAX_PEOPLE,
     MAX_PLAYERS,
@@ -98,6 +99,9 @@ class Position(Struct):
     owned: Array = number(1 << CARD_COUNT + 1, MAX_PLAYERS)  # by seat: the set of its cards but the extra one
     extra_card: int = number(CARD_COUNT)  # its number once drawn, or 0
     extra_owner: int = number(MAX_PLAYERS, low=-1)  # the seat that drew it, or -1
+    # These two only explain the score track. No rule reads them, and a stored position lacks them.
+    starved: Array = number(10 * MAX_ROUNDS, MAX_PLAYERS)  # by seat: the points lost to hunger
+    loaded_with: Array = number(MAX_SCORE, MAX_PLAYERS, low=-11 * MAX_ROUNDS)  # the track when it was loaded
 
 
 class Gain(Struct):
@@ -135,6 +139,10 @@ class Tables(Config):
 
     max_rounds: int = number(MAX_ROUNDS)  # the game is truncated after this round
     open_cards: int = flag()  # rivals' bought cards are shown
+    starting_people: Array = number(MAX_PEOPLE, MAX_PLAYERS)  # by seat
+    starting_goods: Array = number(100, MAX_PLAYERS, GOODS)  # by seat
+    starvation: int = number(100)  # the points that a hungry tribe loses
+    divisors: Array = number(LARGEST_DIVISOR, GOODS)  # of a roll
     laps: Array = number(MAX_PLAYERS, 2 * MAX_PLAYERS)  # the seats in order, over and over
     cards: Sequence[CardFace] = nested(CardFace, 1 + CARD_COUNT)  # by number; 0 is blank
     buildings: Sequence[BuildingFace] = nested(BuildingFace, 1 + len(BUILDINGS))  # 0 is blank

@@ -13,7 +13,6 @@ from paleogym.stone_age.rules.components import (
     HUT,
     RESOURCE_PAIRS,
     RIVER,
-    STARVATION_PENALTY,
     TOOL_ITEM,
     WOOD,
 )
@@ -76,10 +75,10 @@ def start_roll(position: Position, good: int, dice: int) -> None:
 
 
 @kernel(inline=True)
-def gather(position: Position, tribe: Tribe) -> None:
-    """The tribe gets the total of dice and tools, divided by the good's worth and rounded down."""
+def gather(position: Position, tables: Tables, tribe: Tribe) -> None:
+    """The tribe gets the total of dice and tools, divided by the good's divisor and rounded down."""
     good = natural(position.good)
-    tribe.goods[good] += natural(position.pending.total) // natural(worth(good))
+    tribe.goods[good] += natural(position.pending.total) // natural(tables.divisors[good])
 
 
 @kernel(inline=True)
@@ -213,14 +212,16 @@ def apply(position: Position, tables: Tables, seat: int, action: int) -> None:
     elif action < actions.COLLECT:
         use_tool(position, tribe, action)
     elif action == actions.COLLECT:
-        gather(position, tribe)
+        gather(position, tables, tribe)
         done = True
     elif action < actions.BUILD:
         done = pay(position, tables, seat, action - actions.PAY_WOOD)
     elif action == actions.BUILD:
         done = build(position, tables, tribe)
     elif action <= actions.STARVE:  # or DECLINE
-        tribe.score -= only_if(STARVATION_PENALTY, action == actions.STARVE)
+        penalty = only_if(tables.starvation, action == actions.STARVE)
+        tribe.score -= penalty
+        position.starved[seat] += penalty
         done = True
     elif action < actions.PICK_ITEM:
         tribe.two_resources = 0
@@ -300,7 +301,7 @@ def apply_chance(position: Position, tables: Tables, outcome: int) -> None:
             tribe = position.tribes[natural(position.turn)]
             done = usable_tools(tribe) == 0
             if done:
-                gather(position, tribe)
+                gather(position, tables, tribe)
     elif position.phase == ROLLING_ITEMS:
         pending.items[outcome] += 1
         pending.dice_left -= 1

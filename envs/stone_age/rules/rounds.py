@@ -4,7 +4,7 @@ from paleogym.authoring import PLAYING, TERMINATED, TRUNCATED, clear, copy_into,
 from paleogym.core.sets import EMPTY, contains, each, first_n, just_if, minus, offset
 from paleogym.jit.intrinsics import natural
 from paleogym.stone_age.rules.choices import placements, taken_spots
-from paleogym.stone_age.rules.components import CARD_COUNT, CARD_SPOTS, FOOD, HUNT, ROW_LENGTH, STACK_HEIGHT
+from paleogym.stone_age.rules.components import CARD_COUNT, CARD_SPOTS, HUNT, ROW_LENGTH, STACK_HEIGHT
 from paleogym.stone_age.rules.layout import (
     CUT_SHORT,
     DEALING,
@@ -28,11 +28,12 @@ def clockwise(tables: Tables, seat: int, steps: int) -> int:
 
 @kernel
 def setup(position: Position, tables: Tables) -> None:
-    """Give each tribe its people and food. Chance then deals the cards and turns up the buildings."""
+    """Give each tribe its people and goods. Chance then deals the cards and turns up the buildings."""
     for seat in range(tables.players):
         tribe = position.tribes[seat]
-        tribe.people = tribe.idle = 5
-        tribe.goods[FOOD] = 12
+        tribe.people = tribe.idle = tables.starting_people[seat]
+        for good in range(len(tribe.goods)):
+            tribe.goods[good] = tables.starting_goods[seat, good]
         position.heights[seat] = STACK_HEIGHT
     for card in range(CARD_COUNT):
         position.deck[card] = 1

@@ -22,7 +22,7 @@ from paleogym.stone_age.rules.layout import Collection, Tribe
 
 @kernel(inline=True)
 def worth(good: int) -> int:
-    """What a roll is divided by, and what a resource scores in a building."""
+    """What a resource scores in a building."""
     return good + 2
 
 

@@ -7,7 +7,7 @@ frees, so whatever follows from an accepted position is accepted too.
 from typing import Any
 
 from paleogym.stone_age.rules import layout
-from paleogym.stone_age.rules.components import GOODS, MAX_AGRICULTURE, STARVATION_PENALTY
+from paleogym.stone_age.rules.components import GOODS, MAX_AGRICULTURE
 from paleogym.stone_age.rules.layout import MAX_STOCK, Pending, Tribe
 from paleogym.util import checks
 
@@ -16,7 +16,7 @@ _BEST_BUILDING = 42
 _BEST_CARD_POINTS = 3
 
 
-def check_headroom(position: Any, players: int, max_rounds: int) -> None:
+def check_headroom(position: Any, players: int, max_rounds: int, starvation: int) -> None:
     later_rounds = max_rounds - int(position.round)
     cards_left = int(position.deck_size) + int((position.row > 0).sum())
     points_to_come = _BEST_BUILDING * int(position.heights.sum()) + _BEST_CARD_POINTS * cards_left
@@ -24,7 +24,7 @@ def check_headroom(position: Any, players: int, max_rounds: int) -> None:
     for seat in range(players):
         tribe = position.tribes[seat]
         harvests, famines = (later_rounds + ahead for ahead in _feeding_ahead(position, players, seat))
-        lowest = track.low + STARVATION_PENALTY * famines
+        lowest = track.low + starvation * famines
         checks.integer(tribe.score, f"players[{seat}].score", lowest, track.high - points_to_come)
 
         gifts = int(position.pending.items.sum()) + 2 * int(tribe.two_resources)

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from paleogym.stone_age.rules.components import (
-    BUILDING_NAMES,
-    BUILDINGS,
     CARD_COUNT,
     GOODS,
     ITEMS,
@@ -18,10 +16,12 @@ from paleogym.stone_age.rules.components import (
     ROW_LENGTH,
     SPOTS,
     STACK_HEIGHT,
+    Box,
     card_with,
 )
 from paleogym.stone_age.rules.layout import MAX_STOCK, PHASES, Pending, Tribe
 from paleogym.stone_age.rules.moves import own_card
+from paleogym.stone_age.rules.statistics import card_points
 from paleogym.stone_age.storage import soundness
 from paleogym.util import checks
 from paleogym.util.checks import possible
@@ -42,10 +42,10 @@ def _repeated(names: Any, counts: Any) -> list[Any]:
     return [name for name, count in zip(names, counts.tolist(), strict=True) for _ in range(count)]
 
 
-def to_dict(position: Any, players: int) -> dict[str, Any]:
-    tops = [BUILDING_NAMES[top - 1] if top else None for top in position.tops[:players]]
-    built = Counter({building.name: building.copies for building in BUILDINGS})
-    built -= Counter(_repeated(BUILDING_NAMES, position.unseen_buildings) + tops)
+def to_dict(position: Any, players: int, box: Box) -> dict[str, Any]:
+    tops = [box.building_names[top - 1] if top else None for top in position.tops[:players]]
+    built = Counter({building.name: building.copies for building in box.buildings})
+    built -= Counter(_repeated(box.building_names, position.unseen_buildings) + tops)
     pending = position.pending
     return {
         "round": int(position.round),
@@ -90,7 +90,7 @@ def _player_to_dict(position: Any, seat: int) -> dict[str, Any]:
     }
 
 
-def from_dict(data: Mapping[str, Any], position: Any, tables: Any) -> None:
+def from_dict(data: Mapping[str, Any], position: Any, tables: Any, box: Box) -> None:
     players, max_rounds = int(tables.players), int(tables.max_rounds)
     checks.table(data, "the position", _KEYS)
     position.round = checks.integer(data["round"], "round", 1, max_rounds)
@@ -100,14 +100,14 @@ def from_dict(data: Mapping[str, Any], position: Any, tables: Any) -> None:
     position.extra_owner = -1
     position.deck[:] = 1
     for seat, player in enumerate(checks.items(data["players"], "players", players, players)):
-        _read_player(player, position, tables, seat)
+        _read_player(player, position, tables, box, seat)
     for place, card in enumerate(checks.items(data["row"], "row", ROW_LENGTH, ROW_LENGTH)):
         if card is not None:
             position.row[place] = _take_card(position, checks.integer(card, f"row[{place}]", 1, CARD_COUNT))
     position.deck_size = position.deck.sum()
-    _read_buildings(data, position, players)
+    _read_buildings(data, position, players, box)
     _read_pending(data["pending"], position)
-    soundness.check(position, players, max_rounds)
+    soundness.check(position, players, max_rounds, box)
 
 
 def _take_card(position: Any, card: int) -> int:
@@ -116,7 +116,7 @@ def _take_card(position: Any, card: int) -> int:
     return card
 
 
-def _read_player(data: Any, position: Any, tables: Any, seat: int) -> None:
+def _read_player(data: Any, position: Any, tables: Any, box: Box, seat: int) -> None:
     name, tribe = f"players[{seat}]", position.tribes[seat]
     checks.table(data, name, _PLAYER_KEYS)
 
@@ -125,7 +125,7 @@ def _read_player(data: Any, position: Any, tables: Any, seat: int) -> None:
 
     tribe.score = read("score", Tribe.fields["score"].low, Tribe.fields["score"].high)
     tribe.goods = [read(good, 0, MAX_STOCK) for good in GOODS]
-    tribe.people = read("people", 5, MAX_PEOPLE)
+    tribe.people = read("people", box.start[seat][0], MAX_PEOPLE)
     tribe.agriculture = read("agriculture", 0, MAX_AGRICULTURE)
     tribe.buildings = read("buildings", 0, Tribe.fields["buildings"].high)
 
@@ -145,10 +145,11 @@ def _read_player(data: Any, position: Any, tables: Any, seat: int) -> None:
     possible(tribe.placed.sum() <= tribe.people, f"{name} has placed more people than it has")
     tribe.idle = tribe.people - tribe.placed.sum()
     position.crowd += tribe.placed
-    _read_cards(data, position, tables, seat, name)
+    _read_cards(data, position, tables, box, seat, name)
+    position.loaded_with[seat] = tribe.score - card_points(position.record, tables.record, seat)
 
 
-def _read_cards(data: Any, position: Any, tables: Any, seat: int, name: str) -> None:
+def _read_cards(data: Any, position: Any, tables: Any, box: Box, seat: int, name: str) -> None:
     tribe = position.tribes[seat]
     cards = checks.integers(data["cards"], f"{name}.cards", 0, CARD_COUNT, 1, CARD_COUNT)
     tribe.cards = len([_take_card(position, card) for card in cards])
@@ -157,23 +158,25 @@ def _read_cards(data: Any, position: Any, tables: Any, seat: int, name: str) -> 
         position.extra_owner = seat
         possible(position.extra_card in cards, f"{name}.extra_card is not among its cards")
         cards.remove(position.extra_card)
-        possible(card_with("extra_card") in cards, f"{name} has an extra card without the card that draws it")
+        possible(
+            card_with("extra_card", 1, box.cards) in cards, f"{name} has an extra card without the card that draws it"
+        )
     for card in cards:
         own_card(position.record, tables.record, seat, card)
     for value in checks.integers(data["one_use_tools"], f"{name}.one_use_tools", 0, 3, 2, 4):
-        possible(card_with("one_use_tool", value) in cards, f"{name} has a one-use {value} without its card")
+        possible(card_with("one_use_tool", value, box.cards) in cards, f"{name} has a one-use {value} without its card")
         possible(not tribe.one_use_tools[value - 2], f"{name} has the one-use {value} twice")
         tribe.one_use_tools[value - 2] = 1
     tribe.two_resources = checks.boolean(data["two_resources"], f"{name}.two_resources")
     if tribe.two_resources:
-        possible(card_with("two_resources") in cards, f"{name} has two_resources without its card")
+        possible(card_with("two_resources", 1, box.cards) in cards, f"{name} has two_resources without its card")
 
 
-def _read_buildings(data: Mapping[str, Any], position: Any, players: int) -> None:
-    position.unseen_buildings = [building.copies for building in BUILDINGS]
+def _read_buildings(data: Mapping[str, Any], position: Any, players: int, box: Box) -> None:
+    position.unseen_buildings = [building.copies for building in box.buildings]
 
     def take(name: Any) -> int:
-        building = BUILDING_NAMES.index(checks.choice(name, "building", BUILDING_NAMES))
+        building = box.building_names.index(checks.choice(name, "building", box.building_names))
         possible(position.unseen_buildings[building], f"there are too many buildings {name!r}")
         position.unseen_buildings[building] -= 1
         return building

@@ -4,7 +4,6 @@ from typing import Any
 
 from paleogym.stone_age.rules import layout
 from paleogym.stone_age.rules.components import (
-    BUILDINGS,
     FIELD,
     FIRST_BUILDING,
     FIRST_CARD,
@@ -15,6 +14,7 @@ from paleogym.stone_age.rules.components import (
     ROW_LENGTH,
     SPACES,
     SPOTS,
+    Box,
     card_with,
 )
 from paleogym.stone_age.rules.layout import PHASES, Pending
@@ -22,10 +22,10 @@ from paleogym.stone_age.storage.headroom import check_headroom
 from paleogym.util.checks import possible
 
 
-def check(position: Any, players: int, max_rounds: int) -> None:
+def check(position: Any, players: int, max_rounds: int, box: Box) -> None:
     _check_spots(position, players)
-    _check_phase(position, players, max_rounds)
-    check_headroom(position, players, max_rounds)
+    _check_phase(position, players, max_rounds, box)
+    check_headroom(position, players, max_rounds, box.starvation)
 
 
 def _check_spots(position: Any, players: int) -> None:
@@ -45,7 +45,7 @@ def _offered(position: Any, spot: int) -> bool:
     return bool(position.tops[spot - FIRST_BUILDING] if spot >= FIRST_BUILDING else position.row[spot - FIRST_CARD])
 
 
-def _check_phase(position: Any, players: int, max_rounds: int) -> None:
+def _check_phase(position: Any, players: int, max_rounds: int, box: Box) -> None:
     """The pending choice, the people still out and the gaps on the table must all fit the phase."""
     phase, spot, turn, pending = int(position.phase), int(position.spot), int(position.turn), position.pending
     during = f"in phase {PHASES[phase]!r}"
@@ -72,7 +72,7 @@ def _check_phase(position: Any, players: int, max_rounds: int) -> None:
         may_use = {"owed", "paid"}
         fits = spot >= FIRST_CARD and not bought
         if fits:
-            price = 1 + spot - FIRST_CARD if on_card else BUILDINGS[position.tops[spot - FIRST_BUILDING] - 1].count
+            price = 1 + spot - FIRST_CARD if on_card else box.buildings[position.tops[spot - FIRST_BUILDING] - 1].count
             fits = owed + paid == price and (owed > 0 or price == 0)
     elif phase == layout.FEEDING:
         may_use = {"owed", "paid"}
@@ -82,7 +82,7 @@ def _check_phase(position: Any, players: int, max_rounds: int) -> None:
         counted = dice == 0 < items if phase == layout.PICKING else 0 < dice == players - items
         fits = on_card and bought and counted and items <= players
     elif phase == layout.DRAWING:
-        holds_it = int(position.owned[turn]) >> card_with("extra_card") & 1
+        holds_it = int(position.owned[turn]) >> card_with("extra_card", 1, box.cards) & 1
         fits = on_card and bought and holds_it and position.deck_size > 0 and position.extra_card == 0
     else:
         fits = spot < 0 or (phase == layout.REVEALING and face_down == [spot - FIRST_BUILDING])

@@ -1,0 +1,61 @@
+"""The rules of Rise of Tribes for a newcomer."""
+
+from typing import Any
+
+from paleogym.core.commentary import Chip, Panel, Tile
+from paleogym.rise_of_tribes.display.panels import GROUND, event_tile, goal_tile
+from paleogym.rise_of_tribes.display.wording import ACTION_RULES, YIELDS, units
+from paleogym.rise_of_tribes.rules.components import ACTIONS, EVENTS, HEX_LIMIT, WINNING_SCORE
+
+
+def guide(components: dict[str, Any], players: int, events: bool) -> list[Panel]:
+    board = components["actions"]
+    land = [
+        Tile(terrain, terrain.title(), [[Chip(good, f"{board['resources_per_hex']} {good}")]], colour=GROUND[terrain])
+        for terrain, good in YIELDS.items()
+    ]
+    actions = []
+    for action in ACTIONS:
+        moons, neither, suns = (units(action, power) for power in board[action].values())
+        powers = [[Chip("moon", f"Two moons: {moons}")], [Chip("sun", f"Two suns: {suns}")]]
+        actions.append(Tile(action, action.upper(), [ACTION_RULES[action], *powers, f"Otherwise: {neither}"]))
+    example = Tile(
+        "fight", "4 against 2", [[Chip("pawn 0", "4"), Chip("pawn 1", "2"), Chip("", "→"), Chip("pawn 0", "2")]]
+    )
+    tie = Tile("tie", "3 against 3", [[Chip("pawn 0", "3"), Chip("pawn 1", "3"), Chip("", "→ nobody")]])
+    goals = [goal_tile(name, goal) for name, goal in components["goals"].items() if goal["min_players"] <= players]
+    doubles = "When both dice show the same face, an event is drawn, unless two are in play already."
+    return [
+        Panel(
+            "The aim",
+            land,
+            f"Be the first to {WINNING_SCORE} points. Each of your villages scores 1 point at the start of every turn "
+            "of yours, and each goal scores once. To pay for them, spread your tribe over the map and gather.",
+        ),
+        Panel(
+            "1. Spend two dice",
+            actions,
+            "Each turn you roll two dice, with sun, moon and blank faces, and put them on two different actions. Each "
+            "action has a row of three dice. Yours goes in on the left and pushes one out, and the three that are then "
+            "there set how much you get. So your die also helps or hinders the next player.",
+            tile_width=150,
+        ),
+        Panel(
+            "2. Conflict",
+            [example, tie],
+            f"Tribes share a hex in peace until it has more than {HEX_LIMIT} members. After your two actions, each "
+            "such hex has a conflict: the largest side keeps only its lead over the next, and everyone else there is "
+            "lost. A village is lost when its owner has nobody on its hex. A tribe that is wiped out comes back.",
+            tile_width=150,
+        ),
+        Panel(
+            "3. Build and complete goals",
+            goals,
+            "Last, build villages on hexes where you have a member, at most one on a hex, for the price on your sheet. "
+            "Complete goals that you have drawn with LEAD: some are bought and give a lasting bonus, and the others "
+            "are free once you meet their condition.\n\nYou occupy a hex where you have a member, have the majority "
+            "where you outnumber all others together, and control it where you are alone.",
+            tile_width=150,
+        ),
+        *[Panel("Events", [event_tile(name) for name in EVENTS], doubles, tile_width=200)] * events,
+    ]

@@ -1,0 +1,150 @@
+"""What the things of Rise of Tribes are called at the table, and what each does."""
+
+from paleogym.core.commentary import View, counted, listing, sentence
+from paleogym.rise_of_tribes.display.text import goal_rule
+from paleogym.rise_of_tribes.rules import components as box
+from paleogym.rise_of_tribes.rules.board import DIRECTIONS, hexes_for
+from paleogym.rise_of_tribes.rules.components import HEX_LIMIT, RESOURCES, STRENGTHS, TERRAINS
+
+YIELDS = dict(zip(TERRAINS, RESOURCES, strict=True))
+# What an action's power counts.
+UNITS = {"grow": ("member", ""), "move": ("step", ""), "gather": ("hex", "hexes"), "lead": ("goal", "")}
+ACTION_RULES = {
+    "grow": "Add members to hexes where you already have some.",
+    "move": "Move members to neighbouring hexes, one step each.",
+    "gather": "Collect from different hexes where you have members: food from lakes, wood from forests and stone "
+    "from mountains.",
+    "lead": "Draw goals from your own deck. First you may swap one unfinished goal for each of your villages.",
+}
+_ON_SALE = "It is on sale at the end of a turn, and each doubles takes 1 off its price."
+EVENT_RULES = {
+    "discovery": "A tribe that moves into a hex where only rivals stand takes a resource from this card, "
+    "until none is left.",
+    "drought": f"Until the next doubles, a hex holds only {HEX_LIMIT - 1} members before a conflict breaks out.",
+    "invaders": f"{box.FIRST_INVADERS} invaders land on one of the emptiest hexes, where nobody can then gather or "
+    f"build. Each doubles adds one, up to {box.MAX_INVADERS}. Beat the last of them in a conflict on your turn for "
+    f"{box.INVADER_POINTS} points.",
+    "mild winter": f"The next few GROW actions add {box.WINTER_GROWTH} more members.",
+    **{
+        f"plentiful {good}": f"The next {box.PLENTIFUL_STOCK // box.PLENTIFUL_BONUS} hexes that are gathered for "
+        f"{good} each give {box.PLENTIFUL_BONUS} more."
+        for good in RESOURCES
+    },
+    "shared knowledge": "At the end of its turn, a tribe that shares a hex with a rival may pay 1 resource to draw a "
+    f"goal. It can be used {box.KNOWLEDGE_USES} times in all.",
+    "mammoth": f"It stands on a lake. With {box.MAMMOTH_PARTY} members there, spend a die to hunt it "
+    f"({box.MAMMOTH_FOOD} food and 1 point) or tame it (pay {box.MAMMOTH_FOOD} food for {box.TAMING_POINTS} points).",
+    "sabertooth": "It goes to a mountain and kills one member of each tribe there, and again elsewhere at each "
+    "doubles. A tribe on its hex may spend a die and a member to kill it for 1 point.",
+    "volcano": "It stands beside two hexes at the edge, which can then be gathered for stone. Each eruption gives the "
+    "tribes there 1 stone, and kills 2 members of each after two moons, 1 after two blanks and none after two suns.",
+    "altar": f"At the end of each turn its owner may give up a member, with {box.LIKE_OFFERING} of one resource or 1 "
+    f"of each, for 1 point. {_ON_SALE}",
+    "canoe": f"Its owner's members can cross any run of lakes as one step. {_ON_SALE}",
+    "walls": f"A tribe that attacks one of its owner's villages loses a member before the conflict. {_ON_SALE}",
+    "abandoned village": "Each tribe may now build one village, on a hex where it is alone, for 1 food, 1 wood and "
+    "1 stone.",
+    "chieftain": "An auction in resources, one at a time. The last bidder pays the bid to the rivals and scores 1 "
+    f"point, or 2 for a bid of {box.HIGH_BID} or more.",
+}
+
+
+def goods(cost: dict[str, int]) -> str:
+    return listing(f"{cost[good]} {good}" for good in RESOURCES if cost.get(good)) or "nothing"
+
+
+def goal_title(name: str) -> str:
+    return sentence(name.replace("_", " "))
+
+
+def goal_named(view: View, words: str) -> str:
+    """The key of the goal that an action or a draw names."""
+    return next(name for name in view["goals"] if name.replace("_", " ") == words)
+
+
+def goal_words(goal: View) -> str:
+    price = f"pay {goods(goal['cost'])}; from then on, " * any(goal["cost"].values())
+    return price + goal_rule(goal)
+
+
+def sources(view: View, seat: int, kind: str) -> dict[str, int]:
+    """The seat's completed goals that have this kind of effect, with their sizes."""
+    done = view["players"][seat]["completed"]
+    return {goal_title(name): view["goals"][name]["size"] for name in done if view["goals"][name]["kind"] == kind}
+
+
+def bonuses(view: View, seat: int, action: str) -> dict[str, int]:
+    """What adds to an action's printed power, by name."""
+    found = {} if action == "gather" else sources(view, seat, f"{action}_more")
+    return found | ({"Mild winter": box.WINTER_GROWTH} if action == "grow" and "mild winter" in active(view) else {})
+
+
+def strength(view: View, action: str, face: str) -> str:
+    """One of STRENGTHS, for a die that is put on an action."""
+    queue = [face, *view["queues"][action][:-1]]
+    return STRENGTHS[1 + (queue.count("sun") >= 2) - (queue.count("moon") >= 2)]
+
+
+def power(view: View, seat: int, action: str, face: str) -> int:
+    """What the seat would get from this die, with its bonuses and as far as it has members and hexes."""
+    player = view["players"][seat]
+    full = view["actions"][action][strength(view, action, face)] + sum(bonuses(view, seat, action).values())
+    limits = {
+        "grow": player["supply"] * any(player["members"]),
+        "move": sum(player["members"]),
+        "gather": len(gatherable(view, seat)),
+    }
+    return min(full, limits.get(action, full))
+
+
+def active(view: View) -> View:
+    return view["events"]["active"]
+
+
+def invaders_on(view: View, hex: int) -> int:
+    invaders = active(view).get("invaders", {})
+    return invaders["count"] if invaders.get("hex") == hex else 0
+
+
+def hex_limit(view: View) -> int:
+    return HEX_LIMIT - ("drought" in active(view))
+
+
+def gatherable(view: View, seat: int) -> list[int]:
+    occupied = [hex for hex, count in enumerate(view["players"][seat]["members"]) if count]
+    return [hex for hex in occupied if hex not in view["pending"]["gathered"] and not invaders_on(view, hex)]
+
+
+def harvest(view: View, action: str) -> tuple[int, str, dict[str, int]]:
+    """The hex that a `gather` action uses, its resource, and the parts of its yield."""
+    words, seat = action.split(), view["current"]
+    hexes = [hex for hex in gatherable(view, seat) if YIELDS[view["terrain"][hex]] == words[-1]]
+    hex = min(hexes, key=lambda hex: (hex in view["events"]["volcano"]) != ("instead" in words))
+    parts = {"": view["actions"]["resources_per_hex"]}
+    parts |= {} if view["pending"]["gathered"] else sources(view, seat, "gather_more")
+    parts |= {f"Plentiful {words[1]}": box.PLENTIFUL_BONUS} if f"plentiful {words[1]}" in active(view) else {}
+    return hex, words[1], parts
+
+
+def step(view: View, action: str) -> tuple[int, int]:
+    """The hexes from and to which a `move` action goes."""
+    _, origin, direction = action.split()
+    target = hexes_for(len(view["players"]))[int(origin)].steps[list(DIRECTIONS).index(direction)]
+    assert target is not None
+    return int(origin), target
+
+
+def recipient(view: View) -> int:
+    """The seat that gets the next resource of the Chieftain's bid."""
+    given, seats = view["pending"]["bid"] - view["pending"]["left"], len(view["players"])
+    return (view["decider"] + 1 + given % (seats - 1)) % seats
+
+
+def units(action: str, count: int) -> str:
+    return counted(count, *UNITS[action])
+
+
+def with_extras(parts: dict[str, int]) -> str:
+    """Such as " (with 1 for Medicine)"."""
+    extras = listing(f"{size} for {name}" for name, size in parts.items() if name)
+    return f" (with {extras})" * bool(extras)

@@ -1,0 +1,62 @@
+"""The rules of Stone Age for a newcomer."""
+
+from paleogym.core.commentary import Chip, Panel, Tile
+from paleogym.stone_age.display.panels import card_tile, spot_tile
+from paleogym.stone_age.display.text import worth_of
+from paleogym.stone_age.display.wording import GATHERED, TRADE_WORDS
+from paleogym.stone_age.rules.components import RESOURCES, STARVATION_PENALTY, SYMBOLS, card_with
+
+
+def guide(players: int) -> list[Panel]:
+    values = [Tile(good, good.title(), [[Chip(good, f"{worth_of(good)} points")]]) for good in RESOURCES]
+    trades = [
+        Tile(trade, name.capitalize(), [[Chip(picture, f"1 point for each {thing}")]])
+        for trade, (name, picture, thing) in TRADE_WORDS.items()
+    ]
+    symbols = Tile("symbols", "The eight symbols", [[Chip(symbol, "", symbol) for symbol in SYMBOLS]])
+    return [
+        Panel(
+            "The aim",
+            note="Have the most points at the end. Your people gather wood, brick, stone and gold, and you spend those "
+            "on buildings, which score at once, and on cards, which score at the end. You start with 5 people and 12 "
+            "food.\n\nEach round has three parts: place your people, call them home, and feed them.",
+        ),
+        Panel(
+            "1. Place your people",
+            [spot_tile(spot, players=players) for spot in GATHERED],
+            "In turn, each tribe sends one group to one spot, until everyone is placed. You cannot add to a group "
+            "later in the round. At these five spots each person brings one die: three people in the forest who roll "
+            "10 bring 3 wood, since a wood takes 3.",
+        ),
+        Panel(
+            "The village",
+            [spot_tile(spot, players=players) for spot in ("field", "hut", "toolmaker")],
+            "These make your tribe stronger for good, and go to whoever comes first. A field gives 1 food every round. "
+            "The hut takes two people and gives you another. A tool adds its number to one roll each round.",
+        ),
+        Panel(
+            "2. Call them home",
+            note="Take your spots in any order. Gather first, so that you can spend it on the card or building that "
+            "you have reserved. If you cannot pay or would rather not, the person comes home with nothing.",
+        ),
+        Panel("Buildings", values, "A building scores at once the worth of the resources that you pay for it."),
+        Panel(
+            "Cards",
+            [card_tile(card_with("food", 7), 1), card_tile(card_with("gold"), 2)],
+            "A card costs 1 to 4 resources of any kind, but not food. It gives something at once, and a symbol or some "
+            "figures that score at the end. Unsold cards get cheaper each round.",
+            tile_width=130,
+        ),
+        Panel(
+            "3. Feed them",
+            note="You get 1 food for each field, and then each person eats 1. If you are short, pay one resource for "
+            f"each missing food, or lose {STARVATION_PENALTY} points.",
+        ),
+        Panel(
+            "The end",
+            [symbols, *trades],
+            "The game ends when a stack of buildings is empty or the cards run out. Then a set of different symbols "
+            "scores its size squared (5 give 25), and doubles make a second set. Each figure scores as shown here, and "
+            "each resource left is 1 point. A tie goes to the most fields, tool levels and people together.",
+        ),
+    ]

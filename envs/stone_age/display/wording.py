@@ -1,0 +1,93 @@
+"""What Stone Age's things are called at the table, and what each does."""
+
+from paleogym.core.commentary import View, counted, listing
+from paleogym.stone_age.display.text import worth_of
+from paleogym.stone_age.rules.components import BUILDING_NAMES, BUILDINGS, CARDS, RESOURCES, SYMBOLS, TRADES, Building
+
+GATHERED = {"hunt": "food", "forest": "wood", "clay": "brick", "quarry": "stone", "river": "gold"}
+VALUES = listing(f"{good} {worth_of(good)}" for good in RESOURCES)
+# For each trade: its name, and the icon and name of what it multiplies.
+TRADE_WORDS = dict(
+    zip(
+        TRADES,
+        (
+            ("farmer", "agriculture", "field"),
+            ("tool maker", "tool", "tool level"),
+            ("builder", "building", "building"),
+            ("shaman", "person", "person"),
+        ),
+        strict=True,
+    )
+)
+_PLACES = {"clay": "clay pit", "toolmaker": "tool maker"}
+_GAINS = {
+    "item_dice": "a gift for everyone, by dice",
+    "tool": "a tool level",
+    "agriculture": "a field",
+    "extra_card": "an extra card",
+    "one_use_tool": "a one-use tool of {}",
+    "two_resources": "any two resources",
+}
+
+
+def place(spot: str) -> str:
+    """A spot, to follow "to" or "for"."""
+    return spot if spot[-1].isdigit() else f"the {_PLACES.get(spot, spot)}"
+
+
+def people(count: int) -> str:
+    return counted(count, "person", "people")
+
+
+def card_at(view: View, spot: str) -> int:
+    return view["row"][int(spot[-1]) - 1]
+
+
+def building_at(view: View, spot: str) -> Building:
+    return BUILDINGS[BUILDING_NAMES.index(view["stacks"][int(spot[-1]) - 1]["top"])]
+
+
+def fixed_cost(building: Building) -> list[str]:
+    """Each resource of a building's cost. It is empty if the builder chooses them."""
+    return [good for good, count in zip(RESOURCES, building.cost, strict=True) for _ in range(count)]
+
+
+def points_for(goods: list[str]) -> int:
+    return sum(map(worth_of, goods))
+
+
+def free_cost(building: Building) -> str:
+    kinds = "all alike" if building.kinds == 1 else f"of exactly {building.kinds} kinds"
+    return f"{building.count} resources, {kinds}" if building.kinds else f"any {building.name} resources"
+
+
+def card_gain(number: int) -> str:
+    """What a card gives at once."""
+    card = CARDS[number - 1]
+    if card.gain.startswith("roll for"):
+        return card.gain.replace("roll", "two dice")
+    return _GAINS.get(card.gain, "{} " + card.gain).format(card.amount)
+
+
+def card_scoring(number: int) -> str:
+    """What a card counts as at the end."""
+    card = CARDS[number - 1]
+    return f"{card.scores} symbol" if card.scores in SYMBOLS else counted(card.figures, TRADE_WORDS[card.scores][0])
+
+
+def card_words(number: int) -> str:
+    return f"{card_gain(number)} now; {card_scoring(number)} at the end"
+
+
+def multiplied(player: View) -> dict[str, int]:
+    """For each trade, the number that each of its figures scores."""
+    counts = (player["agriculture"], sum(player["tools"]), player["buildings"], player["people"])
+    return dict(zip(TRADES, counts, strict=True))
+
+
+def figures(player: View, trade: str) -> int:
+    return sum(CARDS[card - 1].figures for card in player["cards"] if card and CARDS[card - 1].scores == trade)
+
+
+def symbols(player: View) -> list[str]:
+    return sorted(CARDS[card - 1].scores for card in player["cards"] if card and CARDS[card - 1].scores in SYMBOLS)

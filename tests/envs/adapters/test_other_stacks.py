@@ -1,0 +1,105 @@
+"""TorchRL, Tianshou, Minari and OpenSpiel, each on the real library."""
+
+import pickle
+
+import gymnasium
+import numpy as np
+import pytest
+from every_game import BOARD_GAMES, each_game
+
+import paleogym
+from paleogym.testing.play import variant
+
+pytestmark = [pytest.mark.xdist_group("other stacks"), pytest.mark.filterwarnings("error:the game is forfeited")]
+ID = "paleogym/StoneAge-v0"
+
+
+def test_torchrl_finds_the_mask_in_the_observation():
+    from torchrl.envs import ActionMask, GymWrapper, TransformedEnv
+
+    inner = gymnasium.make(ID, mask_in_observation=True, max_rounds=3, illegal="raise")
+    env = TransformedEnv(GymWrapper(inner, categorical_action_encoding=True), ActionMask())
+    rollout = env.rollout(500)
+    assert len(rollout) > 8
+    assert rollout["next", "truncated"][-1]
+
+
+def test_torchrl_wraps_the_aec_env():
+    from torchrl.envs import PettingZooWrapper
+
+    env = PettingZooWrapper(paleogym.env("stone_age", max_rounds=1, illegal="raise"), use_mask=True, seed=0)
+    rollout = env.rollout(200)
+    assert len(rollout) > 10
+    assert rollout["next", "done"][-1]
+
+
+def test_tianshou_collects_whole_games():
+    from tianshou.algorithm.multiagent.marl import MultiAgentOffPolicyAlgorithm
+    from tianshou.algorithm.random import MARLRandomDiscreteMaskedOffPolicyAlgorithm as Random
+    from tianshou.data import Collector
+    from tianshou.env import DummyVectorEnv, PettingZooEnv
+
+    def make():
+        return PettingZooEnv(paleogym.env("stone_age", players=2, max_rounds=2, illegal="raise"))
+
+    env = make()
+    both = MultiAgentOffPolicyAlgorithm(algorithms=[Random(env.action_space) for _ in env.agents], env=env)
+    result = Collector(both, DummyVectorEnv([make] * 2)).collect(n_episode=2, reset_before_collect=True)
+    assert result.n_collected_episodes == 2
+    assert result.lens.min() > 8
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning:minari")
+def test_minari_records_a_data_set_with_masks(tmp_path, monkeypatch):
+    import minari
+
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    env = minari.DataCollector(gymnasium.make(ID, max_rounds=2), record_infos=True)
+    for seed in range(2):
+        info, over = env.reset(seed=seed)[1], False
+        while not over:
+            *_, over, info = env.step(info["action_mask"].argmax())
+    episodes = list(env.create_dataset("stone_age/first-v0").iterate_episodes())
+    assert len(episodes) == 2
+    for episode in episodes:
+        assert episode.infos["action_mask"][:-1].argmax(axis=1).tolist() == episode.actions.tolist()
+
+
+@pytest.mark.parametrize("reward", ["win", "score"])
+@each_game([*BOARD_GAMES, "sealed_bids"])
+def test_openspiels_own_check(game, reward):
+    import pyspiel
+
+    spiel = paleogym.openspiel_game(variant(game, reward, short=True))
+    assert pyspiel.load_game(str(spiel)).game == pickle.loads(pickle.dumps(spiel)).game == spiel.game
+    pyspiel.random_sim_test(spiel, num_sims=1, serialize=True, verbose=False)
+
+
+def first_decision(spiel):
+    state = spiel.new_initial_state()
+    while state.is_chance_node():
+        state.apply_action(state.chance_outcomes()[-1][0])
+    return state
+
+
+def test_openspiels_searches_run():
+    from open_spiel.python.algorithms import ismcts, mcts
+
+    spiel, random = paleogym.openspiel_game("stone_age", players=2, max_rounds=1), np.random.RandomState(0)
+    state, evaluator = first_decision(spiel), mcts.RandomRolloutEvaluator(1, random)
+    before = str(state)
+    for bot in (mcts.MCTSBot(spiel, 2, 20, evaluator), ismcts.ISMCTSBot(spiel, evaluator, 2, 20, random_state=random)):
+        assert bot.step(state) in state.legal_actions()
+    assert str(state) == before
+
+
+def test_openspiels_rl_environment_pays_each_seats_score():
+    from open_spiel.python import rl_environment
+
+    env = rl_environment.Environment(paleogym.openspiel_game("stone_age", players=3, reward="score", max_rounds=4))
+    step, total = env.reset(), np.zeros(3)
+    assert len(step.observations["info_state"][0]) == 464
+    while not step.last():
+        step = env.step([step.observations["legal_actions"][step.current_player()][-1]])
+        total += step.rewards
+    assert total.tolist() == env.get_state.game_state.scores() != [0, 0, 0]
