@@ -1,11 +1,23 @@
 """Agents for every game. `load` turns a name, a path or your own object into one."""
 
+from paleogym.agents.endpoint import from_endpoint
 from paleogym.agents.loading import from_policy, load
 from paleogym.agents.prompted import PromptedAgent
 from paleogym.agents.registry import Features, Heuristic, feature, register, weight
 from paleogym.core.agent import Policy
 
-__all__ = ["Features", "Heuristic", "Policy", "PromptedAgent", "feature", "from_policy", "load", "register", "weight"]
+__all__ = [
+    "Features",
+    "Heuristic",
+    "Policy",
+    "PromptedAgent",
+    "feature",
+    "from_endpoint",
+    "from_policy",
+    "load",
+    "register",
+    "weight",
+]
 
 
 def __dir__() -> list[str]:

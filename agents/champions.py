@@ -4,9 +4,21 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from paleogym.agents.networks.afterstates import NETWORK, AfterstateAgent, evaluator_for
-from paleogym.agents.networks.checkpoints import Checkpoint, note_another_table, read_checkpoint
+from paleogym.agents.networks.checkpoints import (
+    ONNX_FILE_NAME,
+    Checkpoint,
+    checked_tensors,
+    note_another_table,
+    read_checkpoint,
+)
+from paleogym.agents.networks.entity import EntityPolicy
 from paleogym.agents.networks.mlp import NetworkAgent
+from paleogym.agents.networks.onnx import OnnxPolicy
+from paleogym.agents.networks.policies import PolicyAgent, PolicyFunction
 from paleogym.agents.registry import agents_of
+from paleogym.agents.values import player as values
+from paleogym.agents.values.afterstates import new_decision
+from paleogym.agents.values.batched import BatchedValueAgent
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.util import checks
@@ -16,10 +28,34 @@ def _afterstate_player(name: str, game: Game, seed: int | None, checkpoint: Chec
     return AfterstateAgent(name, game, seed, evaluator_for(checkpoint, game))
 
 
+def _entity_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> BatchAgent:
+    return PolicyAgent(name, game, seed, PolicyFunction(EntityPolicy(checkpoint, game)))
+
+
+def _custom_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> BatchAgent:
+    """A user's network plays from the graph that its run exported, so none of the user's code is run."""
+    if not (graph := checkpoint.path.with_name(ONNX_FILE_NAME)).is_file():
+        raise ValueError(
+            f"{checkpoint.path} holds a user's network, and there is no {ONNX_FILE_NAME} beside it. Give the weights "
+            "to the module with paleogym.training.load_network, and that to paleogym.agents.from_policy"
+        )
+    if (players := checkpoint.header["num_players"]) != game.num_players:
+        raise ValueError(f"the network in {checkpoint.path} gives values for {players} players, not {game.num_players}")
+    function = PolicyFunction(OnnxPolicy(graph, game))
+    if "sharpness" not in checkpoint.tensors:
+        return PolicyAgent(name, game, seed, function)
+    tensors = checked_tensors(checkpoint, {"spread": (1,), "sharpness": (1,)})  # its values are those of afterstates
+    decision = new_decision(game, tensors["spread"].item(), values.margin_weight_of(checkpoint))
+    return BatchedValueAgent(name, game, seed, function, decision, tensors["sharpness"].item())
+
+
 # By the kind of network. A game may register further kinds.
 _PLAYERS: dict[str, Callable[[str, Game, int | None, Checkpoint], BatchAgent]] = {
     "mlp": NetworkAgent,
+    "entity": _entity_player,
+    "custom": _custom_player,
     NETWORK: _afterstate_player,
+    values.NETWORK: values.load_player,
 }
 
 

@@ -2,13 +2,15 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from gymnasium.vector import AutoresetMode
 
 from paleogym.adapters.common import game_from
-from paleogym.adapters.gym import SeatEnv, SeatVectorEnv
+from paleogym.adapters.gym import SeatEnv
 from paleogym.adapters.one_seat import OneSeatGames
+from paleogym.adapters.vector import SeatVectorEnv
 from paleogym.agents import load
 from paleogym.core.agent import BatchAgent
 from paleogym.core.batch import MAX_SIZE
@@ -34,25 +36,10 @@ def _task(game: str | Game, role: str | None, options: Mapping[str, Any]) -> tup
     ), chosen.seats
 
 
-def one_seat_games(
-    game: str | Game,
-    num_envs: int,
-    opponents: Any,
-    seat: int | None,
-    role: str | None,
-    illegal: str,
-    options: Mapping[str, Any],
-) -> OneSeatGames:
-    """`opponents` is one agent for all the other seats, or a list of them clockwise from the learner."""
-    game, seats = _task(game, role, options)
-    if seat is not None:
-        if game.internal.seat(seat) not in seats:
-            raise ValueError(f"seat must be one of {', '.join(map(str, seats))} for role={role!r}, not {seat}")
-        seats = [seat]
-    if opponents is None:
-        opponents = "random" if role is None else "heuristic"  # a role needs partners who play theirs
+def _load_opponents(game: Game, default: str, opponents: Any) -> list[BatchAgent]:
+    """An agent for each other seat, clockwise from the learner, given one for all of them or a list."""
     others = game.num_players - 1
-    given = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
+    given = list(opponents) if isinstance(opponents, list | tuple) else [default if opponents is None else opponents]
     if len(given) not in (1, others):
         raise ValueError(
             f"opponents must be one agent or a list of {others}, one for each other seat, not {len(given)}"
@@ -66,37 +53,81 @@ def one_seat_games(
             # fixed because the environment's own seed reaches the agent with each game.
             loaded[key] = load(copy.deepcopy(opponent) if isinstance(opponent, BatchAgent) else opponent, game, 0)
         agents.append(loaded[key])
-    return OneSeatGames(game, checks.integer(num_envs, "num_envs", 1, MAX_SIZE), agents, seats, illegal)
+    return agents
+
+
+def one_seat_games(
+    game: str | Game,
+    num_envs: int,
+    *,
+    opponents: Any = None,
+    seat: int | None = None,
+    role: str | None = None,
+    illegal: str = "forfeit",
+    mask_in_observation: bool = False,
+    max_episode_steps: int | None = None,
+    **options: Any,
+) -> OneSeatGames:
+    """The games behind any one-seat environment. `OneSeatEnv` explains the keywords."""
+    game, seats = _task(game, role, options)
+    if seat is not None:
+        if game.internal.seat(seat) not in seats:
+            raise ValueError(f"seat must be one of {', '.join(map(str, seats))} for role={role!r}, not {seat}")
+        seats = [seat]
+    default = "random" if role is None else "heuristic"  # a role needs partners who play theirs
+    return OneSeatGames(
+        game,
+        checks.integer(num_envs, "num_envs", 1, MAX_SIZE),
+        seats=seats,
+        opponents=opponents,
+        load_opponents=partial(_load_opponents, game, default),
+        illegal=illegal,
+        mask_in_observation=mask_in_observation,
+        max_episode_steps=max_episode_steps,
+    )
 
 
 class OneSeatEnv(SeatEnv):
-    def __init__(
-        self,
-        game: str | Game,
-        *,
-        opponents: Any = None,
-        seat: int | None = None,
-        role: str | None = None,
-        illegal: str = "forfeit",
-        render_mode: str | None = None,
-        **options: Any,
-    ) -> None:
-        super().__init__(one_seat_games(game, 1, opponents, seat, role, illegal, options), render_mode)
+    """What `gymnasium.make(ID, ...)` returns.
+
+    Args:
+        game: A name or a `Game`. The id supplies it.
+        render_mode: `"ansi"`, `"rgb_array"` or `"human"`, each of which shows what the learner knows.
+        **keywords: Those below. Any others, such as `players` and `reward`, go to `paleogym.load`.
+
+    Keyword Args:
+        opponents (Any): One agent for all other seats, or a list clockwise from the learner. The default is
+            `"random"`.
+        seat (int): The learner's seat. By default it is drawn for each game.
+        role (str): One of the game's short tasks, if it has any. The defaults are then `"heuristic"` opponents and
+            `reward="score"`.
+        illegal (str): What an action that the mask forbids does: `"forfeit"`, the default, or `"raise"`.
+        mask_in_observation (bool): Make an observation `{"observation", "action_mask"}` instead of an array.
+        max_episode_steps (int): Truncate an episode after this many of the learner's steps.
+    """
+
+    def __init__(self, game: str | Game, *, render_mode: str | None = None, **keywords: Any) -> None:
+        super().__init__(one_seat_games(game, 1, **keywords), render_mode)
 
 
 class OneSeatVectorEnv(SeatVectorEnv):
+    """What `gymnasium.make_vec(ID, num_envs, ...)` returns.
+
+    Args:
+        game: A name or a `Game`. The id supplies it.
+        num_envs: The number of games.
+        render_mode: As for `OneSeatEnv`.
+        autoreset_mode: Any of Gymnasium's three, or its name.
+        **keywords: As for `OneSeatEnv`.
+    """
+
     def __init__(
         self,
         game: str | Game,
         num_envs: int,
         *,
-        opponents: Any = None,
-        seat: int | None = None,
-        role: str | None = None,
-        illegal: str = "forfeit",
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        **options: Any,
+        **keywords: Any,
     ) -> None:
-        games = one_seat_games(game, num_envs, opponents, seat, role, illegal, options)
-        super().__init__(games, render_mode, autoreset_mode)
+        super().__init__(one_seat_games(game, num_envs, **keywords), render_mode, autoreset_mode)

@@ -97,6 +97,7 @@ class GameAgents(NamedTuple):
     features: Features | None = None
     named: Mapping[str, Checkpoints | Loader] = {}  # "champion" among them
     networks: Mapping[str, Callable[..., BatchAgent]] = {}
+    prompting: Callable[[Any], Any] | None = None
 
 
 _registered: dict[tuple[str, int], GameAgents] = {}
@@ -110,6 +111,7 @@ def register(
     champion: Checkpoints | None = None,
     others: Mapping[str, Checkpoints | Loader] | None = None,
     networks: Mapping[str, Callable[..., BatchAgent]] | None = None,
+    prompting: Callable[[Any], Any] | None = None,
 ) -> None:
     """Give one version of a game its built-in agents, in place of any that it had.
 
@@ -124,6 +126,8 @@ def register(
             `(name, game, seed, style)` that returns a loaded agent. `style` is the text after a colon, or None.
         networks: For each kind of checkpoint that only this game has, a function of `(name, game, seed, checkpoint)`
             that returns its agent.
+        prompting: How a language model plays, if not by one prompt for each action. It takes the `PromptedAgent`, and
+            returns an object whose `act(state)` gives an action, or None to let the fallback move.
     """
     if not (isinstance(rules, type) and issubclass(rules, Rules)):
         raise TypeError(f"register takes a subclass of paleogym.authoring.Rules, not {checks.show(rules)}")
@@ -133,7 +137,7 @@ def register(
         raise TypeError("features must be a Features, and need a heuristic beside them")
     named = {checks.plain(name): agent for name, agent in (others or {}).items()}
     named |= {} if champion is None else {"champion": champion}
-    _registered[rules.name, rules.version] = GameAgents(heuristic, features, named, networks or {})
+    _registered[rules.name, rules.version] = GameAgents(heuristic, features, named, networks or {}, prompting)
 
 
 def agents_of(game: Game) -> GameAgents:

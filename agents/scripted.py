@@ -4,7 +4,9 @@ import copy
 import hashlib
 import importlib.util
 import sys
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
 from paleogym.util import checks
 
+USAGE = ("calls", "illegal_replies", "fallbacks")  # what a prompted agent counts
 _NETWORK_HINT = ". If it is a network, wrap it with paleogym.agents.from_policy"
 
 
@@ -26,6 +29,13 @@ def _next_seed(streams: Array, row: int) -> int:
     """Below 2**32, so that any library takes it."""
     stream: Stream = streams[row]
     return int(random_word(stream) >> 32)
+
+
+class Prompted:
+    """The base of `PromptedAgent`: a bot that counts its calls, and may be asked in several games at once."""
+
+    concurrency: int = 1
+    usage: Counter[str]
 
 
 class ScriptedAgent(BatchAgent):
@@ -39,6 +49,7 @@ class ScriptedAgent(BatchAgent):
         self._spare = [make()]  # made now, so that a broken class fails before any game
         if not callable(getattr(self._spare[0], "act", None)):
             raise TypeError(f"{name} is not an agent: it has no method act(state){_NETWORK_HINT}")
+        self.concurrency = self._spare[0].concurrency if isinstance(self._spare[0], Prompted) else 1
 
     def begin(self, rows: Array, seats: Array, keys: Array) -> None:
         super().begin(rows, seats, keys)
@@ -55,7 +66,7 @@ class ScriptedAgent(BatchAgent):
                 self._reset(agent, seat, _next_seed(self.streams_for(row + 1), row))
         return self._playing[row, seat]
 
-    # The three calls into a user's code, apart so that the arena can watch over them.
+    # The calls into a user's code, apart so that the arena can watch over them.
 
     def _new_instance(self) -> Agent:
         return self.make()
@@ -65,6 +76,22 @@ class ScriptedAgent(BatchAgent):
 
     def _ask(self, agent: Agent, seen: State) -> int | str:
         return agent.act(seen)
+
+    def _ask_all(self, agents: Sequence[Agent], seen: Sequence[State]) -> list[int | str]:
+        threads = ThreadPoolExecutor(self.concurrency)
+        try:
+            return list(threads.map(lambda agent, state: agent.act(state), agents, seen))
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+    def take_usage(self) -> Counter[str]:
+        """What prompted instances have counted since the last call. It is empty for any other bot."""
+        usage = Counter[str]()
+        for instance in (*self._playing.values(), *self._spare):
+            if isinstance(instance, Prompted):
+                usage.update(instance.usage)
+                instance.usage = Counter(dict.fromkeys(USAGE, 0))
+        return usage
 
     def _redrawn(self, state: State, row: int) -> State:
         seen = state.resample(state.player, _next_seed(self.streams_for(row + 1), row))
@@ -96,8 +123,13 @@ class ScriptedAgent(BatchAgent):
                 self._spare.append(self._playing.pop((row, seat)))
 
     def act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
-        for row in where.nonzero()[0].tolist():
-            actions[row] = self._act(batch.get(row), row)
+        states = {row: batch.get(row) for row in where.nonzero()[0].tolist()}
+        if self.concurrency == 1:
+            actions[where] = [self._act(state, row) for row, state in states.items()]
+            return
+        agents = [self._instance(row, state.player) for row, state in states.items()]
+        answers = self._ask_all(agents, [self._redrawn(state, row) for row, state in states.items()])
+        actions[where] = [self._legal(state, answer) for state, answer in zip(states.values(), answers, strict=True)]
 
     def _policy(self, state: State) -> Policy | None:
         agent = self._instance(0, state.player)

@@ -1,15 +1,18 @@
 """Registers the game's built-in agents."""
 
+from functools import partial
 from pathlib import Path
 
 from paleogym.agents.cro_magnon.network import trained_talker
 from paleogym.agents.cro_magnon.scripted import load_scripted
 from paleogym.agents.cro_magnon.v1 import network, scripted
+from paleogym.agents.cro_magnon.v1.prompting import Prompting
 from paleogym.agents.registry import register
 from paleogym.cro_magnon import CroMagnon
 from paleogym.cro_magnon.v1.game import CroMagnonV1
 
 CHAMPION_V0 = Path(__file__).parent / "weights" / "champion-v0.safetensors"
+CHAMPION_V1 = CHAMPION_V0.with_name("champion-v1.safetensors")
 
 register(
     CroMagnon,
@@ -20,6 +23,9 @@ register(
 
 register(
     CroMagnonV1,
-    others={"heuristic": scripted.load_scripted},
+    champion=CHAMPION_V1,
+    others={"heuristic": scripted.load_scripted}
+    | dict.fromkeys(network.LEVELS, partial(network.load_shipped, CHAMPION_V1)),
     networks={"talk": network.trained_talker},
+    prompting=Prompting,
 )

@@ -18,6 +18,7 @@ from paleogym.util.notices import say_once
 
 CHECKPOINT_FORMAT = 1
 FILE_NAME = "checkpoint.safetensors"
+ONNX_FILE_NAME = "model.onnx"  # beside the checkpoint of a user's network
 MAX_BYTES = 1 << 30
 
 
@@ -45,8 +46,8 @@ def write_checkpoint(
         file.write(safetensors.numpy.save(arrays, {"paleogym": header, "sha256": _checksum(header, arrays)}))
 
 
-def read_checkpoint(path: Path, game: Game) -> Checkpoint:
-    """Read a checkpoint, or the one in a run's folder. One for another game or version is refused."""
+def read_checkpoint(path: Path, game: Game | None) -> Checkpoint:
+    """Read a checkpoint, or the one in a run's folder. Given a game, one for another game or version is refused."""
     if path.is_dir():
         path = path / FILE_NAME
     if not path.is_file():
@@ -65,7 +66,7 @@ def read_checkpoint(path: Path, game: Game) -> Checkpoint:
         raise ValueError(f"{path} is damaged: its contents do not match its checksum")
     header = json.loads(metadata["paleogym"])
     checks.integer(header.get("format"), f"the format of {path}", 1, CHECKPOINT_FORMAT)
-    if (header["game"], header["version"]) != (game.name, game.version):
+    if game is not None and (header["game"], header["version"]) != (game.name, game.version):
         raise ValueError(f"{path} is for {header['game']} v{header['version']}, not {game.name} v{game.version}")
     return Checkpoint(path, header, tensors)
 

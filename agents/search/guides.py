@@ -10,12 +10,19 @@ from paleogym.agents.networks import afterstates
 from paleogym.agents.networks.afterstates import AfterstateAgent, Evaluator
 from paleogym.agents.networks.features import features_of
 from paleogym.agents.networks.mlp import Network, NetworkAgent, evaluate
-from paleogym.core.chance import Stream
+from paleogym.agents.values import player as value_player
+from paleogym.agents.values.afterstates import POLICY_TEMPERATURE, WIN, clockwise
+from paleogym.agents.values.network import reset
+from paleogym.agents.values.player import Player, ValueAgent
+from paleogym.core.bits import count_legal
+from paleogym.core.chance import Stream, branch
 from paleogym.core.contract import Config
 from paleogym.core.engine import Slot
-from paleogym.jit.intrinsics import clear
+from paleogym.jit.intrinsics import clear, scratch
 from paleogym.jit.kernels import Hook, kernel
 from paleogym.jit.structs import Array
+
+STREAM = Stream.dtype
 
 # Each takes (guide, slot, config) first.
 priors = Hook("priors", 0)  # (logits) writes a logit for each legal action
@@ -103,6 +110,41 @@ def _advisers_move(evaluator: Evaluator, slot: Slot, config: Config, stream: Str
 
 
 @kernel(inline=True)
+def _greedy_rank(player: Player, slot: Slot, config: Config) -> int:
+    """A world's dice stay as they are: the secrets that the seat imagines come from a copy of their stream."""
+    stream = scratch(STREAM)
+    stream.state = branch(slot.dice.state, 0)
+    return value_player.weigh_actions(player, slot, config, stream)
+
+
+@kernel
+def _value_priors(player: Player, slot: Slot, config: Config, logits: Array) -> None:
+    for seat in range(config.players):  # so that a search does not depend on those before it
+        reset(player.weights, player.sums, seat)
+    _greedy_rank(player, slot, config)
+    for rank in range(count_legal(slot.legal)):
+        logits[player.decision.actions[rank]] = player.decision.utilities[rank] / POLICY_TEMPERATURE
+
+
+@kernel
+def _value_values(player: Player, slot: Slot, config: Config, returns: Array) -> None:
+    best = player.decision.values[_greedy_rank(player, slot, config)]
+    for steps in range(config.players):
+        chance = best[WIN, steps]
+        returns[clockwise(config, slot.player, steps)] = chance - (1 - chance) / (config.players - 1)
+
+
+@kernel(inline=True)
+def _value_move(player: Player, slot: Slot, config: Config, stream: Stream) -> int:
+    return int(player.decision.actions[value_player.weigh_actions(player, slot, config, stream)])
+
+
+@kernel(inline=True)
+def _seat_to_move(guide: Any, slot: Slot, config: Config) -> int:
+    return slot.player
+
+
+@kernel(inline=True)
 def _own_move(guide: Any, slot: Slot, config: Config, stream: Stream) -> int:
     return choose(guide, slot, config, stream)
 
@@ -142,6 +184,12 @@ def connect(guide: CompiledAgent) -> SearchSettings:
         lookahead = features.lookahead
         settings = SearchSettings(
             rolls_out=True, lookahead=lookahead, expand_after=128, stops_early=True, prior_weight=0.005
+        )
+    elif isinstance(guide, ValueAgent):
+        answers = [_value_priors, _value_values, _seat_to_move, _value_move]
+        # Once round the table, since the network judges best for the seat whose view it has.
+        settings = SearchSettings(
+            rolls_out=True, lookahead=guide.game.num_players, expand_after=128, stops_early=True, prior_weight=0.005
         )
     elif isinstance(guide, RandomAgent):
         answers = [_no_opinion, _no_opinion, _one_stage, _own_move]

@@ -118,7 +118,7 @@ def _gather(position: Position, seat: int, forecast: Forecast) -> None:
         dice = forecast.rolling[good]
         forecast.stock[good] = forecast.sure[good]
         if dice:
-            forecast.stock[good] += MEAN_YIELD[good, dice] + pips / forecast.rolls / worth(good)
+            forecast.stock[good] += MEAN_YIELD[worth(good), dice] + pips / forecast.rolls / worth(good)
 
 
 @kernel(inline=True)
@@ -213,7 +213,7 @@ def _buy(forecast: Forecast, card: CardFace, price: int) -> None:
         forecast.stock[good] += chance * gain.goods[good]
     if held(gain.roll_for):
         good = WOOD + lowest_bit(held(gain.roll_for))
-        forecast.stock[good] += chance * MEAN_YIELD[good, 2]
+        forecast.stock[good] += chance * MEAN_YIELD[worth(good), 2]
     forecast.cards += chance
     forecast.points += chance * gain.points
     forecast.counted[FARMERS] += chance * gain.agriculture
@@ -264,7 +264,7 @@ def _feed(position: Position, tables: Tables, seat: int, forecast: Forecast) -> 
         return
     dice = forecast.rolling[FOOD]
     food = forecast.stock[FOOD] + forecast.counted[FARMERS] - forecast.counted[SHAMANS]
-    lacking = MEAN_YIELD[FOOD, dice] - food
+    lacking = MEAN_YIELD[worth(FOOD), dice] - food
     forecast.hunger_chance = 1 - chance_of(dice, int(np.ceil(worth(FOOD) * lacking - 0.01)))
     forecast.hunger = max(-food, forecast.hunger_chance)
     forecast.stock[FOOD] = max(food, 0.0)

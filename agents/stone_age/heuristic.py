@@ -87,7 +87,7 @@ def _rate_tools(plan: Plan, position: Position, weights: Weights, seat: int, rat
     rolls_to_come = position.occupied[seat] & (1 << FIELD) - 1
     pip = weights.spare_pip if rolls_to_come else 0.01
     one_use_pip = max(weights.one_use_tool * plan.time, pip) + 0.01
-    ratings[actions.COLLECT] = _yield_value(plan, weights, good, total // worth(good))
+    ratings[actions.COLLECT] = _yield_value(plan, weights, good, total // plan.divisors[good])
     for action in range(actions.USE_TOOL, actions.COLLECT):
         ratings[action] = ratings[actions.COLLECT] - _CLEARLY
     low = min(lowest_bit(held(tribe.ready_tools)), 2)  # tiles differ by at most 1
@@ -99,8 +99,8 @@ def _rate_tools(plan: Plan, position: Position, weights: Weights, seat: int, rat
         for lows in range(tribe.ready_tools[low] + 1):
             for highs in range(tribe.ready_tools[low + 1] + 1):
                 pips = lows * (low + 1) + highs * (low + 2)
-                count = (total + pips + once) // worth(good)
-                if count > total // worth(good):
+                count = (total + pips + once) // plan.divisors[good]
+                if count > total // plan.divisors[good]:
                     first = actions.USE_TOOL + low + (lows == 0) if pips else actions.USE_ONE_USE + lowest_bit(chosen)
                     value = _yield_value(plan, weights, good, count) - pips * pip - once * one_use_pip
                     ratings[first] = max(ratings[first], value)

@@ -31,7 +31,6 @@ from paleogym.stone_age.rules.components import (
     HUNT,
     HUT,
     SPACES,
-    STARVATION_PENALTY,
     WOOD,
 )
 from paleogym.stone_age.rules.layout import Position, Tables, Tribe
@@ -61,7 +60,7 @@ def _chance_with(plan: Plan, people: int, pips: float) -> float:
 def _pips_needed(plan: Plan, weights: Weights, legal: int, good: int) -> float:
     """At a spot that is still open, for the buildings claimed."""
     short = -plan.spare[good]
-    return short * worth(good) + weights.caution if short > 0 and _room(legal, good) else 0.0
+    return short * plan.divisors[good] + weights.caution if short > 0 and _room(legal, good) else 0.0
 
 
 @kernel
@@ -85,17 +84,19 @@ def _odds_of_paying(
             continue
         if tribe.placed[good] or room == 0:
             if plan.cost[good]:
-                odds *= chance_of(tribe.placed[good], short * worth(good) - plan.tool_pips) * (tribe.placed[good] > 0)
+                odds *= chance_of(tribe.placed[good], short * plan.divisors[good] - plan.tool_pips) * (
+                    tribe.placed[good] > 0
+                )
         else:
             if plan.cost[good]:
-                odds *= chance_of(room, short * worth(good) - plan.tool_pips)
+                odds *= chance_of(room, short * plan.divisors[good] - plan.tool_pips)
                 odds *= 1 - weights.lacking
-            pips += short * worth(good)
+            pips += short * plan.divisors[good]
             margin += weights.caution
     if free < 0:
         if cheapest_open == 0:
             return odds * max(1 + free, 0.0), 0.0
-        pips -= free * worth(cheapest_open)
+        pips -= free * plan.divisors[cheapest_open]
         margin += weights.caution * min(-free, 1.0)
         odds *= 1 - weights.lacking_for_card * min(-free, 1.0) * (owed > 0)
     if pips == 0:
@@ -109,7 +110,7 @@ def _odds_of_paying(
 
 @kernel(inline=True)
 def _cost_of_hunger(plan: Plan, weights: Weights, missing: float) -> float:
-    return weights.hunger * min(missing * max(plan.price[WOOD], 2.0), STARVATION_PENALTY)
+    return weights.hunger * min(missing * max(plan.price[WOOD], 2.0), plan.starvation)
 
 
 @kernel(inline=True)
@@ -119,10 +120,10 @@ def _rate_hunting(plan: Plan, weights: Weights, tribe: Tribe, elsewhere: float, 
     hunger = _cost_of_hunger(plan, weights, missing)
     later = plan.time * plan.price[FOOD]
     for people in range(1, tribe.idle + 1):
-        food = MEAN_YIELD[FOOD, people]
+        food = MEAN_YIELD[plan.divisors[FOOD], people]
         value = max(food - missing, 0.0) * later
         if missing:
-            fed = chance_of(people, missing * worth(FOOD) - plan.tool_pips)
+            fed = chance_of(people, missing * plan.divisors[FOOD] - plan.tool_pips)
             value += hunger - (1 - fed) * _cost_of_hunger(plan, weights, max(missing - food, 1.0))
         left = tribe.idle - people
         if elsewhere:
@@ -152,18 +153,20 @@ def _rate_gathering(
     hunger = weights.hunt_kept * _cost_of_hunger(plan, weights, missing_food) * (1 - plan.famine)
     for people in range(1, room + 1):
         left = tribe.idle - people
-        gathered = MEAN_YIELD[good, people]
+        gathered = MEAN_YIELD[plan.divisors[good], people]
         price = price_of(plan, weights, good, gathered / 2)
         value = gathered * price + min(gathered, open_ended) * max(worth(good) - price, 0.0)
         rest = _chance_with(plan, left, elsewhere) if elsewhere else 1.0
         value -= weights.neglect * (1 - rest)
         if hunger:
-            value -= hunger * (1 - chance_of(left, missing_food * worth(FOOD) - plan.tool_pips) * (left > 0))
+            value -= hunger * (1 - chance_of(left, missing_food * plan.divisors[FOOD] - plan.tool_pips) * (left > 0))
         if for_buildings:
-            enough = chance_of(people, for_buildings * worth(good) - plan.tool_pips)
+            enough = chance_of(people, for_buildings * plan.divisors[good] - plan.tool_pips)
             value += (stake + for_buildings * (worth(good) - price)) * enough * (1 + rest) / 2
         if for_cards:
-            value += weights.card_stake * chance_of(people, (for_buildings + for_cards) * worth(good) - plan.tool_pips)
+            value += weights.card_stake * chance_of(
+                people, (for_buildings + for_cards) * plan.divisors[good] - plan.tool_pips
+            )
         ratings[_first_action(good) + people - 1] = SHARPNESS * (
             value + fixed - weights.leftover * left - plan.worker * people
         )
@@ -192,7 +195,7 @@ def rate_placements(
     for good in range(WOOD, GOLD + 1):
         needed += _pips_needed(plan, weights, legal, good)
     if legal >> actions.PLACE_HUNT & 1:
-        _rate_hunting(plan, weights, tribe, needed + max(-plan.free, 0.0) * worth(WOOD), ratings)
+        _rate_hunting(plan, weights, tribe, needed + max(-plan.free, 0.0) * plan.divisors[WOOD], ratings)
     for good in range(WOOD, GOLD + 1):
         elsewhere = max(needed - _pips_needed(plan, weights, legal, good), 0.0)
         _rate_gathering(plan, position, weights, tribe, good, _room(legal, good), elsewhere, ratings)

@@ -15,6 +15,7 @@ from paleogym.stone_age.rules.components import (
     GOLD,
     GOODS,
     HUT,
+    LARGEST_DIVISOR,
     MAX_AGRICULTURE,
     MAX_PEOPLE,
     MAX_PLAYERS,
@@ -38,12 +39,11 @@ def _dice_tables() -> tuple[Array, Array]:
     odds[0, 0] = 1
     for dice in range(MAX_PEOPLE):
         odds[dice + 1] = np.convolve(odds[dice], [0] + [1 / 6] * 6)[: _MOST_PIPS + 1]
-    divisors = [worth.py_func(good) for good in range(len(GOODS))]  # type: ignore[attr-defined]
-    yields = [np.arange(_MOST_PIPS + 1) // divisor for divisor in divisors]
+    yields = [np.arange(_MOST_PIPS + 1) // max(divisor, 1) for divisor in range(LARGEST_DIVISOR + 1)]
     return odds[:, ::-1].cumsum(axis=1)[:, ::-1].copy(), np.array(yields) @ odds.T
 
 
-_AT_LEAST, MEAN_YIELD = _dice_tables()  # by dice and total; by good and dice
+_AT_LEAST, MEAN_YIELD = _dice_tables()  # by dice and total; by divisor and dice
 
 
 class Plan(Struct):
@@ -52,6 +52,8 @@ class Plan(Struct):
     famine: float = typed(np.float64)  # 1 for a tribe that has given up feeding itself
     worker: float = typed(np.float64)  # what a person earns on an ordinary spot
     empty_seats: int = typed(np.int64)
+    starvation: int = typed(np.int64)  # these two are the tables' own
+    divisors: Array = typed(np.int64, GOODS)
     tool_pips: int = typed(np.int64)  # unused, one-use tools included
     missing_food: int = typed(np.int64)  # at this round's feeding, before any hunt
     spare: Array = typed(np.int64, GOODS)  # in stock, less what claimed buildings take; negative if short
@@ -150,6 +152,9 @@ def draw_up(plan: Plan, position: Position, tables: Tables, weights: Weights, se
     plan.famine = clamp((tribe.people - tribe.agriculture - weights.famine_from) / 2, 0.0, 1.0)
     plan.worker = weights.last_worker + (weights.worker - weights.last_worker) * plan.time
     plan.empty_seats = MAX_PLAYERS - tables.players
+    plan.starvation = tables.starvation
+    for good in range(len(GOODS)):
+        plan.divisors[good] = tables.divisors[good]
     plan.tool_pips = one_use_pips(tribe)
     for tile in range(len(tribe.ready_tools)):
         plan.tool_pips += (tile + 1) * tribe.ready_tools[tile]
@@ -157,7 +162,7 @@ def draw_up(plan: Plan, position: Position, tables: Tables, weights: Weights, se
     plan.missing_food = eaters - tribe.agriculture - tribe.placed[FIELD] - tribe.goods[FOOD]
     for good in range(len(plan.spare)):
         plan.spare[good] = tribe.goods[good]
-        plan.stock[good] = tribe.goods[good] + MEAN_YIELD[good, tribe.placed[good]]
+        plan.stock[good] = tribe.goods[good] + MEAN_YIELD[plan.divisors[good], tribe.placed[good]]
     for place in range(ROW_LENGTH):
         plan.owed += (place + 1) * tribe.placed[FIRST_CARD + place]
     stacks = position.occupied[seat] >> FIRST_BUILDING
@@ -229,7 +234,7 @@ def card_value(plan: Plan, position: Position, tables: Tables, weights: Weights,
         value += gain.goods[good] * plan.price[good]
     elif held(gain.roll_for):
         good = WOOD + lowest_bit(held(gain.roll_for))
-        value += MEAN_YIELD[good, 2] * plan.price[good]
+        value += MEAN_YIELD[plan.divisors[good], 2] * plan.price[good]
     elif gain.tool:
         value += tool_value(plan, weights, tribe)
     elif gain.agriculture:

@@ -1,3 +1,7 @@
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
 import pytest
 from every_game import BUILT_IN, each_game
 from hypothesis import given
@@ -5,6 +9,7 @@ from hypothesis import strategies as st
 
 import paleogym
 from paleogym.agents import PromptedAgent
+from paleogym.benchmarks import arena
 from paleogym.testing.play import samples
 
 OPENING = paleogym.load("stone_age").new(0)
@@ -26,7 +31,10 @@ def test_a_reply_is_read_as_a_person_would(reply):
 def test_a_reply_that_is_no_legal_action_is_asked_for_again(bad):
     ask, prompts = replying(bad, "place hut")
     assert PromptedAgent(ask).act(OPENING) == "place hut"
-    assert all(part in prompts[0] for part in (OPENING.game.summary, OPENING.describe(0), "place 5 hunt"))
+    assert all(
+        part in prompts[0] for part in (OPENING.game.summary, OPENING.describe(0).partition("\nYour actions")[0])
+    )
+    assert prompts[0].count("- place 5 hunt: ") == prompts[0].count("place 5 hunt") == 1
     assert prompts[1].startswith(f"{prompts[0]}\n\nYou replied {bad!r}")
 
 
@@ -48,3 +56,36 @@ def test_every_legal_name_is_understood(game):
 def test_any_reply_leads_to_a_legal_action(reply):
     OPENING.copy().step(PromptedAgent(lambda prompt: reply, tries=1, fallback="random").act(OPENING))
     assert OPENING.view(0)["round"] == 1
+
+
+def test_results_show_that_a_model_never_moved(tmp_path):
+    mute = PromptedAgent(lambda prompt: "no idea", tries=2, fallback="heuristic", transcript=tmp_path / "calls.jsonl")
+    result = arena(paleogym.load("stone_age", 2, max_rounds=2), [mute, "random"], 2, workers=1)
+    usage, calls = result.agents[0].usage, (tmp_path / "calls.jsonl").read_text().splitlines()
+    assert usage["calls"] == usage["illegal_replies"] == 2 * usage["fallbacks"] == len(calls) > 0
+    assert json.loads(calls[0]).items() >= {"reply": "no idea", "legal": False}.items()
+    assert "fallbacks" in str(result)
+
+
+def test_an_endpoint_is_asked_about_several_games_at_once():
+    four_at_once, models = threading.Barrier(4), []
+
+    class Endpoint(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            models.append(request["model"])
+            if len(models) <= 4:
+                four_at_once.wait(60)
+            first = request["messages"][0]["content"].split("Legal actions:\n- ")[1].split("\n")[0].split(":")[0]
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps({"choices": [{"message": {"content": first}}]}).encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        agent = paleogym.agents.from_endpoint("tiny", f"http://127.0.0.1:{server.server_port}/v1", api_key="any")
+        result = arena(paleogym.load("stone_age", 2, max_rounds=1), [agent, "random"], 8, workers=1)
+        server.shutdown()
+    assert not four_at_once.broken
+    assert result.agents[0].usage == {"calls": models.count("tiny"), "illegal_replies": 0, "fallbacks": 0}

@@ -1,0 +1,70 @@
+"""The players of CroMagnon-v1, and its benchmark."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import paleogym
+from paleogym.agents import PromptedAgent
+from paleogym.agents.cro_magnon.v1.prompting import read_message
+from paleogym.benchmarks import arena, evaluate
+from paleogym.cro_magnon.rules.deck import AGES
+
+pytestmark = pytest.mark.xdist_group("cro_magnon v1")
+GAME = paleogym.load("cro_magnon", version=1)
+NAMES = set(map(GAME.action_name, range(GAME.num_actions)))
+
+
+def test_champions_finish_their_games_and_the_levels_are_in_order():
+    assert arena(GAME, ["champion"] * 4, 100, workers=1).truncated == 0
+    rates = [agent.win_rate for agent in arena(GAME, ["easy", "medium", "hard", "champion"], 400, workers=1).agents]
+    assert rates == sorted(rates)
+
+
+def test_strangers_understand_the_champion_but_no_control():
+    game = paleogym.load("cro_magnon", version=1, ages=["mime", "clay"])
+    rows = {(row.agent, row.age): row for row in evaluate(game, ["champion"], trials=128).rows}
+    for age, least in (("mime", 0.45), ("clay", 0.3)):
+        assert min(rows["champion", age].speaker.mean, rows["champion", age].guesser.mean) > least
+        assert rows["heuristic:code", age].self_play.mean > 0.9
+        controls = rows["heuristic:code", age].speaker, rows["random", age].speaker, rows["lookup", age].guesser
+        assert max(control.mean for control in controls) < 0.09
+
+
+@pytest.mark.parametrize(
+    ("age", "reply", "marks"),
+    [
+        ("mime", "A bird.\r\n**Message: Flap, flap**\n", [["mime flap"], ["mime flap"]]),
+        ("language", "big zebra", None),
+        ("charcoal", "(0, 1)-(2, 3); 4 5 6 7", [["point 0 1", "point 2 3"], ["point 4 5", "point 6 7"]]),
+        ("charcoal", "0 1 2 16", None),
+        ("clay", "1 2 3 4 0; hop", [["point 1 2", "point 3 4", "radius 0"], ["animate hop"]]),
+        ("clay", "1 2 3 4", None),
+    ],
+)
+def test_a_models_message_is_read_from_its_last_line(age, reply, marks):
+    assert read_message(reply, age) == marks
+
+
+@given(st.sampled_from(AGES), st.text() | st.text("0123 ;-hop"))
+def test_any_reply_gives_actions_of_the_game_or_nothing(age, reply):
+    assert {name for mark in read_message(reply, age) or () for name in mark} <= NAMES
+
+
+def test_a_language_model_plays_a_game_in_under_a_hundred_calls():
+    pictures = []
+
+    def ask(prompt, images=()):
+        pictures.extend(images)
+        if candidates := re.search("one of: ([^,]+)", prompt):
+            return candidates[1]
+        if tokens := re.search(r"most telling first: (\S+ \S+)", prompt):
+            return tokens[1]
+        return "0 0 15 15 3; 2 9 13 9 3; 1 1 14 1 3; hop" if "sausages" in prompt else "1 1 9 9; 9 9 1 14"
+
+    result = arena(GAME, [PromptedAgent(ask), "medium", "medium", "medium"], 4, workers=1)
+    usage = result.agents[0].usage
+    assert usage["illegal_replies"] == 0 < usage["calls"] < 4 * 100
+    assert {picture[:4] for picture in pictures} == {b"\x89PNG"}
