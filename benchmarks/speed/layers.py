@@ -1,4 +1,4 @@
-"""Random play through each of paleogym's interfaces, as workloads to time."""
+"""Play through each of paleogym's interfaces, as workloads to time."""
 
 import random
 from typing import Any
@@ -14,6 +14,7 @@ from paleogym.core.game import Game
 from paleogym.jit.structs import Array
 
 KERNEL, BATCH, AEC = "whole games in a kernel", "Batch", "PettingZoo AEC"
+GYMNASIUM, VECTOR, SB3 = "Gymnasium env", "Gymnasium vector env", "SB3 VecEnv"
 VECTOR_SIZE = 256
 _STEPS_A_CALL = 20
 _DRIFT = 150  # calls until the games of a batch no longer end together
@@ -24,10 +25,6 @@ _pick = random.Random(0).random
 def pick_legal(mask: Array) -> int:
     legal = mask.nonzero()[0]
     return legal[int(_pick() * len(legal))]
-
-
-def _pick_for_rows(masks: Array, generator: np.random.Generator) -> Array:
-    return (generator.random(masks.shape, np.float32) + masks).argmax(axis=1)
 
 
 def whole_games(game: Game) -> Workload:
@@ -51,49 +48,52 @@ def batched(game: Game, size: int, threads: int) -> Workload:
     return Workload(BATCH, run, len(game.observation_names), game.num_actions, _DRIFT)
 
 
+# In the one-seat layers the learner plays its first legal action, since sampling one in NumPy would take longer than
+# the environment's step.
+
+
 def gymnasium_vector(game: Game) -> Workload:
-    envs, generator = OneSeatVectorEnv(game, VECTOR_SIZE, illegal="raise"), np.random.default_rng(0)
+    envs = OneSeatVectorEnv(game, VECTOR_SIZE, illegal="raise")
     masks = envs.reset(seed=0)[1]["action_mask"]
 
     def run() -> tuple[int, int]:
         nonlocal masks
         games = 0
         for _ in range(_STEPS_A_CALL):
-            _, _, terminated, truncated, info = envs.step(_pick_for_rows(masks, generator))
+            _, _, terminated, truncated, info = envs.step(masks.argmax(axis=1))
             masks = info["action_mask"]
-            games += int((terminated | truncated).sum())
+            games += int(np.count_nonzero(terminated | truncated))
         return _STEPS_A_CALL * VECTOR_SIZE - games, games  # the step that restarts a game is no decision
 
-    return Workload("Gymnasium vector env", run, game.encoded_size, game.num_actions, _DRIFT // game.num_players)
+    return Workload(VECTOR, run, game.encoded_size, game.num_actions, _DRIFT // game.num_players)
 
 
 def sb3_vector(envs: Any) -> Workload:
-    game, generator = envs.game, np.random.default_rng(0)
+    game = envs.game
     envs.reset()
 
     def run() -> tuple[int, int]:
         games = 0
         for _ in range(_STEPS_A_CALL):
-            masks = np.stack(envs.env_method("action_masks"))  # as MaskablePPO gets them
-            games += int(envs.step(_pick_for_rows(masks, generator))[2].sum())
+            games += int(np.count_nonzero(envs.step(envs.action_masks().argmax(axis=1))[2]))
         return _STEPS_A_CALL * envs.num_envs, games
 
-    return Workload("SB3 VecEnv", run, game.encoded_size, game.num_actions, _DRIFT // game.num_players)
+    return Workload(SB3, run, game.encoded_size, game.num_actions, _DRIFT // game.num_players)
 
 
 def gymnasium_single(game: Game) -> Workload:
-    table = OneSeatEnv(game, illegal="raise")
+    table = OneSeatEnv(game, illegal="raise")  # all that `gymnasium.make` gives, since our ids ask for no wrappers
     table.reset(seed=0)
 
     def run() -> tuple[int, int]:
         steps, terminated, truncated = 0, False, False
         info = table.reset()[1]
         while not (terminated or truncated):
-            _, _, terminated, truncated, info = table.step(pick_legal(info["action_mask"]))
+            _, _, terminated, truncated, info = table.step(info["action_mask"].argmax())
             steps += 1
         return steps, 1
 
-    return Workload("Gymnasium env", run, game.encoded_size, game.num_actions)
+    return Workload(GYMNASIUM, run, game.encoded_size, game.num_actions)
 
 
 def play_aec(table: Any) -> tuple[int, int]:

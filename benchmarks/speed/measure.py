@@ -12,7 +12,7 @@ from paleogym.benchmarks.speed import layers, peers
 from paleogym.benchmarks.speed.timing import Workload, time_in_turns
 from paleogym.core.game import Game
 
-NOT_THE_SAME_GAME = "The peers play Connect Four, a different and much smaller game: the ratios are a yardstick."
+NOT_THE_SAME_GAME = "The peers play Connect Four or CartPole, which are much smaller: the ratios only give a scale."
 
 # Each comparison: our layer, the peer, and what is counted.
 _RATIOS = (
@@ -22,6 +22,9 @@ _RATIOS = (
     (layers.BATCH, peers.OPEN_SPIEL_PYTHON, "steps"),
     (layers.BATCH, peers.PGX, "steps"),
     (layers.AEC, peers.PETTINGZOO, "steps"),
+    (layers.VECTOR, peers.OPEN_SPIEL_LOOP, "steps"),
+    (layers.SB3, peers.OPEN_SPIEL_LOOP, "steps"),
+    (layers.GYMNASIUM, peers.CART_POLE, "steps"),
 )
 
 
@@ -46,7 +49,7 @@ def measure(
         if make_sb3_env is not None:
             ours.append(layers.sb3_vector(make_sb3_env(layers.VECTOR_SIZE)))
         ours += [layers.gymnasium_single(game), layers.aec(game), layers.parallel(game)]
-        # The C++ loop runs next to the two layers that are chiefly compared with it.
+        # The C++ loop runs next to the layers that are chiefly compared with it.
         time_in_turns([*others[:1], *ours, *others[1:]], seconds, progress)
     named = {workload.name: workload for workload in ours + others}
     ratios = [
@@ -58,7 +61,8 @@ def measure(
                 named[layer], named[peer]
             ),
         }
-        for layer, peer, unit in (_RATIOS if with_peers else ())
+        for layer, peer, unit in _RATIOS
+        if layer in named and peer in named
     ]
     return {
         **game.internal.header(),
@@ -93,7 +97,7 @@ def report(result: dict[str, Any]) -> Group:
         Text(
             f"\nRandom play. Batch: {result['batch_size']:,} games, threads={result['threads']}. "
             f"Vector envs: {layers.VECTOR_SIZE} games.\n"
-            "A Gymnasium or SB3 step is one of the learner's, with the opponents' moves inside it.\n"
+            "A Gymnasium or SB3 step is the learner's first legal action, with the opponents' moves inside it.\n"
             f"Compiling or loading kernels took {result['compile_seconds']:.1f} s, which is not counted."
         ),
     ]
@@ -102,5 +106,5 @@ def report(result: dict[str, Any]) -> Group:
             f"{each['ratio']:8.2f} times the {each['of']}/s: {each['layer']} against {each['peer']}"
             for each in result["ratios"]
         ]
-        parts += [Text(), _table("Connect Four", result["peers"]), Text("\n".join(["", *lines, "", result["note"]]))]
+        parts += [Text(), _table("Peers", result["peers"]), Text("\n".join(["", *lines, "", result["note"]]))]
     return Group(*parts)

@@ -1,10 +1,11 @@
-"""Random Connect Four in other libraries, as yardsticks. It is a different and much smaller game."""
+"""Other libraries as baselines: random Connect Four, which is a different and much smaller game, and CartPole."""
 
 import os
 import random
 from itertools import count
 from typing import Any
 
+import gymnasium
 import pettingzoo
 
 from paleogym.benchmarks.speed.layers import play_aec
@@ -15,12 +16,13 @@ OPEN_SPIEL_LOOP = "OpenSpiel, C++ loop"
 OPEN_SPIEL_PYTHON = "OpenSpiel, from Python"
 PGX = "Pgx, batched"
 PETTINGZOO = "PettingZoo"
+CART_POLE = "Gymnasium, CartPole"
 _COLUMNS = 7
 
 
 def all_peers(batch_size: int) -> list[Workload]:
     require("peers", "pyspiel", "pgx", "pygame")
-    return [open_spiel_loop(), _open_spiel_from_python(), _pgx(batch_size), _pettingzoo()]
+    return [open_spiel_loop(), _open_spiel_from_python(), _pgx(batch_size), _pettingzoo(), _cart_pole()]
 
 
 def open_spiel_loop() -> Workload:
@@ -85,3 +87,19 @@ def _pettingzoo() -> Workload:
     table = pettingzoo.make("aec", "classic/connect_four-v3")
     table.reset(seed=0)
     return Workload(PETTINGZOO, lambda: play_aec(table), table.last()[0]["observation"].size, _COLUMNS)
+
+
+def _cart_pole() -> Workload:
+    env: Any = gymnasium.make("CartPole-v1")
+    env.reset(seed=0)
+
+    def run() -> tuple[int, int]:
+        steps, terminated, truncated = 0, False, False
+        observation = env.reset()[0]
+        while not (terminated or truncated):
+            # Pushing the way that the pole turns keeps it up for long, so that resets count as little as ours do.
+            observation, _, terminated, truncated, _ = env.step(int(observation.item(3) > 0))
+            steps += 1
+        return steps, 1
+
+    return Workload(CART_POLE, run, env.observation_space.shape[0], int(env.action_space.n))

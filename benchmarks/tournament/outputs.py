@@ -10,8 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from paleogym.agents.scripted import USAGE
+from paleogym.benchmarks.report.census import Census
 from paleogym.benchmarks.tournament.results import ArenaResult, Tally, title
 from paleogym.benchmarks.tournament.text import printable
+from paleogym.core.game import Game
 from paleogym.jit.structs import Array
 from paleogym.util import checks
 from paleogym.util.files import atomic_write
@@ -68,6 +71,9 @@ def write_csv(result: ArenaResult, path: Path) -> None:
     for row in rows:
         row["name"] = _cell(row["name"])
         row.update({f"seat_{seat}_win_rate": rate for seat, rate in enumerate(row.pop("seat_win_rates"))})
+        usage = row.pop("usage") or {}
+        if any(agent.usage for agent in result.agents):
+            row.update({key: usage.get(key) for key in USAGE})
     with atomic_write(path) as file:
         file.write(_csv_lines([rows[0], *(row.values() for row in rows)]))
 
@@ -80,6 +86,15 @@ def write_outcomes(tally: Tally, path: Path) -> None:
             part = tally.outcomes(slice(start, start + _GAMES_AT_ONCE))
             part["agent"] = names[part["entrant"]]
             file.write(_csv_lines(zip(*(column.tolist() for column in part.values()), strict=True)))
+
+
+def write_arena_report(game: Game, tally: Tally, path: Path) -> None:
+    from paleogym.benchmarks.report.page import write_page  # matplotlib is slow to import
+
+    census = Census.joined(*(tally.censuses[first] for first in sorted(tally.censuses)))
+    names, entrants = np.unique(np.array(tally.names, object), return_inverse=True)
+    deals = np.arange(0, len(tally.tables), game.num_players)
+    write_page(path, game, census, deals, names.tolist(), entrants[tally.tables])
 
 
 def _csv_lines(rows: Iterable[Iterable[Any]]) -> bytes:

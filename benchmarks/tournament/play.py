@@ -10,10 +10,12 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+from paleogym.benchmarks.report import census
 from paleogym.benchmarks.tournament.outputs import (
     OutputError,
     PathLike,
     checked_paths,
+    write_arena_report,
     write_csv,
     write_outcomes,
     write_plot,
@@ -49,6 +51,7 @@ def arena(
     csv: PathLike | None = None,
     outcomes: PathLike | None = None,
     plot: PathLike | None = None,
+    report: PathLike | None = None,
     progress: bool = False,
     ray: str | None = None,
 ) -> ArenaResult:
@@ -67,6 +70,7 @@ def arena(
         csv: A file for the table of agents.
         outcomes: A file for `ArenaResult.outcomes`, as CSV.
         plot: A `.png`, `.svg` or `.pdf` file for the win rates, the ratings and the head-to-head matrix.
+        report: An HTML file for a report on the game itself, from at most 200,000 games.
         progress: Draw a progress bar on standard error.
         ray: The address of a Ray cluster to play on, or `"local"`. It does not change the result.
 
@@ -77,6 +81,8 @@ def arena(
     check_game(game)
     listed = checks.items(agents, "agents", 1, MAX_AGENTS)
     games = checks.integer(games, "games", 1, MAX_GAMES)
+    if report is not None:
+        checks.integer(games, "games, with a report,", 1, census.MAX_GAMES)
     seating = Seating(len(listed), game.num_players, checks.seed(seed))
     if games < seating.fewest_games:
         raise ValueError(
@@ -91,12 +97,22 @@ def arena(
         workers = checks.integer(workers, "workers", 1, MAX_THREADS if ray in (None, "local") else MAX_RAY_WORKERS)
     move_timeout = checked_timeout(move_timeout)
     progress = checks.boolean(progress, "progress")
-    paths = checked_paths(record=record, csv=csv, outcomes=outcomes, plot=plot)
+    paths = checked_paths(record=record, csv=csv, outcomes=outcomes, plot=plot, report=report)
     records = RecordFile(paths["record"]) if record is not None else None
 
     with loaded_agents(listed, game) as (entrants, spare), progress_bar(games, progress) as advance:
         isolated = isolated_entrants(listed, entrants, move_timeout is not None)
-        tournament = Tournament(game, entrants, seating, games, record is not None, move_timeout, isolated, starts)
+        tournament = Tournament(
+            game,
+            entrants,
+            seating,
+            games,
+            record is not None,
+            move_timeout,
+            isolated,
+            starts,
+            reported=report is not None,
+        )
         tally = tally_of(tournament, advance, records, workers=workers, ray=ray, spare=spare)
     result = summarise(tournament, tally)
 
@@ -104,6 +120,7 @@ def arena(
         "record": lambda path: records.finish() if records else None,
         "csv": partial(write_csv, result),
         "outcomes": partial(write_outcomes, tally),
+        "report": partial(write_arena_report, game, tally),
         "plot": lambda path: write_plot(result, path, Path(plot or "").name.rpartition(".")[2].lower()),
     }
     _write_all({path: writers[name] for name, path in paths.items()}, result)
@@ -151,14 +168,14 @@ def _write_all(writers: dict[Path, Callable[[Path], None]], result: ArenaResult)
 
 
 @contextmanager
-def progress_bar(games: int, shown: bool) -> Iterator[Callable[[int], None]]:
+def progress_bar(total: int, shown: bool, unit: str = "games") -> Iterator[Callable[[int], None]]:
     console = Console(stderr=True)
     if not (shown and (console.is_terminal or console.is_jupyter)):
         yield lambda count: None
         return
-    columns = "games", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    columns = unit, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=games)
+        task = bar.add_task("", total=total)
         yield lambda count: bar.advance(task, count)
 
 

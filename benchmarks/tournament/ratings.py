@@ -8,7 +8,7 @@ from math import log
 
 import numpy as np
 
-from paleogym.benchmarks.tournament.intervals import Z
+from paleogym.benchmarks.intervals import Z
 from paleogym.jit.structs import Array
 
 ELO = 400 / log(10)

@@ -1,4 +1,4 @@
-"""Turning an arena's games into a record file."""
+"""Turning an arena's games into a record file, or into the counts of a report."""
 
 import os
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.benchmarks.report.census import Census, CensusTaker
 from paleogym.benchmarks.tournament.starts import put_starts
 from paleogym.core import contract
 from paleogym.core.batch import Batch
@@ -78,17 +79,17 @@ class Decisions:
 def _replay(slots: Array, configs: Array, actions: Array, log: Array, before: Array) -> int:
     """Play an opened game by its decisions, one event at a time; return how many, or -1 if they do not fit.
 
-    `log` gets each event's kind, seat and number, and `before` the slot before each chance event.
+    `log` gets each event's kind, seat and number, and `before` the slot before each event and after the last.
     """
     slot, config = slots[0], configs[0]
     advance(slot, config, -1, False, False)
     decided = 0
     for index in range(len(log)):
+        copy_into(before[index], slot)
         if slot.status != PLAYING:
             return index
         seat, action = slot.player, -1
         if seat == NOBODY:
-            copy_into(before[index], slot)
             kind, number = _CHANCE, below(slot.dice, contract.chance_count(slot.position, config))
             contract.apply_chance(slot.position, config, number)
         else:
@@ -126,7 +127,15 @@ class Recorder:
         # Views that see each game's copies; making one costs more than naming an outcome.
         self._position = cache(lambda index: Named(self._before[index]["position"]))
 
-    def _events(self, seed: np.uint64, start: State | None, actions: Array) -> tuple[Event, ...]:
+    def census(self, seeds: Array, starts: Sequence[State] | None, decisions: Decisions) -> Census:
+        """What the report counts in each row's game."""
+        taker = CensusTaker(self._game, len(seeds))
+        for row, seed in enumerate(seeds):
+            count = self._replay(seed, None if starts is None else starts[row], decisions.of(row))
+            taker.add(row, self._log[:count], self._before)
+        return taker.census
+
+    def _replay(self, seed: np.uint64, start: State | None, actions: Array) -> int:
         game = self._game
         slots = np.zeros(1, game.internal.slot_dtype)
         if start is None:
@@ -136,7 +145,11 @@ class Recorder:
         count = _replay(slots, game.internal.configs, actions, self._log, self._before)
         if count < 0:
             self._make_room(2 * len(self._log))
-            return self._events(seed, start, actions)
+            return self._replay(seed, start, actions)
+        return count
+
+    def _events(self, seed: np.uint64, start: State | None, actions: Array) -> tuple[Event, ...]:
+        game, count = self._game, self._replay(seed, start, actions)
         return tuple(
             event("chance", None, game.internal.rules.chance_name(self._position(index), number))
             if kind == _CHANCE

@@ -1,5 +1,6 @@
 """What an arena reports, and the tally that it comes from."""
 
+from collections import Counter
 from dataclasses import InitVar, asdict, dataclass, field
 from functools import cached_property
 from itertools import permutations
@@ -7,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from paleogym.benchmarks.tournament.intervals import win_interval
+from paleogym.agents.scripted import USAGE
+from paleogym.benchmarks.intervals import win_interval
+from paleogym.benchmarks.report.census import Census
 from paleogym.benchmarks.tournament.ratings import fit_ratings
 from paleogym.benchmarks.tournament.shards import ShardResult, Tournament
 from paleogym.benchmarks.tournament.text import columns
@@ -27,6 +30,8 @@ class Tally:
         self.truncated = np.zeros(tournament.games, np.bool_)
         self.moves = np.zeros(len(self.names), np.int64)
         self.seconds = np.zeros(len(self.names))
+        self.usage = [Counter[str]() for _ in self.names]
+        self.censuses: dict[int, Census] = {}  # by first game
 
     def add(self, shard: ShardResult) -> None:
         games = slice(shard.games.start, shard.games.stop)
@@ -34,6 +39,10 @@ class Tally:
         self.scores[games], self.won[games], self.truncated[games] = shard.scores, shard.won, shard.truncated
         self.moves += shard.moves
         self.seconds += shard.seconds
+        for entrant, usage in shard.usage.items():
+            self.usage[entrant].update(usage)
+        if shard.census is not None:
+            self.censuses[shard.games.start] = shard.census
 
     def shares(self, games: slice = slice(None)) -> Array:
         """Each seat's share of the win, by game."""
@@ -62,11 +71,10 @@ class Tally:
 
     def head_to_head(self) -> Array:
         entrants, shares = len(self.names), self.shares()
-        wins = np.zeros(entrants**2)  # of the first, beside each seat of the second
+        wins = np.zeros((entrants, entrants))  # of the first, beside each seat of the second
         for seat, other in permutations(range(self.seating.players), 2):
             pairs = self.tables[:, seat].astype(np.int64) * entrants + self.tables[:, other]
-            wins += np.bincount(pairs, shares[:, seat], entrants**2)
-        wins = wins.reshape(entrants, entrants)
+            wins += np.bincount(pairs, shares[:, seat], entrants**2).reshape(wins.shape)
         np.fill_diagonal(wins, 1)
         with np.errstate(invalid="ignore"):
             return wins / (wins + wins.T)
@@ -90,6 +98,7 @@ class AgentResult:
         seat_win_rates: How often each seat won when this agent held it, or None if it never did.
         truncated: How many of its games were cut short.
         seconds_per_move: Wall time, with the engine's share. It is the one figure that a seed does not fix.
+        usage: For a `PromptedAgent`, its `calls`, `illegal_replies` and `fallbacks`. For any other agent, None.
     """
 
     name: str
@@ -105,6 +114,7 @@ class AgentResult:
     seat_win_rates: tuple[float | None, ...]
     truncated: int
     seconds_per_move: float = field(compare=False)
+    usage: dict[str, int] | None = field(default=None, hash=False)
 
 
 @dataclass(frozen=True)
@@ -180,7 +190,10 @@ class ArenaResult:
             )
             seats.append([agent.name, *("-" if rate is None else f"{rate:.1%}" for rate in agent.seat_win_rates)])
         seats.append(["all agents", *(f"{rate:.1%}" for rate in self.seat_win_rates)])
-        return f"{title(self)}\n\n{columns(standings)}\n\n{columns(seats)}"
+        tables = [standings, seats]
+        if prompted := [[each.name, *(f"{each.usage[key]:,}" for key in USAGE)] for each in self.agents if each.usage]:
+            tables.append([["prompted agent", *(key.replace("_", " ") for key in USAGE)], *prompted])
+        return "\n\n".join([title(self), *map(columns, tables)])
 
 
 def title(result: ArenaResult) -> str:
@@ -232,4 +245,5 @@ def _agent_result(tally: Tally, entrant: int, shares: Array, rating: float, reac
         seat_win_rates=tuple(won / sat if sat else None for won, sat in by_seat),
         truncated=int(tally.truncated[held.any(axis=1)].sum()),
         seconds_per_move=float(tally.seconds[entrant] / max(1, tally.moves[entrant])),
+        usage=dict(tally.usage[entrant]) or None,
     )

@@ -66,7 +66,7 @@ class Shards:
                 size = max(size, _SMALLEST_BESIDE_SEARCH * tournament.has_policy)
             shard, left = left[:size], left[size:]
             # Where nothing gains by a batch, a bot's games are jobs of their own, so each is kept as soon as it ends.
-            one_by_one = tournament.scripted and not tournament.has_policy
+            one_by_one = tournament.scripted and not tournament.has_policy and tournament.concurrency == 1
             yield [range(number, number + 1) for number in shard] if one_by_one else [shard]
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ import numpy as np
 from paleogym.agents.compiled import CompiledAgent
 from paleogym.agents.networks.policies import PolicyAgent
 from paleogym.agents.scripted import ScriptedAgent
+from paleogym.benchmarks.report.census import Census
 from paleogym.benchmarks.tournament.recording import Decisions, Recorder
 from paleogym.benchmarks.tournament.seating import Seating
 from paleogym.benchmarks.tournament.starts import play_to_decisions, put_starts
@@ -51,6 +53,17 @@ class Tournament:
     isolated: frozenset[int] = frozenset()  # the entrants that must play in a worker process
     starts: tuple[State, ...] | None = None  # which the deals take in turn, instead of the opening
     chance: Callable[[Batch, Array], Play] | None = None  # opens games from seeds, and draws their chance its own way
+    reported: bool = False
+
+    @property
+    def noted(self) -> bool:
+        """Whether the games are played again from their decisions, for a record or a report."""
+        return self.recorded or self.reported
+
+    @property
+    def concurrency(self) -> int:
+        """The most games in which one bot, such as a language model, may be asked at once."""
+        return max(agent.concurrency if isinstance(agent, ScriptedAgent) else 1 for agent in self.agents)
 
     @property
     def scripted(self) -> bool:
@@ -66,8 +79,8 @@ class Tournament:
     def scripted_shard(self) -> int:
         """A bot's instances last for so many games. They may remember, so it must not depend on the workers."""
         if self.has_policy:
-            return _LARGEST_SCRIPTED_SHARD
-        return max(1, min(self.games // _FEWEST_SCRIPTED_SHARDS, _LARGEST_SCRIPTED_SHARD))
+            return max(self.concurrency, _LARGEST_SCRIPTED_SHARD)
+        return max(self.concurrency, min(self.games // _FEWEST_SCRIPTED_SHARDS, _LARGEST_SCRIPTED_SHARD))
 
 
 class ShardResult(NamedTuple):
@@ -81,6 +94,8 @@ class ShardResult(NamedTuple):
     seconds: Array  # by entrant
     elapsed: float  # seconds in all
     lines: bytes  # of the record file; empty unless the tournament is recorded
+    census: Census | None  # if it is reported
+    usage: dict[int, Counter[str]]  # by entrant that is a bot
 
 
 class ShardPlayer:
@@ -112,7 +127,7 @@ class ShardPlayer:
         batch = self._open(np.zeros(1, np.uint64))
         nowhere, no_seats = np.zeros(1, np.bool_), np.zeros(1, np.int64)
         for entrant in range(len(self._agents)):
-            self._move(entrant, batch, no_seats, Decisions(1) if self._tournament.recorded else None)
+            self._move(entrant, batch, no_seats, Decisions(1) if self._tournament.noted else None)
         if not all(isinstance(agent, CompiledAgent) for agent in self._agents):
             self._play_rows(no_seats, nowhere)
         if self._tournament.scripted:
@@ -143,18 +158,22 @@ class ShardPlayer:
             seats[entrant] = (tables == entrant) @ (1 << np.arange(game.num_players))
             self._agents[entrant].begin(np.arange(len(games)), seats[entrant], seating.agent_keys(games, entrant))
 
-        decisions = Decisions(len(games)) if self._tournament.recorded else None
+        decisions = Decisions(len(games)) if self._tournament.noted else None
         moves, seconds = self._finish(batch, seats, decisions)
         for row in np.flatnonzero(batch.internal.slots["status"] == PLAYING).tolist():
             batch.get(row).internal.check_rules()
 
-        lines = b""
-        if decisions is not None:
+        lines, census = b"", None
+        if decisions is not None and self._tournament.reported:
+            census = self._recorder.census(seeds, starts, decisions)
+        if decisions is not None and self._tournament.recorded:
             names = [tuple(self._agents[entrant].name for entrant in table) for table in tables.tolist()]
             lines = self._recorder.lines(seeds, starts, names, decisions)
         scores, won = batch.internal.results()
         truncated = batch.internal.slots["status"] == TRUNCATED
-        return ShardResult(games, scores, won, truncated, moves, seconds, time.perf_counter() - began, lines)
+        usage = {each: bot.take_usage() for each, bot in enumerate(self._agents) if isinstance(bot, ScriptedAgent)}
+        elapsed = time.perf_counter() - began
+        return ShardResult(games, scores, won, truncated, moves, seconds, elapsed, lines, census, usage)
 
     def _finish(self, batch: Batch, seats: dict[int, Array], decisions: Decisions | None) -> tuple[Array, Array]:
         """Play every game to its end, and give each entrant's moves and seconds."""

@@ -6,7 +6,7 @@ import os
 import random
 import tempfile
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -114,7 +114,7 @@ class SupervisedAgent(ScriptedAgent):
 
     def __init__(self, original: ScriptedAgent, move_timeout: float | None) -> None:
         BatchAgent.__init__(self, original.name, original.game, 0)
-        self.make = original.make
+        self.make, self.concurrency = original.make, original.concurrency
         self._timeout = move_timeout
         self.forget_instances()
 
@@ -139,6 +139,11 @@ class SupervisedAgent(ScriptedAgent):
             return self._legal(untouched, answer)
         except IllegalAction as refusal:
             raise call.failure(self.game, "played illegally", str(refusal)) from None
+
+    def _ask_all(self, agents: Sequence[Agent], seen: Sequence[State]) -> list[int | str]:
+        rounds = -(-len(agents) // self.concurrency)
+        with supervised(Call(self.name, "act(state)"), self.game, self._timeout and self._timeout * rounds):
+            return super()._ask_all(agents, seen)
 
 
 def is_python_file(agent: Any) -> bool:

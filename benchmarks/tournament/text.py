@@ -4,9 +4,12 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
+from paleogym.util import checks
+
 
 def printable(name: str) -> str:
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
+    """On one line."""
+    return checks.printable(name).replace("\n", "\\n")
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:

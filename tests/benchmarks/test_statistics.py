@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from paleogym.benchmarks.tournament.intervals import win_interval
+from paleogym.benchmarks.intervals import win_interval
 from paleogym.benchmarks.tournament.ratings import ELO, fit_ratings
 from paleogym.benchmarks.tournament.seating import Seating
 

@@ -15,7 +15,7 @@ from paleogym import agents
 from paleogym.agents.cro_magnon.sketches import sketch_parts, sketch_words
 from paleogym.benchmarks.evaluation.cro_magnon.files import write_lines, write_sheet
 from paleogym.benchmarks.evaluation.cro_magnon.v0.first_guesses import Trials, first_guesses, words_solved
-from paleogym.benchmarks.tournament.intervals import win_interval
+from paleogym.benchmarks.intervals import win_interval
 from paleogym.core.game import Game
 from paleogym.cro_magnon import CroMagnon
 from paleogym.cro_magnon.display.views import marks_of
