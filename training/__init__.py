@@ -1,14 +1,26 @@
 """Training agents. It needs the `train` extra, which is looked for when something here is first used."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from paleogym.training.exploiter import Exploiter
 from paleogym.util import checks
 from paleogym.util.extras import require
 
-__all__ = ["sb3_vec_env", "train"]
+if TYPE_CHECKING:
+    from torch import nn
+
+    from paleogym.training.networks.entity import EntityNetwork
+
+__all__ = ["EntityNetwork", "Exploiter", "load_network", "sb3_vec_env", "train"]
+
+Module = TypeVar("Module", bound="nn.Module")
+# These classes subclass torch's, so they are imported when first used.
+_CLASSES = {"EntityNetwork": "entity"}
 
 
 def train(
@@ -16,28 +28,81 @@ def train(
     out: str | os.PathLike[str],
     minutes: float | None = None,
     *,
+    steps: int | None = None,
     seed: int | None = None,
     resume: bool = False,
     method: str | None = None,
+    network: Any = None,
+    opponents: Sequence[Any] | None = None,
     settings: Mapping[str, Any] | None = None,
     start: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     device: str | None = None,
     ray: str | None = None,
 ) -> Path:
-    """`paleogym train`, for a game from `paleogym.load`. Returns the run's folder, which is an agent."""
+    """Train an agent by self-play, as `paleogym train` does.
+
+    The caller's random generators are left as they were.
+
+    Args:
+        game: From `paleogym.load`.
+        out: The run's folder. A run that is already there is never overwritten.
+        minutes: A budget of time. Without any budget, a new run takes five minutes.
+        steps: A budget of decisions, which ends with the update that reaches it. With the same seed, settings and
+            threads on one machine it gives the same weights, also if the run is killed and resumed.
+        seed: Seeds the weights and the games; 0 by default.
+        resume: Continue the run in `out`, with its own settings. Without a budget, or with the `steps` of an unfinished
+            run, it goes on to the end of its budget. Any other budget is added to what it has spent.
+        method: `"qlambda"`, `"td"`, `"ppo"` or `"talk"`. By default it is the best that suits the game and the other
+            arguments.
+        network: Your own torch module, for `ppo` or `qlambda`; or for `ppo`, `"entity"` (its default) or `"mlp"`. A
+            module may be a class, which is given the game if it takes an argument; `"file.py:Class"`; or an instance,
+            which is trained in place. Its `forward(observations, masks)` returns `(logits, values)`, as for
+            `agents.from_policy`.
+        opponents: For `ppo`: agents for its pool, in any form that `agents.load` takes. Give them again to resume.
+        settings: The method's settings that differ from its defaults.
+        start: A run, a checkpoint or `"champion"`, from which a new run takes its first weights.
+        threads: The threads to use, or Ray's workers. By default the cores, up to 8.
+        device: The torch device, by default a GPU if there is one. A method that needs the CPU refuses any other.
+        ray: The address of a Ray cluster on which to play the games, or `"local"`.
+
+    Returns:
+        The run's folder, which is an agent.
+    """
     require("train", "torch")
     from paleogym.training.runs.plans import checked_plan
     from paleogym.training.runs.run import follow
 
-    given: dict[str, Any] = {"minutes": minutes, "seed": seed, "method": method}
+    given: dict[str, Any] = {"minutes": minutes, "steps": steps, "seed": seed, "method": method, "network": network}
     given |= {"threads": threads, "device": device, "ray": ray}
     given |= {"start": os.fspath(start) if isinstance(start, os.PathLike) else start}
     given |= {"settings": dict(settings) if isinstance(settings, Mapping) else settings}
     plan = checked_plan({name: value for name, value in given.items() if value is not None})
+    if opponents is not None:
+        plan = replace(plan, opponents=opponents if isinstance(opponents, list | tuple) else [opponents])
     folder = Path(out).expanduser()
-    follow(plan, game, folder, checks.boolean(resume, "resume"), lambda progress: None)
+    follow(plan, game, folder, checks.boolean(resume, "resume"))
     return folder
+
+
+def load_network(run: str | os.PathLike[str], network: Module) -> Module:
+    """Give a torch module the weights that a run trained, and return it.
+
+    Args:
+        run: The folder or checkpoint of a run.
+        network: A new instance of the run's `network=`, or an `EntityNetwork` of the run's sizes.
+    """
+    require("train", "torch")
+    from torch import nn
+
+    from paleogym.agents.networks.checkpoints import read_checkpoint
+    from paleogym.training.model import load_tensors, section
+
+    if not isinstance(network, nn.Module):
+        raise TypeError(f"network must be an instance of a torch module, not {checks.show(network)}")
+    path, _, tensors = read_checkpoint(Path(run).expanduser(), None)
+    load_tensors(network, section("network", tensors) or tensors, path)
+    return network
 
 
 def sb3_vec_env(
@@ -52,12 +117,23 @@ def sb3_vec_env(
     render_mode: str | None = None,
     **options: Any,
 ) -> Any:
-    """A Stable-Baselines3 `VecEnv` for one seat, with action masks. Further keywords go to `paleogym.load`."""
+    """A Stable-Baselines3 `VecEnv` for one seat, with action masks.
+
+    `seed` seeds the first reset. The other keywords are those of `gymnasium.make` for the same game.
+    """
     require("train", "torch", "stable_baselines3")
     from paleogym.adapters.sb3 import SeatVecEnv
     from paleogym.agents.environments import one_seat_games
 
-    return SeatVecEnv(one_seat_games(game, num_envs, opponents, seat, role, illegal, options), seed, render_mode)
+    games = one_seat_games(game, num_envs, opponents=opponents, seat=seat, role=role, illegal=illegal, **options)
+    return SeatVecEnv(games, seed, render_mode)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _CLASSES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    require("train", "torch", "stable_baselines3")
+    return getattr(import_module(f"{__name__}.networks.{_CLASSES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,17 +1,47 @@
-"""The network, as torch trains it. `paleogym.agents.networks.mlp` runs the same weights without torch."""
+"""What the methods' networks share."""
 
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+from itertools import count, takewhile
 
 import torch
 from torch import Tensor, nn
 
-from paleogym.core.game import Game
 from paleogym.jit.structs import Array
 
 
 def tensors_of(model: nn.Module) -> dict[str, Array]:
     """A copy of the weights."""
     return {name: tensor.cpu().numpy().copy() for name, tensor in model.state_dict().items()}
+
+
+def load_tensors(model: nn.Module, tensors: Mapping[str, Array], source: object) -> None:
+    """Give a network the weights of its own names, or say which one `source` lacks."""
+    wanted = model.state_dict()
+    for name, tensor in wanted.items():
+        if name not in tensors or tensors[name].shape not in (tensor.shape, tensor.shape or (1,)):  # a stored scalar
+            raise ValueError(f"the network in {source} does not fit these settings: its {name} differs")
+    model.load_state_dict({name: torch.tensor(tensors[name]).view(tensor.shape) for name, tensor in wanted.items()})
+
+
+def prefixed(prefix: str, tensors: Mapping[str, Array]) -> dict[str, Array]:
+    """The tensors, with `prefix.` before their names."""
+    return {f"{prefix}.{name}": tensor for name, tensor in tensors.items()}
+
+
+def section(prefix: str, tensors: Mapping[str, Array]) -> dict[str, Array]:
+    """The reverse of `prefixed`. Other tensors are left out."""
+    start = f"{prefix}."
+    return {name.removeprefix(start): tensor for name, tensor in tensors.items() if name.startswith(start)}
+
+
+def numbered(prefix: str, groups: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
+    """Several groups of tensors, with `prefix.0.`, `prefix.1.` and so on before their names."""
+    return {f"{prefix}.{index}.{name}": group[name] for index, group in enumerate(groups) for name in group}
+
+
+def sections(prefix: str, tensors: Mapping[str, Array]) -> list[dict[str, Array]]:
+    """The reverse of `numbered`."""
+    return list(takewhile(bool, (section(f"{prefix}.{index}", tensors) for index in count())))
 
 
 class Standardise(nn.Module):
@@ -26,36 +56,9 @@ class Standardise(nn.Module):
         self.register_buffer("scale", torch.ones(size))
 
     def fit(self, inputs: Tensor) -> None:
+        """Take each input's mean and spread from a sample."""
         self.mean = inputs.mean(dim=0)
-        self.scale = 1 / (inputs.std(dim=0) + 0.2)  # the floor keeps rare flags from shouting
+        self.scale = 1 / (inputs.std(dim=0, correction=0) + 0.2)  # the floor keeps rare flags from dominating
 
     def forward(self, inputs: Tensor) -> Tensor:
         return torch.addcmul(-self.mean * self.scale, inputs, self.scale)
-
-
-class Model(nn.Module):
-    def __init__(self, game: Game, width: int, depth: int) -> None:
-        super().__init__()
-        widths = [game.encoded_size] + [width] * depth
-        seats = max(game.internal.rules.player_counts)  # so that a checkpoint fits every player count
-        self.input = Standardise(game.encoded_size)
-        self.hidden = nn.ModuleList(nn.Linear(inputs, outputs) for inputs, outputs in pairwise(widths))
-        self.policy = nn.Linear(width, game.num_actions)
-        self.value = nn.Linear(width, seats)  # each seat's return with reward="win", the observer first
-        self.margin = nn.Linear(width, seats)  # what each seat has still to gain on the others in score
-        with torch.no_grad():
-            for head in (self.policy, self.value, self.margin):
-                head.weight *= 0.1
-                head.bias.zero_()
-        self._players = game.num_players
-
-    def forward(self, inputs: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
-        """Log-probabilities (N, actions), and values (N, 2, players): of winning, and of the margin."""
-        inputs = self.input(inputs)
-        for layer in self.hidden:
-            inputs = layer(inputs).relu_()
-        logits = torch.where(masks, self.policy(inputs), -1e9)
-        values = nn.functional.linear(  # one pass for both heads
-            inputs, torch.cat([self.value.weight, self.margin.weight]), torch.cat([self.value.bias, self.margin.bias])
-        ).unflatten(1, (2, -1))
-        return logits.log_softmax(dim=1), values[:, :, : self._players]

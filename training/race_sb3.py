@@ -16,7 +16,10 @@ import paleogym
 from paleogym.benchmarks.speed.timing import Workload, time_in_turns
 from paleogym.core.game import Game
 from paleogym.training import sb3_vec_env
+from paleogym.training.learner import Progress
+from paleogym.training.networks.choice import MLP, NetworkChoice
 from paleogym.training.ppo import trainer as ppo
+from paleogym.training.ppo.games import scale_of
 
 
 class Trunk(BaseFeaturesExtractor):
@@ -34,7 +37,9 @@ class Trunk(BaseFeaturesExtractor):
 def race(game: Game, settings: ppo.Settings, seconds: float) -> tuple[Workload, Workload]:
     """Ours and theirs. A sample is a decision that is learnt from, and an update is counted as a game."""
     samples = settings.games * settings.steps
-    trainer = ppo.Trainer(game, settings, 0, ppo.yardsticks_of(game, paleogym.agents.load("random", game, 0)))
+    trainer = ppo.Trainer(
+        game, settings, 0, scale_of(game, paleogym.agents.load("random", game, 0)), NetworkChoice(MLP)
+    )
     shape = {"width": settings.width, "depth": settings.depth}
     model = MaskablePPO(
         "MlpPolicy",
@@ -47,7 +52,7 @@ def race(game: Game, settings: ppo.Settings, seconds: float) -> tuple[Workload, 
     )
 
     def ours() -> tuple[int, int]:
-        trainer.learn(trainer.collect(), imitating=False, progress=0)
+        trainer.advance(Progress(0, 1, 0))
         return samples, 1
 
     def theirs() -> tuple[int, int]:

@@ -15,19 +15,24 @@ import paleogym
 from paleogym.agents.networks.checkpoints import FILE_NAME, read_checkpoint
 from paleogym.core.game import Game
 from paleogym.testing.play import samples
-from paleogym.training.ppo.trainer import Settings
+from paleogym.training import load_network, train
+from paleogym.training.ppo.games import GameScale
+from paleogym.training.ppo.models import MlpModel
 from paleogym.training.runs import run
+from paleogym.training.runs.plans import Plan
 
 GAME = paleogym.load("stone_age", players=3)
-SMALL = Settings(width=16, games=16, steps=16)
-MOMENT = 1e-4  # minutes: one or two updates
+SMALL = {"width": 16, "games": 16, "steps": 16}
+MOMENT = 1e-9  # minutes: one update
+
+
+def samples_of(folder):
+    return read_checkpoint(folder, None).header["training"]["progress"]["samples"]
 
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("runs") / "first"
-    run.train(GAME, folder, MOMENT, settings=SMALL)
-    return folder
+    return train(GAME, tmp_path_factory.mktemp("runs") / "first", MOMENT, network="mlp", settings=SMALL)
 
 
 @pytest.fixture
@@ -37,44 +42,64 @@ def folder(trained, tmp_path):
 
 @each_game(slow=lambda game: game.name == "cro_magnon")
 def test_any_game_trains_and_its_folder_is_an_agent(game, tmp_path):
-    assert run.train(game, tmp_path, MOMENT, settings=SMALL).samples >= 256
+    assert samples_of(train(game, tmp_path, MOMENT, method="ppo", settings=SMALL)) == 256
     state = game.new(0)
     assert paleogym.agents.load(tmp_path, game).act(state) in state.legal_actions()
 
 
-def test_the_agent_computes_what_torch_does_and_ignores_secrets(folder):
-    trainer, _ = run._resume(GAME, read_checkpoint(folder, GAME), 1, None, 1, torch.device("cpu"))
-    agent = paleogym.agents.load(str(folder), GAME)
+def test_the_mlp_agent_computes_what_torch_does_and_ignores_secrets(folder):
+    model, agent = load_network(folder, MlpModel(GAME, 16, 2)), paleogym.agents.load(str(folder), GAME)
+
+    def in_torch(*inputs):
+        logits, values = model(*map(torch.from_numpy, inputs))
+        return logits, values[:, 0]
+
     for state in samples(GAME, 15, games=1):
         if state.player >= 0:
-            seat, mask = np.array([state.player]), state.internal.mask()[None] != 0
-            log_policy, values = trainer._judge(state.observation(state.player)[None], mask, seat)
             policy = agent.policy(state.resample(state.player, 0))
-            assert np.allclose(policy.probabilities, np.exp(log_policy[0]), atol=1e-5)
-            assert np.allclose(policy.values, values[0, 0], atol=1e-5)
+            expected = paleogym.agents.from_policy(in_torch).policy(state)
+            assert np.allclose(policy.probabilities, expected.probabilities, atol=1e-5)
+            assert np.allclose(policy.values, expected.values, atol=1e-5)
             assert agent.act(state) == policy.probabilities.argmax()
+
+
+def test_a_run_starts_from_and_resumes_with_its_own_kind_of_network(folder, tmp_path):
+    started = train(GAME, tmp_path / "next", MOMENT, method="ppo", settings=SMALL, start=folder)
+    assert read_checkpoint(started, GAME).header["network"] == "mlp"
+    with pytest.raises(ValueError, match="of kind mlp, but this run trains entity"):
+        train(GAME, folder, MOMENT, resume=True, network="entity")
+
+
+@pytest.mark.parametrize("resume", [False, True])
+def test_a_second_run_on_a_folder_is_refused_while_the_first_trains(tmp_path, resume):
+    def begin_another(progress):
+        with pytest.raises(ValueError, match="another run is training in"):
+            train(GAME, tmp_path / "run", MOMENT, resume=resume)
+
+    first = run.follow(Plan("ppo", steps=512, settings=SMALL), GAME, tmp_path / "run", False, begin_another)
+    assert first.samples == samples_of(tmp_path / "run") == 512
+
+
+def test_of_two_runs_that_begin_together_the_slower_is_refused(tmp_path, trained, monkeypatch):
+    def overtaken(game, agent):
+        shutil.copytree(trained, tmp_path / "run")
+        return GameScale(1, 1.0)
+
+    monkeypatch.setattr("paleogym.training.ppo.trainer.scale_of", overtaken)
+    with pytest.raises(ValueError, match="already exists"):
+        train(GAME, tmp_path / "run", MOMENT, method="ppo", settings=SMALL)
+    assert (tmp_path / "run" / FILE_NAME).read_bytes() == (trained / FILE_NAME).read_bytes()
 
 
 def test_a_run_is_never_overwritten(folder):
     before = (folder / FILE_NAME).read_bytes()
     with pytest.raises(ValueError, match="already exists: add --resume"):
-        run.train(GAME, folder, MOMENT)
+        train(GAME, folder, MOMENT)
     with pytest.raises(ValueError, match="finished: give --minutes"):
-        run.train(GAME, folder, resume=True)
+        train(GAME, folder, resume=True)
     with pytest.raises(ValueError, match="num_players=3"):
-        run.train(paleogym.load("stone_age", 2), folder, MOMENT, resume=True)
+        train(paleogym.load("stone_age", 2), folder, MOMENT, resume=True)
     assert (folder / FILE_NAME).read_bytes() == before
-
-
-def test_resuming_keeps_the_weights_the_optimizer_and_the_count(folder):
-    before = read_checkpoint(folder, GAME)
-    trainer, _ = run._resume(GAME, before, 1, None, 1, torch.device("cpu"))
-    assert np.array_equal(trainer.model.policy.weight.detach(), before.tensors["policy.weight"])
-    assert torch.equal(
-        trainer.optimizer.state_dict()["state"][0]["exp_avg"], torch.tensor(before.tensors["optimizer.0.exp_avg"])
-    )
-    assert run.train(GAME, folder, MOMENT, resume=True).samples > before.header["training"]["progress"]["samples"]
-    assert read_checkpoint(folder, GAME).tensors["optimizer.0.step"] > before.tensors["optimizer.0.step"]
 
 
 def test_a_run_leaves_its_learning_curve(trained):
@@ -87,14 +112,19 @@ def test_a_run_leaves_its_learning_curve(trained):
 def test_a_run_killed_while_saving_resumes_from_its_last_checkpoint(folder):
     script = f"""
 import os, signal, paleogym
-from paleogym.training.runs import run
-os.replace = lambda draft, path: (os.truncate(draft, 99), os.kill(os.getpid(), signal.SIGKILL))
-run.train(paleogym.load("stone_age", 3), {str(folder)!r}, 1, resume=True)
+replace = os.replace
+def cut_off(draft, path):
+    if str(path).endswith(".safetensors"):
+        os.truncate(draft, 99)
+        os.kill(os.getpid(), signal.SIGKILL)
+    replace(draft, path)
+os.replace = cut_off
+paleogym.training.train(paleogym.load("stone_age", 3), {str(folder)!r}, 1, resume=True)
 """
-    before = read_checkpoint(folder, GAME).header["training"]["progress"]["samples"]
+    before = samples_of(folder)
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
     assert len(list(folder.glob(".*"))) == 1
-    assert run.train(GAME, folder, MOMENT, resume=True).samples > before
+    assert samples_of(train(GAME, folder, MOMENT, resume=True)) > before
     assert list(folder.glob(".*")) == []
 
 
@@ -103,8 +133,8 @@ def test_a_run_stopped_before_its_first_update_finishes_its_time(tmp_path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run.train(GAME, tmp_path, MOMENT, settings=SMALL, report=stop)
-    assert run.train(GAME, tmp_path, resume=True).elapsed >= 60 * MOMENT
+        run.follow(Plan("ppo", minutes=1e-4, settings=SMALL), GAME, tmp_path, False, stop)
+    assert run.follow(Plan(), GAME, tmp_path, True).elapsed >= 60 * 1e-4
 
 
 @pytest.mark.parametrize(
@@ -130,4 +160,15 @@ def test_a_checkpoint_of_format_1_still_plays_and_resumes(tmp_path):
     shutil.copy(Path(__file__).parents[1] / "golden" / "stone_age_v0.safetensors", tmp_path / FILE_NAME)
     values = paleogym.agents.load(tmp_path, game).policy(game.new(0)).values
     assert values == pytest.approx([-0.005623, -0.005390, -0.005065, -0.007713], abs=2e-6)
-    assert run.train(game, tmp_path, MOMENT, resume=True).samples > 1280
+    assert samples_of(train(game, tmp_path, MOMENT, resume=True)) > 1280
+
+
+def test_any_agent_joins_the_pool_and_must_be_given_again_to_resume(tmp_path):
+    moves = []
+    rival = paleogym.agents.from_policy(lambda observations, masks: moves.append(len(masks)) or masks, "first legal")
+    train(GAME, tmp_path, steps=1, opponents=[rival], settings=SMALL | {"pool_share": 1, "imitation_share": 0})
+    assert sum(moves) == 256 - samples_of(tmp_path) > 100
+    with pytest.raises(ValueError, match=r"has opponents=\['first legal'\]"):
+        train(GAME, tmp_path, steps=1, resume=True)
+    with pytest.raises(ValueError, match="td has no pool"):
+        train(GAME, tmp_path / "td", steps=1, method="td", opponents=[rival])

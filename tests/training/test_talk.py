@@ -10,7 +10,6 @@ from paleogym.cro_magnon.rules.deck import AGES
 from paleogym.cro_magnon.rules.features import load_clues
 from paleogym.training.learner import Progress
 from paleogym.training.model import tensors_of
-from paleogym.training.runs import run
 from paleogym.training.talk import trainer as talk
 from paleogym.training.talk.cards import Cards
 
@@ -19,7 +18,7 @@ pytestmark = pytest.mark.xdist_group("talk")
 
 def test_the_guesser_and_the_speaker_learn_and_numpy_computes_what_torch_does():
     trainer = talk.Trainer(paleogym.load("cro_magnon", split="train"), talk.Settings(learning_rate=0.01), 0)
-    losses = [trainer.advance(Progress(0, 1, 0))["charcoal_loss"] for _ in range(40)]
+    losses = [trainer.advance(Progress(0, 1, 0, samples=update))["charcoal_loss"] for update in range(40)]
     assert np.mean(losses[-10:]) < np.log(32) - 0.4 < losses[0]
     assert (trainer.model.tastes[[0, 2], 0] > 0).all()  # it has come to like what sets its word apart
     for age, name in enumerate(AGES):
@@ -36,7 +35,7 @@ def test_training_sees_two_views_of_its_own_split_alone():
 
 
 def test_a_run_makes_an_agent_for_other_words_without_a_warning(tmp_path, caplog):
-    run.train(paleogym.load("cro_magnon", 3, split="train", ages="mime", max_turns=1), tmp_path, 1e-4)
+    paleogym.training.train(paleogym.load("cro_magnon", 3, split="train", ages="mime", max_turns=1), tmp_path, 1e-4)
     game = paleogym.load("cro_magnon", split="test", ages="mime", single_turn=True)
     speaker, guesser = paleogym.agents.load(tmp_path, game), paleogym.agents.load("heuristic", game)
     assert first_guesses(game, speaker, guesser, 20, 0).right.mean() > 0.5

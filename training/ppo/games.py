@@ -1,112 +1,128 @@
 """Self-play for PPO: a `Batch` of games that goes on from update to update, here or on each of Ray's workers."""
 
 import math
-import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from paleogym import agents
-from paleogym.benchmarks.workers.executor import Worker
 from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.core.rows import returns_rows
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
-from paleogym.training.model import Model
+from paleogym.training.model import load_tensors, prefixed, section
+from paleogym.training.networks.choice import CUSTOM, ENTITY, NetworkChoice
 from paleogym.training.ppo.advantages import lambda_returns
+from paleogym.training.ppo.models import MARGIN, WIN, CustomModel, EntityModel, MlpModel, Model, log_policy_of
+from paleogym.training.ppo.ongoing import OngoingGames
 from paleogym.training.ppo.pool import Pool
-
-if TYPE_CHECKING:
-    from paleogym.training.ppo.trainer import Settings
-
-WIN, MARGIN = range(2)  # the two kinds of reward and of value
+from paleogym.training.ppo.settings import Settings
 
 
-class Yardsticks(NamedTuple):
+class GameScale(NamedTuple):
     """The sizes of a game when a scripted agent plays itself."""
 
     steps: int
     score_spread: float  # the standard deviation of final scores about their table's mean
 
 
-class Experience(NamedTuple):
-    """One row for each decision."""
+class Rollout(NamedTuple):
+    """One row for each of the learner's decisions, except in the last field."""
 
     observations: Tensor  # bytes, since encoding them again is cheaper than keeping the floats
     masks: Tensor
     actions: Tensor  # those played or, when imitating, the teacher's
     log_probabilities: Tensor
-    advantages: Tensor
+    residuals: Tensor  # (2,): the mover's returns less its values
     returns: Tensor  # (2, players), the mover first
+    game_lengths: Tensor  # of the games that ended
 
 
 class Shard(NamedTuple):
-    """An order for a worker to play on for `steps` in each of its games."""
+    """A job for any worker: to play on for `steps` in each of these games."""
 
     games: int
-    tensors: dict[str, Array]
-    past_selves: Sequence[dict[str, Array]]
+    state: Mapping[str, Array]  # `Collector.state` after the shard's last job, or empty for new games
+    tensors: Mapping[str, Array]
+    snapshots: Sequence[Mapping[str, Array]]
     teacher: str | None
+    key: int
+
+
+def new_model(game: Game, settings: Settings, network: NetworkChoice) -> Model:
+    """A network with weights from torch's global generator."""
+    if network.kind == CUSTOM:
+        return CustomModel(game, network.name, network.build(game))
+    if network.kind == ENTITY:
+        return EntityModel(game, settings.width, settings.depth, settings.entity_width)
+    return MlpModel(game, settings.width, settings.depth)
 
 
 class Collector:
+    """Plays a batch of games with a network in every seat that the pool does not hold."""
+
     def __init__(
-        self,
-        game: Game,
-        settings: "Settings",
-        seed: int,
-        yardsticks: Yardsticks,
-        device: torch.device | str,
-        opponents: Sequence[Any],
+        self, game: Game, settings: Settings, seed: int, scale: GameScale, model: Model, opponents: Sequence[Any] = ()
     ) -> None:
-        rules = type(game.internal.rules)
-        self.settings, self.yardsticks, self.device = settings, yardsticks, device
+        rules, random = type(game.internal.rules), np.random.default_rng(seed)
+        self.settings, self.scale, self.model, self.device = settings, scale, model, next(model.parameters()).device
         self.by_win = Game(rules, game.num_players, "win", game.options)
         self.batch = Game(rules, game.num_players, "score", game.options).batch(settings.games, seed)
-        self.random = torch.Generator().manual_seed(seed)
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            self.model = Model(game, settings.width, settings.depth).to(device)
-        # Games start at different stages, so that no update sees only openings.
-        moves = np.random.default_rng(seed).integers(yardsticks.steps, size=settings.games)
-        for move in range(moves.max()):
-            self.batch.step(self.batch.random_actions(), where=moves > move)
-        self.pool = Pool(self.batch, opponents, settings.past_selves, settings.pool_share, seed)
-        self.pool.deal(np.ones(settings.games, np.bool_))
+        self.games = OngoingGames(self.batch)
+        self.games.stagger(random.integers(max(scale.steps, 1), size=settings.games))
+        self.pool = Pool(self.batch, opponents, settings.past_selves, settings.pool_share)
+        self.pool.deal(np.ones(settings.games, np.bool_), random)
 
-    def _inputs(self, observation: Array) -> Tensor:
-        return torch.from_numpy(self.by_win.encode(observation)).to(self.device)
+    def state(self) -> dict[str, Array]:
+        """The games in progress, and who plays them."""
+        state = prefixed("games", self.games.state()) | prefixed("pool", self.pool.state())
+        return {name: array.copy() for name, array in state.items()}
 
-    @torch.inference_mode()
-    def _judge(self, observation: Array, mask: Array, player: Array) -> tuple[Array, Array]:
+    def restore(self, state: Mapping[str, Array]) -> None:
+        """The reverse of `state`."""
+        self.games.restore(section("games", state))
+        self.pool.restore(section("pool", state))
+
+    def encode(self, observations: Array) -> Tensor:
+        """The network's input, on its device."""
+        return torch.from_numpy(self.by_win.encode(observations)).to(self.device)
+
+    def evaluate(self, observations: Array, masks: Array, players: Array) -> tuple[Array, Array]:
         """The network's log-probabilities, and its values in absolute seat order."""
-        log_probabilities, values = self.model(self._inputs(observation), torch.from_numpy(mask).to(self.device))
-        return log_probabilities.cpu().numpy(), _rotated(values.cpu().numpy(), -player)
+        legal = torch.from_numpy(masks).to(self.device)
+        logits, values = self.model(self.encode(observations), legal)
+        return log_policy_of(logits, legal).cpu().numpy(), _rotated(values.cpu().numpy(), -players)
 
-    def collect(self, teacher: BatchAgent | None = None) -> Experience:
+    @torch.no_grad()
+    def collect(self, key: int, teacher: BatchAgent | None = None) -> Rollout:
+        """Play `steps` moves in every game. `key` seeds all the choices."""
         batch, steps, size = self.batch, self.settings.steps, self.batch.size
-        game, step = batch.game, batch.latest
+        game, step, random = batch.game, batch.latest, np.random.default_rng(key)
         observations = np.empty((steps, *step.observation.shape), np.uint8)
         masks = np.empty((steps, *step.mask.shape), np.bool_)
         actions, log_probabilities = np.empty((steps, size), np.int64), np.empty((steps, size), np.float32)
-        luck, played = torch.rand(steps, size, generator=self.random).numpy(), np.empty(size, np.int64)
+        uniforms, played = random.random((steps, size), np.float32), np.empty(size, np.int64)
         players, ended = np.empty((steps, size), np.int64), np.empty((steps, size), np.bool_)
         ours = np.ones((steps, size), np.bool_)
         rewards = np.zeros((steps, size, 2, game.num_players), np.float32)
         points = np.empty((steps, size, game.num_players), np.float32)
         values = np.empty((steps + 1, size, 2, game.num_players), np.float32)
+        self.model.eval()
+        self.games.finished.clear()
+        if teacher is not None:
+            teacher.streams_for(size)["state"] = branches(key, np.arange(size))
 
         for now in range(steps):
-            log_policy, values[now] = self._judge(step.observation, step.mask, step.player)
+            log_policy, values[now] = self.evaluate(step.observation, step.mask, step.player)
             observations[now], masks[now], players[now] = step.observation, step.mask, step.player
-            _sample(log_policy, step.mask, luck[now], played)
+            _sample(log_policy, step.mask, uniforms[now], played)
             actions[now] = played
             if teacher is not None:
                 # The teacher labels every move but plays half the games, so the learner meets its own mistakes.
@@ -116,33 +132,34 @@ class Collector:
                 ours[now] = self.pool.move(played)
             log_probabilities[now] = log_policy[np.arange(size), actions[now]]
 
-            step = batch.step(played)
+            step = self.games.step(played)
             points[now] = step.reward
             ended[now] = step.terminated | step.truncated
             if ended[now].any():
-                rewards[now] = self._last_rewards()
-            self.pool.deal(ended[now])
-        values[steps] = self._judge(step.observation, step.mask, step.player)[1]
-        rewards[:, :, MARGIN] += (points - points.mean(axis=2, keepdims=True)) / self.yardsticks.score_spread
+                rewards[now] = self.last_rewards()
+                self.pool.deal(ended[now], random)
+        values[steps] = self.evaluate(step.observation, step.mask, step.player)[1]
+        rewards[:, :, MARGIN] += (points - points.mean(axis=2, keepdims=True)) / self.scale.score_spread
 
         returns = np.empty_like(rewards)
         for kind in (WIN, MARGIN):
             lambda_returns(
                 players, rewards[:, :, kind], values[:, :, kind], ended, self.settings.trace, returns[:, :, kind]
             )
-        surprises = _rotated((returns - values[:steps]).reshape(steps * size, 2, -1), players.ravel())[:, :, 0]
         columns = (
             observations.reshape(steps * size, -1),
             masks.reshape(steps * size, -1),
             actions.ravel(),
             log_probabilities.ravel(),
-            surprises[:, WIN] + self.settings.margin_weight * surprises[:, MARGIN],
+            _rotated((returns - values[:steps]).reshape(steps * size, 2, -1), players.ravel())[:, :, 0],
             _rotated(returns.reshape(steps * size, 2, -1), players.ravel()),
         )
         learners = slice(None) if ours.all() else ours.ravel()
-        return Experience(*(torch.from_numpy(column[learners]) for column in columns))
+        arrays = *(column[learners] for column in columns), np.array(self.games.finished, np.float32)
+        return Rollout(*map(torch.from_numpy, arrays))
 
-    def _last_rewards(self) -> Array:
+    @torch.no_grad()
+    def last_rewards(self) -> Array:
         """The wins of the games that have just ended. One that was only cut short is paid what the network expects."""
         batch, step = self.batch, self.batch.latest
         wins, rewards = np.empty(step.reward.shape), np.zeros((batch.size, 2, batch.game.num_players), np.float32)
@@ -150,40 +167,40 @@ class Collector:
         rewards[step.terminated, WIN] = wins[step.terminated]
         if count := np.count_nonzero(step.truncated):
             everything, seen = np.ones((count, batch.game.num_actions), np.bool_), batch.observe(0, final=True)
-            rewards[step.truncated] = self._judge(seen[step.truncated], everything, np.zeros(count, np.int64))[1]
+            rewards[step.truncated] = self.evaluate(seen[step.truncated], everything, np.zeros(count, np.int64))[1]
         return rewards
 
 
-def hire_collector(
-    game: Game, settings: "Settings", seed: int, yardsticks: Yardsticks, opponents: Sequence[BatchAgent]
-) -> Worker:
-    """Each worker has games of its own. One that replaces another deals new games."""
-    torch.set_num_threads(1)
-    seed = int(branches(seed, secrets.randbits(62))[0])
+class ShardWorker:
+    """Plays shards on another machine. A job holds all that fixes its result, so a lost one can be played again."""
 
-    @cache
-    def collector_of(games: int) -> Collector:
-        return Collector(game, replace(settings, games=games), seed, yardsticks, "cpu", opponents)
+    def __init__(
+        self, game: Game, settings: Settings, scale: GameScale, network: NetworkChoice, opponents: Sequence[BatchAgent]
+    ) -> None:
+        torch.set_num_threads(1)
+        self.game, self.settings, self.scale, self.opponents = game, settings, scale, opponents
+        self.model = new_model(game, settings, network).cpu()
+        self.collector: Collector | None = None
+        self.teacher_of = cache(lambda name: None if name is None else agents.load(name, game, 0))
 
-    @cache
-    def teacher_of(name: str | None) -> BatchAgent | None:
-        return None if name is None else agents.load(name, game, seed)
-
-    def play(shard: Shard) -> list[Array]:
-        collector = collector_of(shard.games)
-        collector.model.load_state_dict({name: torch.from_numpy(array) for name, array in shard.tensors.items()})
-        collector.pool.past.clear()
-        for tensors in shard.past_selves:
-            collector.pool.remember(tensors)
-        return [column.numpy() for column in collector.collect(teacher_of(shard.teacher))]
-
-    return play
+    def __call__(self, shard: Shard) -> tuple[list[Array], dict[str, Array]]:
+        if self.collector is None or not shard.state:
+            settings = replace(self.settings, games=shard.games)
+            self.collector = Collector(self.game, settings, shard.key, self.scale, self.model, self.opponents)
+        if shard.state:
+            self.collector.restore(shard.state)
+        load_tensors(self.model, shard.tensors, "the job")
+        self.collector.pool.past.clear()
+        for tensors in shard.snapshots:
+            self.collector.pool.remember(self.model, tensors)
+        rollout = self.collector.collect(shard.key, self.teacher_of(shard.teacher))
+        return [column.numpy() for column in rollout], self.collector.state()
 
 
 @kernel
-def _sample(log_policy: Array, masks: Array, luck: Array, actions: Array) -> None:
+def _sample(log_policy: Array, masks: Array, uniforms: Array, actions: Array) -> None:
     for row in range(len(actions)):
-        left = luck[row]
+        left = uniforms[row]
         for action in range(masks.shape[1]):
             if masks[row, action]:
                 actions[row] = action  # the last legal one takes what rounding leaves
@@ -209,8 +226,9 @@ def _rotated(values: Array, steps: Array) -> Array:
     return turned
 
 
-def yardsticks_of(game: Game, agent: BatchAgent) -> Yardsticks:
+def scale_of(game: Game, agent: BatchAgent) -> GameScale:
+    """Measured in games of this agent against itself."""
     batch = game.batch(256, seed=0, autoreset=False)
     steps = agent.take_turns(batch, np.full(batch.size, (1 << game.num_players) - 1))
     scores = batch.internal.results()[0]
-    return Yardsticks(steps // batch.size, max(1.0, float((scores - scores.mean(axis=1, keepdims=True)).std())))
+    return GameScale(steps // batch.size, max(1.0, float((scores - scores.mean(axis=1, keepdims=True)).std())))

@@ -1,17 +1,21 @@
 """A run's learning curve: TensorBoard logs, a table and a picture."""
 
+import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import EngFormatter, PercentFormatter
 from torch.utils.tensorboard import SummaryWriter
 
-from paleogym.util.files import atomic_write
 from paleogym.core.game import Game
+from paleogym.training.learner import Progress
+from paleogym.util.files import atomic_write
 
 MOST_POINTS = 1000
+SECONDS_BETWEEN_LOGS = 1.0
 
 
 class Point(NamedTuple):
@@ -26,20 +30,41 @@ class Point(NamedTuple):
 
 
 class Curve:
-    def __init__(self, folder: Path, game: Game, rival: str, points: Sequence[Sequence[float]], samples: int) -> None:
-        self.folder, self.game, self.rival = folder, game, rival
-        self.points = [Point._make(point) for point in points]
-        # What a killed run logged after its last checkpoint is hidden.
-        self._board = SummaryWriter(str(folder / "tensorboard"), purge_step=samples + 1)
+    """Writes a run's ratings, and the figures of its updates."""
 
-    def add(self, point: Point, figures: Mapping[str, float]) -> None:
+    def __init__(self, folder: Path, game: Game, progress: Progress, points: Sequence[Sequence[float]]) -> None:
+        self.folder, self.game, self.progress = folder, game, progress
+        self.points = [Point._make(point) for point in points]
+        self._figures: defaultdict[str, list[float]] = defaultdict(list)
+        self._logged = progress.elapsed, progress.samples
+        # What a killed run logged after its last checkpoint is hidden.
+        self._board = SummaryWriter(str(folder / "tensorboard"), purge_step=progress.samples + 1)
+
+    def log(self, figures: Mapping[str, float]) -> None:
+        """Take an update's figures, less any NaN. Quick updates are averaged, which keeps the logs small."""
+        for name, value in figures.items():
+            if not math.isnan(value):
+                self._figures[name if "/" in name else f"training/{name}"].append(value)
+        if self.progress.elapsed >= self._logged[0] + SECONDS_BETWEEN_LOGS:
+            self._write_figures()
+
+    def _write_figures(self) -> None:
+        now = self.progress.elapsed, self.progress.samples
+        if now[0] > self._logged[0]:
+            self._figures["training/samples_a_second"].append((now[1] - self._logged[1]) / (now[0] - self._logged[0]))
+        for tag, values in self._figures.items():
+            self._board.add_scalar(tag, sum(values) / len(values), self.progress.samples)
+        self._figures.clear()
+        self._logged = now
+
+    def add(self, point: Point) -> None:
+        """Take a rating, and bring every file up to date."""
         if len(self.points) >= MOST_POINTS:
             self.points = self.points[::2]
         self.points.append(point)
-        logged = {"rating/win_rate": point.win_rate, "rating/mean_score": point.mean_score}
-        logged |= {f"training/{name}": value for name, value in figures.items()}
-        for tag, value in (logged | {"training/samples_a_second": point.samples / point.seconds}).items():
-            self._board.add_scalar(tag, value, point.samples)
+        self._figures["rating/win_rate"].append(point.win_rate)
+        self._figures["rating/mean_score"].append(point.mean_score)
+        self._write_figures()
         self._board.flush()
         with atomic_write(self.folder / "curve.csv") as file:
             for row in [Point._fields, *([round(value, 4) for value in point] for point in self.points)]:
@@ -48,14 +73,15 @@ class Curve:
             self._picture().savefig(file, format="png", dpi=120)
 
     def _picture(self) -> Figure:
-        seconds, _, rates, lows, highs, _ = zip(*self.points, strict=True)
-        minutes, figure = [time / 60 for time in seconds], Figure(figsize=(6.4, 3.6), layout="constrained")
+        _, samples, rates, lows, highs, _ = zip(*self.points, strict=True)
+        figure = Figure(figsize=(6.4, 3.6), layout="constrained")
         axes = figure.subplots()
-        axes.fill_between(minutes, lows, highs, alpha=0.2, linewidth=0, label="95% interval")
-        axes.plot(minutes, rates, marker=".")
+        axes.fill_between(samples, lows, highs, alpha=0.2, linewidth=0, label="95% interval")
+        axes.plot(samples, rates, marker=".")
         axes.axhline(1 / self.game.num_players, color="grey", linestyle="--", label="fair share")
-        axes.set(xlabel="minutes of training", ylabel=f"wins against {self.rival}", xlim=(0, None), ylim=(0, 1))
+        axes.set(xlabel="decisions", ylabel=f"wins against {self.progress.rival}", xlim=(0, None), ylim=(0, 1))
         axes.set_title(f"{self.game.name}, {self.game.num_players} players")
+        axes.xaxis.set_major_formatter(EngFormatter())
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.legend(loc="upper left")
         return figure

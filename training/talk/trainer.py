@@ -83,9 +83,7 @@ class Trainer(Learner):
     def __init__(self, game: Game, settings: Settings, seed: int) -> None:
         self.settings, self.random = settings, np.random.default_rng(seed)
         self.cards = [Cards(AGES.index(age), game.options["split"], self.random) for age in game.options["ages"]]
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            self.model = Model()
+        self.model = Model()
         self.optimizer = torch.optim.Adam(self.model.parameters(), fused=True)
 
     @classmethod
@@ -104,6 +102,7 @@ class Trainer(Learner):
     def advance(self, progress: Progress) -> dict[str, float]:
         self.optimizer.param_groups[0]["lr"] = self.settings.learning_rate * (1 - progress.share_of_stage)
         self.optimizer.zero_grad()
+        self.random.bit_generator.state = np.random.default_rng(progress.key).bit_generator.state  # `cards` share it
         figures = {}
         for cards in self.cards:
             guessing, speaking = self.losses(cards)

@@ -25,13 +25,16 @@ from paleogym.core.game import Game
 from paleogym.jit.intrinsics import scratch
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
+from paleogym.training.figures import ActionKinds, count_choice
 
 MOST_STEPS = 2000  # a longer game counts as truncated there
 STREAM = Stream.dtype
 _ODDS = 1 << 30
 
 
-class Habits(NamedTuple):
+class Behaviour(NamedTuple):
+    """How the games are played, and which positions are kept."""
+
     prior: Prior
     trace: float
     exploration: float  # the share of decisions that are drawn instead of being the best ...
@@ -40,13 +43,18 @@ class Habits(NamedTuple):
     scripted: float  # the share of games in which the heuristic has every seat but one
 
 
-class Lessons(NamedTuple):
+class Samples(NamedTuple):
+    """What a shard of games gives to learn from."""
+
     features: Array  # (position, seat, feature)
     targets: Array  # (position, WIN or MARGIN, seat)
     decisions: int
+    games: int
+    moves: int  # of all seats, the heuristic's included
+    choices: Array  # the counts of `ActionKinds`
 
 
-class Trail(NamedTuple):
+class Trajectory(NamedTuple):
     """One game's steps."""
 
     best: Array  # the values after the best action
@@ -54,16 +62,24 @@ class Trail(NamedTuple):
     rows: Array  # where its position is kept, or -1
 
 
+class Tally(NamedTuple):
+    """Counts for the logs."""
+
+    kinds: Array  # `ActionKinds.bits`
+    choices: Array
+    moves: Array  # one number
+
+
 @kernel
-def fill_targets(trail: Trail, steps: int, trace: float, targets: Array) -> None:
+def fill_targets(trajectory: Trajectory, steps: int, trace: float, targets: Array) -> None:
     """Lambda returns, from the last value backwards. An exploring move's own cost is not passed back."""
-    for kind in range(trail.best.shape[1]):
-        for seat in range(trail.best.shape[2]):
-            future = trail.played[steps, kind, seat]
+    for kind in range(trajectory.best.shape[1]):
+        for seat in range(trajectory.best.shape[2]):
+            future = trajectory.played[steps, kind, seat]
             for step in range(steps - 1, -1, -1):
-                if trail.rows[step] >= 0:
-                    targets[trail.rows[step], kind, seat] = future
-                future = trail.best[step, kind, seat] + trace * (future - trail.played[step, kind, seat])
+                if trajectory.rows[step] >= 0:
+                    targets[trajectory.rows[step], kind, seat] = future
+                future = trajectory.best[step, kind, seat] + trace * (future - trajectory.played[step, kind, seat])
 
 
 @kernel(inline=True)
@@ -81,78 +97,84 @@ def _copy(target: Array, source: Array) -> None:
 @kernel
 def _play_game(
     evaluator: Evaluator,
-    habits: Habits,
+    behaviour: Behaviour,
     slot: Slot,
     config: Config,
     stream: Stream,
-    trail: Trail,
+    trajectory: Trajectory,
+    tally: Tally,
     features: Array,
     row: int,
 ) -> tuple[int, int]:
     """Returns the steps played and the next free row of `features`."""
     workings, steps = evaluator.workings[0], 0
     forget(evaluator)
-    learners = 1 << below(stream, config.players) if _happens(stream, habits.scripted) else -1
+    learners = 1 << below(stream, config.players) if _happens(stream, behaviour.scripted) else -1
     while slot.status == PLAYING and steps < MOST_STEPS:
+        tally.moves[0] += 1
         if not learners >> slot.player & 1:
             play(slot, config, choose_best_rated(evaluator.adviser, slot, config, stream))
             continue
         action = best = weigh_actions(evaluator, slot, config)
-        if _happens(stream, habits.exploration):
-            action = draw_action(evaluator, slot, stream, best, habits.temperature)
-        _copy(trail.best[steps], workings.best_values)
-        _copy(trail.played[steps], workings.best_values)
-        trail.rows[steps] = -1
-        if action != best or _happens(stream, habits.kept):
+        if _happens(stream, behaviour.exploration):
+            action = draw_action(evaluator, slot, stream, best, behaviour.temperature)
+        _copy(trajectory.best[steps], workings.best_values)
+        _copy(trajectory.played[steps], workings.best_values)
+        trajectory.rows[steps] = -1
+        if action != best or _happens(stream, behaviour.kept):
             is_reached = look_past(evaluator, slot, config, action)
-            _copy(trail.played[steps], workings.values)
+            _copy(trajectory.played[steps], workings.values)
             if is_reached and evaluator.slots[1].status != TERMINATED:
                 _copy(features[row], evaluator.features)
-                trail.rows[steps], row = row, row + 1
+                trajectory.rows[steps], row = row, row + 1
+        count_choice(tally.kinds, slot.legal, action, tally.choices)
         play(slot, config, action)
         steps += 1
     appraise(evaluator, slot, config)  # the result, or the estimate where the game was cut short
-    _copy(trail.played[steps], workings.values)
+    _copy(trajectory.played[steps], workings.values)
     return steps, row
 
 
 @kernel
 def _play_games(
     evaluator: Evaluator,
-    habits: Habits,
+    behaviour: Behaviour,
     slots: Array,
     configs: Array,
     key: np.uint64,
-    trail: Trail,
+    trajectory: Trajectory,
+    tally: Tally,
     features: Array,
     targets: Array,
-) -> tuple[int, int]:
-    """Play until another game might not fit; returns the rows filled and the decisions made."""
+) -> tuple[int, int, int]:
+    """Play until another game might not fit; returns the rows filled, the decisions made and the games played."""
     stream, games, rows, decisions = scratch(STREAM), 0, 0, 0
     stream.state = branch(key, -1)
     while rows + MOST_STEPS < len(features):
         deal(slots[0], configs[0], branch(key, games))
-        steps, rows = _play_game(evaluator, habits, slots[0], configs[0], stream, trail, features, rows)
-        fill_targets(trail, steps, habits.trace, targets)
+        steps, rows = _play_game(evaluator, behaviour, slots[0], configs[0], stream, trajectory, tally, features, rows)
+        fill_targets(trajectory, steps, behaviour.trace, targets)
         games, decisions = games + 1, decisions + steps
-    return rows, decisions
+    return rows, decisions, games
 
 
-def play_shard(game: Game, tensors: Mapping[str, Array], habits: Habits, positions: int, key: int) -> Lessons:
+def play_shard(game: Game, tensors: Mapping[str, Array], behaviour: Behaviour, positions: int, key: int) -> Samples:
     """Whole games that give at least so many positions to learn from."""
     connect_features(game)
-    evaluator, players, room = new_evaluator(game, tensors, habits.prior), game.num_players, positions + MOST_STEPS
+    evaluator, players, room = new_evaluator(game, tensors, behaviour.prior), game.num_players, positions + MOST_STEPS
     values = np.empty((2, MOST_STEPS + 1, 2, players))
-    trail = Trail(values[0], values[1], np.empty(MOST_STEPS, np.int64))
+    trajectory = Trajectory(values[0], values[1], np.empty(MOST_STEPS, np.int64))
     features = np.empty((room, players, tensors["input.mean"].size), np.float32)
     targets = np.empty((room, 2, players), np.float32)
     slots = np.zeros(1, game.internal.slot_dtype)
-    rows, decisions = _play_games(
-        evaluator, habits, slots, game.internal.configs, np.uint64(key), trail, features, targets
+    kinds = ActionKinds(game)
+    tally = Tally(kinds.bits, kinds.new_counts(), np.zeros(1, np.int64))
+    rows, decisions, games = _play_games(
+        evaluator, behaviour, slots, game.internal.configs, np.uint64(key), trajectory, tally, features, targets
     )
-    return Lessons(features[:rows], targets[:rows], decisions)
+    return Samples(features[:rows], targets[:rows], decisions, games, tally.moves.item(), tally.choices)
 
 
-def hire_player(game: Game, habits: Habits, positions: int) -> Worker:
-    """Its orders are weights and a key. They fix the shard, so it is the same from every worker."""
-    return lambda order: play_shard(game, order[0], habits, positions, order[1])
+def make_worker(game: Game, behaviour: Behaviour, positions: int) -> Worker:
+    """Its jobs are weights and a key. They fix the shard, so it is the same from every worker."""
+    return lambda job: play_shard(game, job[0], behaviour, positions, job[1])

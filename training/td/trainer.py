@@ -2,11 +2,13 @@
 
 import copy
 from collections import deque
+from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -27,25 +29,27 @@ from paleogym.agents.registry import Features
 from paleogym.benchmarks.workers.executor import Executor, ThreadExecutor
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
+from paleogym.jit.structs import Array
+from paleogym.training.figures import ActionKinds, explained_variance
 from paleogym.training.learner import CheckedSettings, Learner, Progress, Setup, setting
-from paleogym.training.model import Standardise, tensors_of
-from paleogym.training.td.games import Habits, Lessons, hire_player
+from paleogym.training.model import Standardise, load_tensors, numbered, prefixed, section, sections, tensors_of
+from paleogym.training.td.games import Behaviour, Samples, make_worker
 
 
 @dataclass(frozen=True)
 class Settings(CheckedSettings):
     learning_rate: float = setting(2e-3, high=1)  # falls to a fiftieth over the run
-    minibatch: int = setting(256, 1, 1 << 16)
+    minibatch: int = setting(256, 1, 1 << 16, alias="batch_size")
     shard: int = setting(4096, 1, 1 << 15)  # the positions that one set of weights plays
-    averaged: float = setting(10.0, 1, 1e6)  # the weights that play are the mean over about so many shards
-    trace: float = setting(0.9, high=1)  # lambda, for each of the network's decisions
+    averaged: float = setting(10.0, 1, 1e6, alias="ema_window")  # in shards, of the weights that play
+    trace: float = setting(0.9, high=1, alias="td_lambda")  # for each of the network's decisions
     margin_weight: float = setting(0.3, high=100)  # of one spread of score over the others, against a win
-    advice: float = setting(1.0, high=1000)  # the weight of the heuristic's ratings, against the game's usual one
-    reach: float = setting(0.05, high=1e6)  # an action that the advice puts further behind than this is not tried
-    exploration: float = setting(0.15, high=1)  # the share of decisions that are drawn instead of being the best ...
+    advice: float = setting(1.0, high=1000, alias="prior_weight")  # scales the heuristic's ratings
+    reach: float = setting(0.05, high=1e6, alias="prior_cutoff")  # an action rated further behind is not tried
+    exploration: float = setting(0.15, high=1, alias="epsilon")  # the share of moves that are sampled, not greedy ...
     temperature: float = setting(0.03, 1e-6, 100)  # ... in proportion to exp(utility / this)
-    kept: float = setting(0.8, 0.01, 1)  # the share of other positions that are learnt from; neighbours are alike
-    scripted: float = setting(0.5, high=1)  # the share of games in which the heuristic has every seat but one
+    kept: float = setting(0.8, 0.01, 1, alias="sample_rate")  # of greedy moves, since neighbours are alike
+    scripted: float = setting(0.5, high=1, alias="heuristic_share")  # of games with it in every seat but one
 
 
 class Model(nn.Module):
@@ -74,26 +78,24 @@ class Model(nn.Module):
 
 
 class Trainer(Learner):
+    """The `td` method."""
+
     network = NETWORK
     model: Model
 
-    def __init__(self, game: Game, settings: Settings, seed: int, threads: int) -> None:
+    def __init__(self, game: Game, settings: Settings, threads: int) -> None:
         features = features_of(game)
         assert features is not None
-        self.game, self.settings, self.seed, self.version = game, settings, seed, features.version
+        self.game, self.settings, self.version, self.kinds = game, settings, features.version, ActionKinds(game)
         prior = Prior(settings.margin_weight, settings.advice * features.advice, settings.reach)
-        self.habits = Habits(prior, *(getattr(settings, name) for name in Habits._fields[1:]))
-        self.random = torch.Generator().manual_seed(seed)
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            self.model = Model(features)
-        self.student = copy.deepcopy(self.model)  # takes the steps, and `model` is its running average
-        self.student.input = self.model.input
-        self.optimizer = torch.optim.Adam(self.student.parameters(), fused=True)
-        self.hire = partial(hire_player, game, self.habits, settings.shard)
-        self.executor: Executor = ThreadExecutor(self.hire, threads)
-        self.pending: deque[Future[Lessons]] = deque()
-        self.ordered = self.collected = 0
+        self.behaviour = Behaviour(prior, *(getattr(settings, name) for name in Behaviour._fields[1:]))
+        self.model = Model(features)
+        self.online = copy.deepcopy(self.model)  # takes the steps, and `model` is its running average
+        self.online.input = self.model.input
+        self.optimizer = torch.optim.Adam(self.online.parameters(), fused=True)
+        self.make_worker = partial(make_worker, game, self.behaviour, settings.shard)
+        self.executor: Executor = ThreadExecutor(self.make_worker, threads)
+        self.pending: deque[tuple[Mapping[str, Array], int, Future[Samples]]] = deque()  # with their weights and keys
 
     @classmethod
     def why_not(cls, game: Game) -> str | None:
@@ -102,37 +104,34 @@ class Trainer(Learner):
     @classmethod
     def for_run(cls, setup: Setup) -> Self:
         torch.set_num_threads(1)  # so small a network gains nothing from more, nor from a GPU
-        trainer = cls(setup.game, setup.settings, setup.seed, setup.threads)
+        trainer = cls(setup.game, setup.settings, setup.threads)
         if setup.on_ray is not None:
-            trainer.executor = setup.on_ray(trainer.hire)
-        first = trainer._next_lessons(ahead=0)  # which also compiles the kernels before the clock starts
+            trainer.executor = setup.on_ray(trainer.make_worker)
+        first = trainer._next_samples(setup.seed, ahead=0)  # which also compiles the kernels before the clock starts
         trainer.model.input.mean = torch.from_numpy(first.features.mean(axis=(0, 1)))
         return trainer
 
-    def _next_lessons(self, ahead: int) -> Lessons:
-        """Wait for a shard, with so many more on order."""
-        while self.ordered <= self.collected + ahead:
-            self.pending.append(
-                self.executor.submit((tensors_of(self.model), int(branches(self.seed, self.ordered)[0])))
-            )
-            self.ordered += 1
-        self.collected += 1
-        return self.pending.popleft().result()
+    def _submit(self, tensors: Mapping[str, Array], key: int) -> None:
+        self.pending.append((tensors, key, self.executor.submit((tensors, key))))
+
+    def _next_samples(self, key: int, ahead: int) -> Samples:
+        """Wait for the oldest shard, with so many more being played meanwhile."""
+        while len(self.pending) <= ahead:
+            self._submit(tensors_of(self.model), int(branches(key, len(self.pending))[0]))
+        return self.pending.popleft()[-1].result()
 
     def advance(self, progress: Progress) -> dict[str, float]:
-        if self.ordered == self.collected:  # the run may have loaded weights
-            self.student.load_state_dict(self.model.state_dict())
-        lessons = self._next_lessons(ahead=self.executor.size)
-        progress.samples += lessons.decisions
-        return self.learn(lessons, progress.share_of_stage)
+        samples = self._next_samples(progress.key, ahead=self.executor.size)
+        figures = self.learn(samples, progress.share_of_stage)
+        progress.samples += samples.decisions
+        return figures | {"game_length": samples.moves / samples.games} | self.kinds.rates(samples.choices)
 
-    def learn(self, lessons: Lessons, progress: float) -> dict[str, float]:
-        """One pass over the positions."""
+    def learn(self, samples: Samples, progress: float) -> dict[str, float]:
+        """One pass over the positions. Returns the figures of the last minibatch."""
         self.optimizer.param_groups[0]["lr"] = self.settings.learning_rate * (1 - 0.98 * progress)
-        features, targets = torch.from_numpy(lessons.features), torch.from_numpy(lessons.targets)
-        order = torch.randperm(len(features), generator=self.random)
-        for rows in order.tensor_split(max(len(order) // self.settings.minibatch, 1)):
-            log_wins, margins = self.student(features.index_select(0, rows))
+        features, targets = torch.from_numpy(samples.features), torch.from_numpy(samples.targets)
+        for rows in torch.randperm(len(features)).tensor_split(max(len(features) // self.settings.minibatch, 1)):
+            log_wins, margins = self.online(features.index_select(0, rows))
             wanted = targets.index_select(0, rows)
             win_loss = -(wanted[:, WIN] * log_wins).sum() / len(rows)
             margin_loss = (margins - wanted[:, MARGIN]).square().sum() / len(rows)
@@ -140,12 +139,29 @@ class Trainer(Learner):
             (win_loss + margin_loss).backward()
             self.optimizer.step()
         with torch.no_grad():
-            for average, latest in zip(self.model.parameters(), self.student.parameters(), strict=True):
+            for average, latest in zip(self.model.parameters(), self.online.parameters(), strict=True):
                 average.lerp_(latest, max(1 / self.settings.averaged, 1 - 50 * progress))
-        return {"win_loss": win_loss.item(), "margin_loss": margin_loss.item()}
+        gradients = [parameter.grad for parameter in self.online.parameters() if parameter.grad is not None]
+        return {
+            "win_loss": win_loss.item(),
+            "margin_loss": margin_loss.item(),
+            "explained_variance": explained_variance(log_wins.detach().exp(), wanted[:, WIN]),
+            "gradient_norm": nn.utils.get_total_norm(gradients).item(),
+        }
 
     def stored(self) -> dict[str, Any]:
-        return {"features": self.version, **self.habits.prior._asdict()}
+        return {"features": self.version, **self.behaviour.prior._asdict()}
+
+    def state(self) -> dict[str, Array]:
+        pending = [{**tensors, "key": np.array([key], np.uint64)} for tensors, key, _ in self.pending]
+        return numbered("pending", pending) | prefixed("online", tensors_of(self.online))
+
+    def restore(self, state: Mapping[str, Array]) -> None:
+        load_tensors(self.online, section("online", state) or tensors_of(self.model), "the checkpoint")
+        checked = copy.deepcopy(self.model)  # a kernel will index these weights
+        for tensors in sections("pending", state):
+            load_tensors(checked, tensors, "the checkpoint")
+            self._submit(tensors_of(checked), tensors["key"].item())
 
     def close(self) -> None:
         self.executor.close()

@@ -66,7 +66,7 @@ class Trainer(Learner):
 
     @classmethod
     def for_run(cls, setup: Setup) -> Self:
-        if setup.ray_crew is not None:
+        if setup.on_ray is not None:
             raise ValueError("talk learns from cards and plays no games, so Ray has nothing to do: leave it out")
         torch.set_num_threads(1)  # so small a network gains nothing from more
         return cls(setup.game, setup.settings, setup.progress.seed)

@@ -1,0 +1,1 @@
+"""Networks for the methods that learn from encoded observations: ours, and users' own."""

@@ -1,0 +1,71 @@
+"""What `network=` and `--network` may be: the name of one of ours, or a user's module."""
+
+import inspect
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from torch import nn
+
+from paleogym.agents.scripted import FromFile
+from paleogym.core.game import Game
+from paleogym.util import checks
+
+ENTITY, MLP, CUSTOM = "entity", "mlp", "custom"
+
+
+class NetworkChoice(NamedTuple):
+    """A kind of network, with a user's module, class, function or file if the kind is `custom`."""
+
+    kind: str
+    source: Any = None
+
+    @property
+    def name(self) -> str:
+        """What to call it in a run's settings. Nothing is ever imported by this name."""
+        if self.kind != CUSTOM:
+            return self.kind
+        found = self._found()
+        return getattr(found, "__name__", type(found).__name__)
+
+    def _found(self) -> Any:
+        return self.source.member() if isinstance(self.source, FromFile) else self.source
+
+    def build(self, game: Game) -> nn.Module:
+        """The user's module. A class or function is given the game if it has a parameter for it."""
+        module = self._found()
+        if callable(module) and not isinstance(module, nn.Module):
+            module = module(game) if _takes_game(module) else module()
+        if not isinstance(module, nn.Module):
+            raise ValueError(f"the network {self.name} must be or make a torch.nn.Module, not {checks.show(module)}")
+        if not list(module.parameters()):
+            raise ValueError(f"the network {self.name} has no parameters to train")
+        for name, tensor in module.state_dict().items():
+            if not isinstance(tensor, torch.Tensor) or tensor.dtype == torch.bfloat16:
+                raise ValueError(f"a checkpoint cannot hold {name} of the network {self.name}: make it float32")
+        return module
+
+
+def _takes_game(make: Any) -> bool:
+    first = next(iter(inspect.signature(make).parameters.values()), None)
+    if first is None or first.kind not in (first.POSITIONAL_ONLY, first.POSITIONAL_OR_KEYWORD):
+        return False
+    return first.name == "game" or first.default is first.empty
+
+
+def network_choice(network: Any) -> NetworkChoice:
+    """From `entity`, `mlp`, `file.py:NAME` (which is run), a module, or a class or function that makes one."""
+    if callable(network):
+        return NetworkChoice(CUSTOM, network)
+    if isinstance(network, str):
+        file, _, member = network.strip().rpartition(":")
+        if file.lower().endswith(".py"):
+            if not (path := Path(file).expanduser()).is_file():
+                raise ValueError(f"there is no network file {checks.show(file)}")
+            return NetworkChoice(CUSTOM, FromFile(path, member.strip()))
+        if checks.plain(network) in (ENTITY, MLP):
+            return NetworkChoice(checks.plain(network))
+    raise ValueError(
+        f"unknown network {checks.show(network)}{checks.suggestion(network, (ENTITY, MLP))}: "
+        f"give {ENTITY}, {MLP}, file.py:Class, or in Python a torch module or its class"
+    )
