@@ -12,6 +12,7 @@ from paleogym.app.commands.common import err, printable
 from paleogym.app.commands.evaluate import evaluate
 from paleogym.app.commands.play import play
 from paleogym.app.commands.replay import replay
+from paleogym.app.commands.report import report
 from paleogym.app.commands.train import train
 from paleogym.util.errors import MissingExtra
 
@@ -21,7 +22,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (play, replay, train, arena, evaluate, bench):
+for command in (play, replay, train, arena, report, evaluate, bench):
     app.command()(command)
 
 

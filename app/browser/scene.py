@@ -1,68 +1,67 @@
-"""What both pages show of a position: the drawing, the seats and the score sheet."""
+"""What both pages show of a position: the board, the seats and the score sheet."""
 
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import PurePath
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from paleogym.core.commentary import Commentary
+from paleogym.core.commentary import Commentary, Panel, Tile, View
 from paleogym.core.game import Game
-from paleogym.core.records import Record
 from paleogym.core.state import State
 from paleogym.pictures.style import SEAT_COLOURS
-
-PERSON = "You"  # among the agents of a saved game
-_LONGEST_NAME = 40
-
-
-def persons_seat(record: Record) -> int | None:
-    return record.agents.index(PERSON) if record.agents and PERSON in record.agents else None
-
-
-def seat_names(agents: Sequence[str] | None, players: int) -> list[str]:
-    """A short name for each seat, no two alike."""
-    if agents is None:
-        return [f"Seat {seat}" for seat in range(players)]
-    names = [_shortened(agent) for agent in agents]
-    repeated = {name for name, count in Counter(names).items() if count > 1}
-    return [f"{name} {seat}" if name in repeated else name for seat, name in enumerate(names)]
-
-
-def _shortened(agent: str) -> str:
-    name = " ".join("".join(letter if letter.isprintable() else " " for letter in agent).split())
-    if len(name) > _LONGEST_NAME:
-        name = PurePath(name).name
-    return name[:_LONGEST_NAME] or "unnamed"
 
 
 def about(game: Game, names: Sequence[str]) -> dict[str, Any]:
     """What stays the same through a game."""
     leaders = [min(game.internal.rules.side(seat)) for seat in range(game.num_players)]
-    sides = sorted(set(leaders))
+    sides = [sorted(set(leaders)).index(leader) % len(SEAT_COLOURS) for leader in leaders]
     return {
         "title": game.internal.rules.commentary.title or game.name,
         "rules": game.summary,
         "names": list(names),
-        "colours": [SEAT_COLOURS[sides.index(leader) % len(SEAT_COLOURS)] for leader in leaders],
+        "sides": sides,
+        "colours": [SEAT_COLOURS[side] for side in sides],
     }
 
 
-def scene(state: State, commentary: Commentary) -> dict[str, Any]:
-    over = state.terminated or state.truncated
+def scene(state: State, commentary: Commentary, view: View, in_parts: bool) -> dict[str, Any]:
+    """The position as panels if they are asked for and the game has some, and otherwise as one drawing."""
+    parts = panels(state.game, commentary.panels(view)) if in_parts else []
     return {
-        "svg": state.draw(commentary.seat, commentary.names),
+        "svg": None if parts else state.draw(commentary.seat, commentary.names),
+        "panels": parts,
+        "status": [chip._asdict() for chip in commentary.status(view)],
         "seat": commentary.seat,
-        "sheet": _sheet(state, commentary) if over else None,
+        "sheet": _sheet(state) if state.internal.over else None,
     }
 
 
-def _sheet(state: State, commentary: Commentary) -> dict[str, Any]:
+def panels(game: Game, parts: Iterable[Panel]) -> list[dict[str, Any]]:
+    """Panels as JSON."""
+    shown = []
+    for panel in parts:
+        canvas = panel.canvas and panel.canvas._asdict()
+        if canvas:
+            canvas["points"] = [[game.internal.action_ids[action], x, y] for action, x, y in canvas["points"]]
+        shown.append(panel._asdict() | {"tiles": [_tile(tile) for tile in panel.tiles], "canvas": canvas})
+    return shown
+
+
+def _tile(tile: Tile) -> dict[str, Any]:
+    rows = [row if isinstance(row, str) else [chip._asdict() for chip in row] for row in tile.rows if row]
+    return tile._asdict() | {"rows": rows}
+
+
+def _sheet(state: State) -> dict[str, Any]:
     winners = state.winners()
     rows = [
-        {"seat": seat, "score": score, "won": seat in winners, "parts": list(commentary.sheet(state, seat).items())}
+        {"seat": seat, "score": score, "won": seat in winners, "parts": _parts(state, seat)}
         for seat, score in enumerate(state.scores())
     ]
     return {
         "truncated": state.truncated,
         "rows": sorted(rows, key=lambda row: (row["won"], row["score"]), reverse=True),
     }
+
+
+def _parts(state: State, seat: int) -> list[tuple[str, int]]:
+    parts = state.score_parts(seat)
+    return [(name.replace("_", " "), points) for name, points in parts.items() if len(parts) > 1]

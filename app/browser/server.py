@@ -1,27 +1,22 @@
-"""The web server behind both pages. It answers only this machine, and only its own pages."""
+"""The web server behind the pages. It answers only this machine, and only its own pages."""
 
 import errno
 import os
 import re
 import socket
-import threading
-import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse, Response
+from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel, ConfigDict
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from paleogym.app.browser.replay import Replay
-from paleogym.app.browser.table import AgentFailed, Stale, Table
-from paleogym.app.commands.common import err, printable
+from paleogym.app.browser.lobby import Lobby
+from paleogym.app.browser.routes import refusal, routes
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8642
@@ -35,10 +30,6 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-
-
-def _refusal(status: int, reason: str, **more: Any) -> JSONResponse:
-    return JSONResponse({"error": printable(reason), **more}, status)
 
 
 class _Guard:
@@ -59,95 +50,35 @@ class _Guard:
     def _objection(headers: Headers) -> Response | None:
         host = headers.get("host", "").lower()
         if not _HOST.fullmatch(host):
-            return _refusal(403, f"this server answers only to the hosts {LOOPBACK} and localhost")
+            return refusal(403, f"this server answers only to the hosts {LOOPBACK} and localhost")
         if headers.get("origin", f"http://{host}") != f"http://{host}":
-            return _refusal(403, "this server answers only its own pages")
+            return refusal(403, "this server answers only its own pages")
         if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            return _refusal(413, f"a request must state its length, of at most {MAX_BODY_BYTES} bytes")
+            return refusal(413, f"a request must state its length, of at most {MAX_BODY_BYTES} bytes")
         return None
 
 
-def _site(page: str) -> FastAPI:
+def site(lobby: Lobby, home: str) -> FastAPI:
+    """The pages and their routes. `home` is the page at the root: "lobby", "play" or "replay"."""
     app = FastAPI(openapi_url=None)  # which also turns off its documentation, a page of scripts from the network
     app.add_middleware(_Guard)
     app.mount("/static", StaticFiles(directory=_STATIC))
-    app.get("/")(lambda: FileResponse(_STATIC / page))
+    app.include_router(routes(lobby))
+    for path, page in {"/": home, "/lobby": "lobby", "/play": "play", "/replay": "replay"}.items():
+        app.add_api_route(path, _page(page))
 
     @app.exception_handler(RequestValidationError)
     def malformed(request: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
-        return _refusal(400, f"{first['loc'][-1]}: {first['msg']}")
+        return refusal(400, f"{first['loc'][-1]}: {first['msg']}")
 
+    app.add_exception_handler(ValueError, lambda request, error: refusal(400, str(error)))
+    app.add_exception_handler(OSError, lambda request, error: refusal(500, str(error)))
     return app
 
 
-class _Order(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-    revision: str  # of the position that the page shows
-    told: int = 0  # how many remarks its log has
-
-
-class _Move(_Order):
-    action: int
-
-
-class _Advance(_Order):
-    stride: str = "all"
-
-
-def table_site(table: Table) -> FastAPI:
-    app, lock = _site("play.html"), threading.Lock()
-
-    def obey(order: _Order, command: Callable[[], None]) -> Response:
-        with lock:
-            try:
-                table.check(order.revision)
-                command()
-            except Stale as error:
-                return _refusal(409, str(error), table=table.snapshot())
-            except ValueError as error:
-                return _refusal(400, str(error), table=table.snapshot())
-            except (AgentFailed, OSError) as error:
-                if error.__cause__ is not None:
-                    err.print(printable("".join(traceback.format_exception(error.__cause__))), soft_wrap=True)
-                return _refusal(500, str(error), table=table.snapshot())
-            return JSONResponse({"table": table.snapshot(order.told)})
-
-    @app.get("/api/table")
-    def look() -> Response:
-        with lock:
-            return JSONResponse({"table": table.snapshot()})
-
-    @app.post("/api/act")
-    def act(order: _Move) -> Response:
-        return obey(order, lambda: table.act(order.action))
-
-    @app.post("/api/advance")
-    def advance(order: _Advance) -> Response:
-        return obey(order, lambda: table.advance(order.stride))
-
-    def add(name: str, command: Callable[[], None]) -> None:
-        @app.post(f"/api/{name}")
-        def plain(order: _Order) -> Response:
-            return obey(order, command)
-
-    for command in (table.hint, table.undo, table.save, table.again):
-        add(command.__name__, command)
-    return app
-
-
-def replay_site(replay: Replay) -> FastAPI:
-    app, lock = _site("replay.html"), threading.Lock()
-
-    @app.get("/api/frame")
-    def frame(game: int | None = None, seat: int | None = None, step: int = 0, told: int = 0) -> Response:
-        with lock:
-            try:
-                return JSONResponse(replay.frame(game, seat, step, told))
-            except ValueError as error:
-                return _refusal(400, str(error))
-
-    return app
+def _page(name: str) -> Callable[[], Response]:
+    return lambda: FileResponse(_STATIC / f"{name}.html")
 
 
 def listen(port: int | None) -> socket.socket:

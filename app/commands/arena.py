@@ -38,6 +38,7 @@ def arena(
     outcomes: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a row for each seat of each game as CSV.")
     ] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report on the game as HTML.")] = None,
     start: Annotated[Path | None, typer.Option(metavar="FILE", help="Play from the positions in a JSON file.")] = None,
     ray: RayAddress = None,
 ) -> None:
@@ -64,6 +65,7 @@ def arena(
                 csv=csv,
                 outcomes=outcomes,
                 plot=plot,
+                report=report,
                 progress=True,
                 ray=ray,
             )

@@ -15,7 +15,7 @@ def bench(
     name: Annotated[str, typer.Argument(metavar="[GAME]", help=GAME_HELP)] = paleogym.games()[0],
     players: Players = None,
     option: GameOptions = None,
-    peers: Annotated[bool, typer.Option("--peers", help="Also time OpenSpiel, Pgx and PettingZoo.")] = False,
+    peers: Annotated[bool, typer.Option("--peers", help="Also time OpenSpiel, Pgx, PettingZoo and CartPole.")] = False,
     seconds: Annotated[float, typer.Option(help="Time given to each layer.")] = 1.0,
     batch_size: Annotated[int, typer.Option(help="Games in the batch.")] = 1024,
     threads: Annotated[int, typer.Option(help="Threads of the batch.")] = 1,

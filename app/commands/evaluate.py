@@ -1,48 +1,75 @@
 """`paleogym evaluate`."""
 
-import json
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.progress import Progress
 
-import paleogym
-from paleogym.app.commands.common import GameOptions, Players, err, out, parse_options
-from paleogym.registry import rules_of
+from paleogym.app.commands.arena import print_result, printing_to_standard_error
+from paleogym.app.commands.common import GameName, GameOptions, Players, game_with, out, parse_options
+from paleogym.app.commands.game_files import rules_named
+
+_AGENTS = "Built-in names such as heuristic, checkpoints, .onnx or SB3 .zip files, or file.py:NAME."
+_TALK = "Games of communication"
 
 
 def evaluate(
-    name: Annotated[str, typer.Argument(metavar="GAME", show_default=False)],
-    entrants: Annotated[list[str] | None, typer.Argument(metavar="[AGENT]...", show_default="champion")] = None,
+    name: GameName,
+    entrants: Annotated[
+        list[str] | None, typer.Argument(metavar="[AGENT]...", help=_AGENTS, show_default="champion")
+    ] = None,
     players: Players = None,
     option: GameOptions = None,
-    trials: Annotated[int | None, typer.Option(help="Cards for each figure.", show_default=False)] = None,
-    seed: Annotated[int, typer.Option(help="Seeds the cards and the agents.")] = 0,
-    picture: Annotated[Path | None, typer.Option(help="Draw sample messages in this .svg file.")] = None,
-    messages: Annotated[Path | None, typer.Option(help="Write the messages to this .jsonl file.")] = None,
+    games: Annotated[int | None, typer.Option(help="Games against each opponent.", show_default="400")] = None,
+    seed: Annotated[int, typer.Option(help="Fixes the deals and the agents' choices.")] = 0,
+    exploit: Annotated[
+        int | None, typer.Option(metavar="STEPS", help="Train a response to each agent for so many decisions.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(help="Cores to use.", show_default="all")] = None,
+    move_timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Stop if a user's agent takes longer over a move.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
+    trials: Annotated[
+        int | None, typer.Option(help="Cards for each figure.", show_default="1000", rich_help_panel=_TALK)
+    ] = None,
+    picture: Annotated[
+        Path | None, typer.Option(help="Draw sample messages in this .svg file.", rich_help_panel=_TALK)
+    ] = None,
+    messages: Annotated[
+        Path | None, typer.Option(help="Write the messages to this .jsonl file.", rich_help_panel=_TALK)
+    ] = None,
 ) -> None:
-    """Run a game's benchmark."""
-    name = rules_of(name).name
-    try:
-        benchmark = import_module(f"paleogym.benchmarks.evaluation.{name}")
-    except ModuleNotFoundError:
-        raise ValueError(f"{name} is no game of communication") from None
+    """Score agents on a game's standard benchmark, with 95% intervals.
+
+    A board game's is a frozen pool of opponents. A game of communication measures how well words get across.
+    """
+    from paleogym import benchmarks, training
+    from paleogym.benchmarks.evaluation.pools import benchmark_module
+
+    module = benchmark_module(rules_named(name).name)
+    communicates = hasattr(module, "evaluate")
     for flag, path, suffix in (("--picture", picture, ".svg"), ("--messages", messages, ".jsonl")):
+        if path is not None and not communicates:
+            raise ValueError(f"{flag} shows messages, but {name} is no game of communication")
         if path is not None and (path.suffix.lower() != suffix or not path.parent.is_dir() or path.is_dir()):
             raise ValueError(f"{flag} must be an {suffix} file in a folder that exists, not {path}")
-    game = paleogym.load(name, players, **(benchmark.OPTIONS | parse_options(option)))
-    with Progress(console=err, transient=True, disable=not err.is_terminal) as bar:
-        task, own = bar.add_task("Evaluating", total=1), {} if trials is None else {"trials": trials}
-        result = benchmark.evaluate(
-            game, entrants or ["champion"], seed=seed, progress=lambda share: bar.update(task, completed=share), **own
+    with printing_to_standard_error():
+        result = benchmarks.evaluate(
+            game_with(name, players, getattr(module, "OPTIONS", {}) | parse_options(option)),
+            entrants or ["champion"],
+            seed,
+            games=games,
+            exploit=None if exploit is None else training.Exploiter(exploit, threads=workers),
+            workers=workers,
+            move_timeout=move_timeout,
+            trials=trials,
+            progress=True,
         )
-    if as_json:
-        print(json.dumps(result.to_dict(), indent=2))
-    else:
+    if communicates and not as_json:
         out.print(*result.tables(), sep="\n")
+    else:
+        print_result(result, as_json)
     if picture is not None:
         result.draw(picture)
     if messages is not None:

@@ -1,11 +1,8 @@
 """`paleogym play`."""
 
-import os
-import re
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,16 +16,13 @@ from paleogym.registry import games
 from paleogym.util import checks
 from paleogym.util.errors import RecordError
 
-if TYPE_CHECKING:
-    from paleogym.app.browser.table import Table
-
-DEFAULT_AGENT = "champion"
-_DEFAULTS = f"By default {DEFAULT_AGENT}; in a game without one mcts, or random if it refuses search."
+_DEFAULTS = "By default champion; in a game without one mcts, or random if it refuses search."
 _AGENTS = f"Your opponents in seat order, or one for all seats. {_DEFAULTS}"
+_GAME = f"{GAME_HELP} Without one, the lobby opens."
 
 
 def play(
-    game: Annotated[str | None, typer.Argument(metavar="GAME", help=GAME_HELP)] = None,
+    game: Annotated[str | None, typer.Argument(metavar="GAME", help=_GAME)] = None,
     agents: Annotated[list[str] | None, typer.Argument(metavar="[AGENT]...", help=_AGENTS)] = None,
     players: Annotated[
         int | None, typer.Option(help="Seats, yours included.", show_default="one more than the agents, or 4")
@@ -37,140 +31,111 @@ def play(
     seed: Annotated[int | None, typer.Option(help="Fixes the dice and the agents' choices.")] = None,
     option: GameOptions = None,
     hint: Annotated[str | None, typer.Option(metavar="AGENT", help=f"Who gives the hints. {_DEFAULTS}")] = None,
-    save: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Where to save.", show_default="GAME-DATE-TIME.jsonl")
-    ] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the games in this file too.")] = None,
     resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a saved game.")] = None,
     port: serving.Port = None,
     browser: serving.Browser = True,
 ) -> None:
-    """Play against agents at a table in your browser.
+    """Play against agents or other people in your browser. Every game is kept in your data folder.
 
     An agent given as file.py:Class or as an SB3 .zip runs code from that file.
     """
     with serving.listen(port) as listener:
-        from paleogym.app.browser.server import table_site
+        from paleogym.app.browser import library, server
+        from paleogym.app.browser.lobby import Lobby
+        from paleogym.app.browser.seats import default_agent
+        from paleogym.app.browser.table import Table
 
+        if game is None and resume is None:
+            if option or any(flag is not None for flag in (players, seat, save)):
+                raise ValueError(f"name a game ({', '.join(games())}) to use --players, --seat, --option or --save")
+            lobby = Lobby(adviser=hint, seed=None if seed is None else checks.seed(seed))
+            serving.serve(server.site(lobby, "lobby"), listener, browser)
+            return
+        earlier: list[Record] = []
         if resume is None:
-            table = _new_table(game, agents or [], players, option, hint, seat or 0, seed, save)
+            loaded = _new_game(str(game), agents or [], players, option)
+            saved, seats, file = None, _seats(loaded, agents or [], seat or 0), _new_file(save)
         elif players is not None or option:
             raise ValueError("a saved game has its own players and options, so leave out --players and --option")
         else:
-            table = _saved_table(resume, game, agents or [], hint, seat, seed, save)
+            (*earlier, saved), intact = _saved_games(resume, game)
+            loaded, seats = saved.game, _saved_seats(saved, agents or [], seat)
+            if intact and (save is None or (save.exists() and save.samefile(resume))):
+                file = resume
+            else:
+                earlier, file = [], _new_file(save)
+        copy = None if file is None else library.Copy(file, earlier, follows=True)
+        table = Table(loaded, seats, hint or default_agent(loaded), seed, copy, saved, library.key_of(file))
         table.warm_up()
         try:
-            serving.serve(table_site(table), listener, browser)
+            serving.serve(server.site(Lobby(table, adviser=hint), "play"), listener, browser)
         finally:
-            if table.unsaved and (save is not None or table.file.exists()):
-                table.save()
-                out.print(f"Saved to {printable(str(table.file))}", soft_wrap=True)
+            if table.copy.written:
+                out.print(f"Saved to {printable(str(table.copy.path))}", soft_wrap=True)
 
 
-def _new_table(
-    name: str | None,
-    agents: list[str],
-    players: int | None,
-    options: list[str] | None,
-    adviser: str | None,
-    seat: int,
-    seed: int | None,
-    save: Path | None,
-) -> "Table":
-    from paleogym.app.browser.table import Table
-
-    if name is None:
-        raise ValueError(f"name a game ({', '.join(games())}), or --resume a saved one")
+def _new_game(name: str, agents: list[str], players: int | None, options: list[str] | None) -> Game:
     if players is None and (len(agents) > 1 or len(agents) + 1 in rules_named(name).player_counts):
         players = len(agents) + 1
-    game = load_game(name, players, options)
-    adviser = _default_agent(game) if adviser is None else adviser
-    return Table(game, _opponents(game, agents or [_default_agent(game)]), adviser, seat, seed, _new_file(game, save))
+    return load_game(name, players, options)
 
 
-def _saved_table(
-    path: Path,
-    name: str | None,
-    agents: list[str],
-    adviser: str | None,
-    seat: int | None,
-    seed: int | None,
-    save: Path | None,
-) -> "Table":
-    from paleogym.app.browser.scene import persons_seat
-    from paleogym.app.browser.table import Table
+def _seats(game: Game, agents: Sequence[str], seat: int) -> list[Any]:
+    from paleogym.app.browser.seats import Person, default_agent
 
+    rivals, named = game.num_players - 1, list(agents or [default_agent(game)])
+    if len(named) not in (1, rivals):
+        raise ValueError(f"with {game.num_players} players, name one agent or {rivals}, not {len(named)}")
+    seats: list[Any] = named * (rivals // len(named))
+    seats.insert(game.internal.seat(seat), Person())
+    return seats
+
+
+def _saved_games(path: Path, name: str | None) -> tuple[list[Record], bool]:
+    """The games of a file, and whether that is all of it, so that saving over it would lose nothing."""
     rules = None if name is None else rules_named(name)  # first, since it may register the saved game
     with advising("give the file.py of your own before --resume"):
-        records, intact = _saved_games(path)
-    record = records[-1]
-    game = record.game
-    if rules is not None and rules.name != game.name:
-        raise ValueError(f"{path} holds a game of {game.name}, not of {name}")
-    end = record.final_state()
-    if end.terminated or end.truncated:
-        raise ValueError(f"the last game in {path} is over; paleogym replay shows it")
-    seat = persons_seat(record) or 0 if seat is None else game.internal.seat(seat)
-    opponents = _opponents(game, agents or _saved_opponents(record, seat))
-    adviser = _default_agent(game) if adviser is None else adviser
-    if save is not None and save.exists() and save.samefile(path) and intact:
-        save = None
-    if save is None and intact:
-        return Table(game, opponents, adviser, seat, seed, path, records)
-    return Table(game, opponents, adviser, seat, seed, _new_file(game, save), [record])
-
-
-def _saved_games(path: Path) -> tuple[list[Record], bool]:
-    """The games of a file, and whether that is all of it, so that saving over it would lose nothing."""
-    try:
-        records = read_records(path)
-    except RecordError as error:
-        if not error.records:
-            raise
-        err.print(f"Warning: {printable(str(error))}. Going on with the game before it.", soft_wrap=True)
-        return error.records, False
+        try:
+            records, intact = read_records(path), True
+        except RecordError as error:
+            if not error.records:
+                raise
+            err.print(f"Warning: {printable(str(error))}. Going on with the game before it.", soft_wrap=True)
+            records, intact = error.records, False
     if not records:
         raise ValueError(f"{path} holds no games")
-    return records, True
+    if rules is not None and rules.name != records[-1].game.name:
+        raise ValueError(f"{path} holds a game of {records[-1].game.name}, not of {name}")
+    if records[-1].final_state().internal.over:
+        raise ValueError(f"the last game in {path} is over; paleogym replay shows it")
+    return records, intact
 
 
-def _saved_opponents(record: Record, seat: int) -> list[str]:
-    """A file may come from anybody, so the agents that it names are loaded only if they are built in."""
-    from paleogym.app.browser.scene import PERSON
+def _saved_seats(record: Record, agents: list[str], seat: int | None) -> list[Any]:
+    """As in the record, unless the command line names a seat or opponents."""
+    from paleogym.app.browser.seats import default_agent, is_built_in, person_named, persons_seat
 
-    names = [name for other, name in enumerate(record.agents or ()) if other != seat]
-    for name in names:
-        if not re.fullmatch(r"\w+(:\w+)?", name) or os.path.lexists(name):
+    game, stored = record.game, record.agents or ()
+    own = persons_seat(record) if seat is None else game.internal.seat(seat)
+    if agents:
+        return _seats(game, agents, own)
+    rivals = [name for other, name in enumerate(stored) if other != own]
+    for name in rivals:
+        if not (person_named(name) or is_built_in(name)):
             raise ValueError(
                 f"the saved game was against {checks.show(name)}, which is not built in. To load it, name the "
-                f"opponents yourself: paleogym play {record.game.name} AGENT... --resume FILE"
+                f"opponents yourself: paleogym play {game.name} AGENT... --resume FILE"
             )
-    default = _default_agent(record.game)
-    return [default if name == PERSON else name for name in names] or [default]
+    if seat is None and any(map(person_named, stored)):
+        return [person_named(name) or name for name in stored]
+    return _seats(game, [default_agent(game) if person_named(name) else name for name in rivals], own)
 
 
-def _default_agent(game: Game) -> str:
-    from paleogym.agents.champions import weights_of
-
-    try:
-        weights_of(game)
-    except ValueError:  # none ships
-        return "random" if game.internal.rules.why_no_search else "mcts"
-    return DEFAULT_AGENT
-
-
-def _opponents(game: Game, agents: Sequence[str]) -> list[str]:
-    rivals = game.num_players - 1
-    if len(agents) not in (1, rivals):
-        raise ValueError(f"with {game.num_players} players, name one agent or {rivals}, not {len(agents)}")
-    return list(agents) * (rivals // len(agents))
-
-
-def _new_file(game: Game, path: Path | None) -> Path:
+def _new_file(path: Path | None) -> Path | None:
     """Checked now, so that a game is not played only to find that it cannot be saved."""
-    if path is None:
-        return Path(f"{game.name}-{datetime.now():%Y%m%d-%H%M%S}.jsonl")
-    if path.exists():
+    if path is not None and path.exists():
         raise ValueError(f"{path} already exists: --resume it, or --save to another file")
-    if not path.parent.is_dir():
+    if path is not None and not path.parent.is_dir():
         raise ValueError(f"cannot save to {path}: there is no folder {path.parent}")
     return path

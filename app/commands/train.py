@@ -1,13 +1,13 @@
 """`paleogym train`."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich import progress as bars
 
+from paleogym.agents.networks.checkpoints import FILE_NAME, read_checkpoint
 from paleogym.app.commands.common import (
     GameName,
     GameOptions,
@@ -20,6 +20,8 @@ from paleogym.app.commands.common import (
     printable,
 )
 from paleogym.app.commands.game_files import rules_named
+from paleogym.core.game import Game
+from paleogym.core.internal.game import stored_options
 from paleogym.training.runs.plans import Plan, read_plan
 from paleogym.util.extras import require
 
@@ -33,11 +35,20 @@ def train(
     players: Players = None,
     option: GameOptions = None,
     minutes: Annotated[float | None, typer.Option(help="Time to train for.", show_default="5")] = None,
+    steps: Annotated[
+        float | None, typer.Option(metavar="N", help="Decisions to train on, in place of --minutes; repeats exactly.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="Seeds the weights and the games.", show_default="0")] = None,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Continue the run: for --minutes more, or to the end of its time.")
+        bool, typer.Option("--resume", help="Continue the run: to the end of its budget, or for a further one.")
     ] = False,
-    method: Annotated[str | None, typer.Option(help="td, ppo or talk.", show_default="the game's best")] = None,
+    method: Annotated[
+        str | None, typer.Option(help="qlambda, td, ppo or talk.", show_default="the game's best")
+    ] = None,
+    network: Annotated[
+        str | None,
+        typer.Option(help="Your file.py:Class; or for ppo, entity or mlp.", show_default="built in"),
+    ] = None,
     setting: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the method; repeatable.")
     ] = None,
@@ -46,14 +57,16 @@ def train(
     threads: Annotated[
         int | None, typer.Option(help="Threads, or Ray's workers.", show_default="the cores, up to 8")
     ] = None,
-    device: Annotated[str | None, typer.Option(help="PPO's torch device.", show_default="a GPU if any")] = None,
+    device: Annotated[
+        str | None, typer.Option(help="The torch device, for a method that can use one.", show_default="a GPU if any")
+    ] = None,
     ray: RayAddress = None,
 ) -> None:
     """Train an agent by self-play."""
-    settings = {key: _number_or_same(value) for key, value in parse_options(setting, "--set").items()}
-    flags = Plan(method, players, minutes, seed, start, threads, device, parse_options(option), settings, ray)
+    options, settings = parse_options(option), parse_options(setting, "--set")
+    flags = Plan(method, players, minutes, seed, start, threads, device, options, settings, ray, steps, network)
     plan = flags if file is None else read_plan(file).overridden_by(flags)
-    game = game_with(name, plan.players, {**rules_named(name).training_options, **plan.options})
+    game = _resumed_game(name, plan, folder) if resume else _new_game(name, plan)
     require("train", "torch")
     from paleogym.training.runs import run
 
@@ -65,10 +78,11 @@ def train(
         def report(progress: "Progress") -> None:
             nonlocal logged
             stage, figures = "Imitating" if progress.imitating else "Self-play", _figures(progress)
-            bar.update(task, description=stage, completed=progress.elapsed, total=progress.budget, figures=figures)
+            bar.update(task, description=stage, completed=progress.spent, total=progress.budget, figures=figures)
             if not err.is_terminal and progress.win_rate != logged:  # a log file shows no bar until the end
                 logged = progress.win_rate
-                err.print(f"{stage} at {progress.elapsed:.0f} of {progress.budget:.0f} s: {figures}", soft_wrap=True)
+                done = f"{progress.spent:,.0f} of {progress.budget:,.0f} {progress.unit}"
+                err.print(f"{stage} at {done}: {figures}", soft_wrap=True)
 
         done = run.follow(plan, game, folder, resume, report)
     # A bare name could be that of a built-in agent.
@@ -76,10 +90,18 @@ def train(
     out.print(f"Trained on {done.samples:,} decisions. The agent's name is {printable(agent)}", soft_wrap=True)
 
 
-def _number_or_same(value: Any) -> Any:
-    with suppress(ValueError):
-        return float(value) if isinstance(value, str) else value
-    return value
+def _new_game(name: str, plan: Plan) -> Game:
+    defaults = rules_named(name, plan.options.get("version")).training_options
+    return game_with(name, plan.players, {**defaults, **plan.options})
+
+
+def _resumed_game(name: str, plan: Plan, folder: Path) -> Game:
+    """The run's own table. The run refuses it if the plan has changed anything."""
+    header, rules = read_checkpoint(folder / FILE_NAME, None).header, rules_named(name)
+    if header["game"] != rules.name:
+        raise ValueError(f"the run in {folder} is of {header['game']}, not {rules.name}")
+    options = {"version": header["version"], **stored_options(rules, header["options"]), **plan.options}
+    return game_with(name, header["num_players"] if plan.players is None else plan.players, options)
 
 
 def _figures(progress: "Progress") -> str:

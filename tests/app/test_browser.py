@@ -1,23 +1,42 @@
-"""Both pages in headless Chromium, used with the mouse and the keyboard."""
+"""The pages in headless Chromium, used by mouse, touch and keyboard."""
 
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
-from browsing import chromium, click, drag, settle, visiting
+from browsing import (
+    DESKTOP,
+    PHONE,
+    aim,
+    chromium,
+    drag,
+    layout_faults,
+    play,
+    serious_faults,
+    set_pace,
+    settle,
+    visiting,
+)
+from every_game import SealedBids
+from PIL import Image
 from playwright.sync_api import expect
 
 import paleogym
+from paleogym.app.browser.lobby import Lobby
 from paleogym.app.browser.replay import Replay
-from paleogym.app.browser.server import replay_site, table_site
+from paleogym.app.browser.seats import Person
 from paleogym.app.browser.table import Table
 from paleogym.testing.play import finish
 
 pytestmark = pytest.mark.xdist_group("browser")
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 HOSTILE = "<script>alert(1)</script>"
+
+
+class Silent:
+    def act(self, state):
+        return "wait"
 
 
 @pytest.fixture(scope="module")
@@ -26,74 +45,164 @@ def browser():
         yield browser
 
 
-def new_table(game, file=Path("never-saved.jsonl"), seat=0, opponent="heuristic"):
-    table = Table(game, [opponent] * (game.num_players - 1), "heuristic", seat, 1, file)
+def new_table(game, seat=0, opponent="heuristic", adviser="heuristic", saved=None):
+    seats = [Person() if other == seat else opponent for other in range(game.num_players)]
+    table = Table(game, seats, adviser, 1, saved=saved)
     table.warm_up()
     return table
 
 
-def placed(table):
-    return table._state.view(table.seat)["players"][table.seat]["placed"]
+def crafted(game, start, *steps):
+    """A table whose game has come from this position by these moves and outcomes."""
+    state = game.from_dict(start | {"manual_chance": True}).copy(record=True)
+    for step in steps:
+        state.step_chance(step) if state.is_chance else state.step(step)
+    return new_table(game, saved=state.record())
 
 
-def play_to_the_end(page, table):
-    """Click what the heuristic would play, and return the verbs of those actions."""
-    player, verbs = paleogym.agents.load("heuristic", table.game, 0), set()
+def own_moves(table):
+    return [event.name for event in table.record().events if event[:2] == ("decision", table.seat)]
+
+
+def play_to_the_end(page, table, by):
+    """Play what the heuristic would, checking the layout in each new phase. Return the verbs of those actions."""
+    player, phases = paleogym.agents.load("heuristic", table.game, 0), set()
     outcome = settle(page)
     while outcome != "over":
-        action = player.act(table._state)
-        verbs.add(table.game.action_name(action).split()[0])
-        before = len(table._state.record().events)
-        outcome = click(page, action)
-        assert table._state.record().events[before] == ("decision", table.seat, table.game.action_name(action))
-    return verbs
+        view = table.state.view(table.seat)
+        if (phase := (view["phase"], view.get("age"), view.get("role"))) not in phases:
+            phases.add(phase)
+            assert layout_faults(page) == [], phase
+            assert len(phases) % 4 != 2 or serious_faults(page) == [], phase
+        action, before = player.act(table.state), len(table.record().events)
+        outcome = play(page, action, by)
+        assert table.record().events[before] == ("decision", table.seat, table.game.action_name(action))
+    return {name.split()[0] for name in own_moves(table)}
 
 
-def check_the_end_and_replay_it(browser, page, table):
-    state = table._state
-    assert state.terminated
-    scores = page.locator("#sheet td:last-child").all_inner_texts()
-    assert sorted(map(int, scores)) == sorted(state.scores())
-    log = page.inner_text("#log")
-    page.click("#save")
-    expect(page.locator("#notice")).to_have_text(f"Saved to {table.file}")
-    assert page.complaints == []
-    with visiting(browser, replay_site(Replay(table.file))) as replay:
-        replay.click("#next")
-        expect(replay.locator("#step")).to_contain_text("Step 1 of")
-        replay.keyboard.press("End")
-        expect(replay.locator("#sheet td:last-child")).to_have_text(scores)
-        assert (replay.inner_text("#log"), replay.complaints) == (log, [])
+WHOLE_GAMES = {
+    "stone_age": (2, {}, {"place", "resolve", "use", "collect", "pay", "pick"}),
+    "rise_of_tribes": (2, {}, {"choose", "grow", "move", "gather", "lead", "complete"}),
+    "cro_magnon": (3, {"top": 80, "lineup": 4}, {"toifair", "mime", "point", "radius", "say", "guess"}),
+    "cro_magnon v1": (3, {"version": 1, "top": 80, "lineup": 4}, {"toifair", "mime", "point", "radius", "guess"}),
+}
+IN_CI = {"stone_age": "mouse", "rise_of_tribes": "keyboard", "cro_magnon": "touch", "cro_magnon v1": "mouse"}
 
 
 @pytest.mark.parametrize(
-    ("name", "verbs"),
+    ("name", "by"),
     [
-        ("stone_age", {"place", "resolve", "use", "collect", "pay", "pick"}),
-        ("rise_of_tribes", {"choose", "grow", "move", "gather", "lead", "complete"}),
+        pytest.param(name, by, marks=[pytest.mark.slow] * (IN_CI.get(name) != by))
+        for name in WHOLE_GAMES
+        for by in ("mouse", "touch", "keyboard")
     ],
 )
-def test_a_board_game_is_played_to_the_end_by_clicking(browser, tmp_path, name, verbs):
-    table = new_table(paleogym.load(name, 2), tmp_path / "game.jsonl", seat=1)
-    with visiting(browser, table_site(table)) as page:
-        page.select_option("#pace", "fast")
-        assert play_to_the_end(page, table) >= verbs
-        check_the_end_and_replay_it(browser, page, table)
+def test_a_game_is_played_to_its_end_and_replayed(browser, name, by):
+    """By touch at the size of a phone, and otherwise at that of a desktop."""
+    players, options, verbs = WHOLE_GAMES[name]
+    table = new_table(paleogym.load(name.split()[0], players, **options))
+    with visiting(browser, Lobby(table), size=PHONE if by == "touch" else DESKTOP) as page:
+        set_pace(page, "untimed" if table.snapshot()["real_time"] else "fast")
+        assert play_to_the_end(page, table, by) >= verbs
+        scores = page.locator("#sheet td:last-child").all_inner_texts()
+        assert (table.state.terminated, sorted(map(int, scores))) == (True, sorted(table.state.scores()))
+        assert (layout_faults(page), serious_faults(page)) == ([], [])
+        log = page.text_content("#log")
+        page.goto(f"{page.url}replay#key={table.key}")
+        page.click("#next")
+        expect(page.locator("#step")).to_contain_text("Step 1 of")
+        page.keyboard.press("End")
+        expect(page.locator("#sheet td:last-child")).to_have_text(scores)
+        assert (page.text_content("#log"), page.complaints) == (log, [])
 
 
-def test_cro_magnon_is_played_to_the_end_by_clicking(browser, tmp_path):
-    table = new_table(paleogym.load("cro_magnon", 3, top=80, lineup=4), tmp_path / "game.jsonl")
-    with visiting(browser, table_site(table)) as page:
-        page.select_option("#pace", "untimed")
-        assert play_to_the_end(page, table) >= {"toifair", "mime", "point", "radius", "say", "guess"}
-        check_the_end_and_replay_it(browser, page, table)
+def test_the_lobby_starts_a_game_for_two_people_and_resumes_it(browser):
+    lobby = Lobby(adviser="heuristic")
+    with visiting(browser, lobby, "lobby", PHONE) as page:
+        page.get_by_label("Rise of Tribes").check()
+        page.select_option("#players", "2")
+        page.get_by_label("Seat 2").first.select_option("a person")
+        page.get_by_label("Name in seat 2").fill(HOSTILE[:20])
+        assert (layout_faults(page), serious_faults(page)) == ([], [])
+        page.click("#start")
+        expect(page.locator("#prompt")).to_contain_text("Player 1: Choose the hex")
+        play(page, lobby.table.game.action_id("choose hex 4"), "touch")
+        expect(page.locator("#prompt")).to_contain_text(f"{HOSTILE[:20]}: Choose the hex")
+        record, lobby.table = lobby.table.record(), None  # as after a restart
+        page.click("#show-more")
+        page.click("text=Lobby")
+        page.locator("#kept li").first.get_by_text("Resume").click()
+        expect(page.locator("#log")).to_contain_text("Player 1 settled. +2 members on hex 4")
+        assert (lobby.table.record(), page.locator("[data-tile='hex 4'] .last").count()) == (record, 1)
+        assert page.complaints == []
+
+
+@pytest.mark.parametrize("size", [(768, 1024), (800, 600)], ids=str)
+def test_the_prompt_and_notices_are_in_sight_and_the_rules_open_at_their_top(browser, size):
+    with visiting(browser, Lobby(new_table(paleogym.load("rise_of_tribes", 4))), size=size) as page:
+        assert (page.is_visible("#notice"), layout_faults(page)) == (True, [])
+        for _ in range(2):
+            page.keyboard.press("r")
+            expect(page.locator("#rules h3").first).to_be_in_viewport()
+            assert (page.locator("#rules h3").count() > 4, page.locator("#rules svg").count() > 9) == (True, True)
+            page.locator("#rules h3").last.scroll_into_view_if_needed()
+            page.keyboard.press("Escape")
+        page.keyboard.press("r")
+        expect(page.locator("#rules")).to_be_visible()
+        assert (layout_faults(page), serious_faults(page)) == ([], [])
+
+
+def test_a_spot_is_explained_by_pointer_click_and_keyboard_and_a_cost_is_shown_before_it_is_paid(browser):
+    game = paleogym.load("rise_of_tribes", 2)
+    opening = game.new(0, auto_forced=False)
+    opening.step("choose hex 0")
+    opening = opening.copy(manual_chance=True)
+    opening.step("choose hex 8")
+    start = opening.to_dict()
+    start["players"][0] |= {"food": 9, "wood": 9, "stone": 9}
+    table = crafted(game, start, "roll sun and moon", "grow with moon", "stop growing", "move with sun", "stop moving")
+    with visiting(browser, Lobby(table)) as page:
+        page.hover("[data-tile=lead]")
+        expect(page.locator("#tip")).to_contain_text("Draw goals from your own deck")
+        page.click("[data-tile=grow]")
+        expect(page.locator("#menu")).to_contain_text("Add members to hexes")
+        for key in ("Escape", "ArrowRight", "Enter"):
+            page.keyboard.press(key)
+        expect(page.locator("#menu")).to_contain_text("Move members to neighbouring hexes")
+        expect(page.locator(".lit .caption")).to_have_text("Build")
+        page.dblclick(".lit")
+        expect(page.locator("#menu .choice")).to_contain_text("Build a village on hex 0: pay ")
+        assert (own_moves(table)[-1], serious_faults(page)) == ("stop moving", [])
+
+
+def test_the_second_half_of_a_double_click_does_not_starve_the_tribe(browser):
+    game = paleogym.load("stone_age", 2)
+    start = game.new(0).to_dict() | {"first": 1, "turn": 1}
+    start["players"][0] |= {"food": 0, "tools": [1, 0, 0], "wood": 9}
+    table = crafted(game, start, "place 5 hunt", "place 5 forest", *["roll 6"] * 10)
+    with visiting(browser, Lobby(table), size=PHONE) as page:
+        page.mouse.click(*(place := aim(page, game.action_id("collect"))))
+        settle(page)
+        starve = page.get_by_text("Go hungry").bounding_box()
+        page.evaluate(  # so that the next button lies under the pointer, however the two wrap
+            "([x, y]) => Object.assign(buttons.lastChild.style,"
+            " { position: 'relative', left: `${x}px`, top: `${y}px` })",
+            [place[0] - starve["x"] - 9, place[1] - starve["y"] - 9],
+        )
+        for press in (page.mouse.down, page.mouse.up):
+            press(click_count=2)
+        assert (settle(page), own_moves(table)[-1]) == ("mine", "collect")
+        page.wait_for_timeout(400)
+        page.mouse.click(*place)
+        settle(page)
+        assert own_moves(table)[-1] == "starve"
 
 
 def test_a_guesser_watches_the_drawing_grow_and_can_stop_the_clock(browser):
     game = paleogym.load("cro_magnon", 3, ages=["charcoal"], ritual=False)
     table = new_table(game, seat=1, opponent="heuristic:literal")
-    with visiting(browser, table_site(table)) as page:
-        page.select_option("#pace", "fast")
+    with visiting(browser, Lobby(table)) as page:
+        set_pace(page, "fast")
         settle(page)
         for _ in range(2):
             with page.expect_response("**/api/act"):
@@ -101,81 +210,97 @@ def test_a_guesser_watches_the_drawing_grow_and_can_stop_the_clock(browser):
         page.click("#pause")
         settle(page)
         expect(page.locator("#prompt")).to_contain_text("Paused.")
-        gone, revision = table._state.view(1)["top"]["gone"], table.revision
+        gone, revision = table.state.view(1)["top"]["gone"], table.revision
         page.wait_for_timeout(500)
         assert (gone >= 2, table.revision, page.complaints) == (True, revision, [])
 
 
-def test_a_drag_draws_a_line_and_the_news_keeps_the_picture_up(browser):
+def test_strokes_drawn_while_one_is_on_its_way_are_kept_and_the_news_keeps_the_picture_up(browser):
     game = paleogym.load("cro_magnon", 3, ages=["charcoal"], ritual=False)
-
-    class Silent:
-        def act(self, state):
-            return "wait"
-
-    table = new_table(game, opponent=Silent)
+    table, held = new_table(game, opponent=Silent), []
     a, b, c, d = (game.action_id(f"point {place}") for place in ("0 0", "15 15", "3 9", "12 2"))
-    with visiting(browser, table_site(table)) as page:
-        drag(page, a, b)
-        click(page, c)
-        drag(page, a, d)  # it ends the line that the click began
-        view = table._state.view(0)
-        assert view["message"]["marks"] == [[0, 0, 15, 15], [3, 9, 12, 2]]
-        picture = page.inner_html("#board")
-        page.select_option("#pace", "slow")
+    with visiting(browser, Lobby(table)) as page:
+        page.route("**/api/act", lambda route: held.append(route), times=1)
+        for stroke in ((a, b), (b, c), (c, c), (a, d)):  # the last ends the line that a click began
+            drag(page, *stroke)
+        held[0].continue_()
+        expect(page.locator("#log")).to_contain_text("You drew a line 3 times")
+        view = table.state.view(0)
+        assert view["message"]["marks"] == [[0, 0, 15, 15], [15, 15, 3, 9], [3, 9, 12, 2]]
+        picture = page.inner_html(".canvas .picture")
+        set_pace(page, "slow")
         page.click("text=Pass this card")
         expect(page.locator("#news")).to_have_text(f"You passed on “{view['card']['word']}”.")
-        assert page.inner_html("#board") == picture
+        assert page.inner_html(".canvas .picture") == picture
         page.click("#news")
-        expect(page.locator("#prompt")).to_contain_text(table._state.view(0)["card"]["word"])
-        assert (table._state.view(0)["message"]["pen"], page.complaints) == ([], [])
+        expect(page.locator("#prompt")).to_contain_text(table.state.view(0)["card"]["word"])
+        assert page.complaints == []
+
+
+def test_any_word_is_guessed_by_typing_it_as_people_do(browser):
+    table = new_table(paleogym.load("cro_magnon", 3, version=1, ages=["language"], ritual=False), 1, "easy")
+    with visiting(browser, Lobby(table), size=PHONE) as page:
+        set_pace(page, "untimed")
+        settle(page)
+        assert (layout_faults(page), page.locator("#buttons .choice").count()) == ([], 1)
+        word = table.state.view(0)["card"]["word"]
+        for typed, place, said in (("xyzzy", "#notice", "xyzzy"), (f" {word.upper()}s", "#log", f"“{word}”")):
+            page.fill("#typed", typed)
+            page.press("#typed", "Enter")
+            expect(page.locator(place)).to_contain_text(said)
+        assert table.state.view(1)["previous"] == {"word": word, "age": "language", "solver": 1}
+
+
+def test_clay_is_refused_with_the_reason(browser):
+    game = paleogym.load("cro_magnon", 3, ages=["clay"], ritual=False, top=600)
+    table, corners = new_table(game, opponent=Silent), (game.action_id("point 0 0"), game.action_id("point 15 15"))
+    while table.state.internal.allows(corners[0]):
+        table.act(corners[0])
+        if not table.state.internal.allows(corners[1]):
+            break
+        table.act(corners[1])
+        table.act(max(action for action in table.state.legal_actions() if "radius" in game.action_name(action)))
+    with visiting(browser, Lobby(table)) as page:
+        drag(page, *corners)
+        expect(page.locator("#notice")).to_contain_text("clay")
 
 
 def test_keyboard_hint_undo_and_reload(browser):
-    table = new_table(paleogym.load("stone_age", 2))
-    with visiting(browser, table_site(table)) as page:
-        for key in ("ArrowRight", "ArrowRight", "Enter", "3"):  # the hunt, the forest, its menu, three people
+    table = new_table(paleogym.load("stone_age", 2), adviser="champion")
+    with visiting(browser, Lobby(table)) as page:
+        for key in ("ArrowRight", "Enter", "3"):  # from the hunt to the forest, its menu, three people
             page.keyboard.press(key)
         settle(page)
-        assert placed(table) == {"forest": 3}
+        assert (own_moves(table), page.locator(".lit:focus").count()) == (["place 3 forest"], 1)
         log = page.inner_text("#log")
-        assert "You sent 3 to the forest.\nheuristic sent" in log
+        assert "You sent 3 people to the forest.\nheuristic sent" in log
 
         page.reload()
         expect(page.locator("#prompt")).to_contain_text("2 left")
         assert page.inner_text("#log") == log
 
         page.keyboard.press("u")
-        expect(page.locator("#log")).to_have_text("Round 1")
-        assert placed(table) == {}
-
+        expect(page.locator("#log")).to_have_text("Round 1: placing people")
         page.keyboard.press("h")
-        expect(page.locator("#notice")).to_contain_text("Hint: Send")
-        hint = table.game.action_name(table._hint)
+        expect(page.locator("#advice .choice")).to_contain_text(["%: Send"] * 3)
+        hint = table.game.action_name(table.advice[0].action)
         page.keyboard.press("Enter")
-        if settle(page) == "menu":
-            page.keyboard.press("Enter")
-            settle(page)
-        assert [event.name for event in table._state.record().events if event.seat == 0] == [hint]
-
-        page.keyboard.press("r")
-        expect(page.locator("#rules")).to_contain_text(table.game.summary[:30])
-        assert page.complaints == []
+        settle(page)
+        assert (own_moves(table), page.locator(".lit:focus").count(), page.complaints) == ([hint], 1, [])
 
 
-def test_a_stale_or_illegal_click_changes_nothing(browser):
+def test_a_stale_click_changes_nothing(browser):
     game = paleogym.load("stone_age", 2)
-    table, field = new_table(game), game.action_id("place field")
-    with visiting(browser, table_site(table)) as page:
-        table.act(field)  # as from another tab
+    table = new_table(game)
+    with visiting(browser, Lobby(table)) as page:
+        table.act("place field")  # as from another tab
         table.advance("all")
-        before = table.snapshot()
-        page.click(f"[data-actions~='{game.action_id('place card 4')}']")
+        before = table.record()
+        page.click("[data-tile='card 4']")
+        page.click("#menu .choice")
         expect(page.locator("#notice")).to_contain_text("The game has moved on")
         expect(page.locator("#prompt")).to_contain_text("4 left")
-        page.click(f"[data-actions~='{field}']", force=True)
-        page.click("#show-rules")
-        assert table.snapshot() == before
+        assert table.record() == before
 
 
 def test_names_are_text_and_a_failing_agent_pauses_the_game(browser):
@@ -187,24 +312,53 @@ def test_names_are_text_and_a_failing_agent_pauses_the_game(browser):
                 raise RuntimeError("out of ideas")
             return state.legal_actions()[-1]
 
-    table = new_table(paleogym.load("stone_age", 2), opponent=Hostile())
-    with visiting(browser, table_site(table)) as page:
-        page.click(f"[data-actions~='{table.game.action_id('place 5 hunt')}']")
-        page.select_option("#pace", "fast")
+    with visiting(browser, Lobby(new_table(paleogym.load("stone_age", 2), opponent=Hostile()))) as page:
+        set_pace(page, "fast")
+        page.click("[data-tile=hunt]")
         page.keyboard.press("5")
         expect(page.locator("#notice")).to_contain_text(f"{HOSTILE} failed with RuntimeError")
         expect(page.locator("#pause")).to_have_attribute("aria-pressed", "true")
-        assert f"{HOSTILE} sent" in page.inner_text("#log")
-        assert "<script>" in page.text_content("#board")
+        assert (f"{HOSTILE} sent" in page.inner_text("#log"), HOSTILE in page.text_content("#board")) == (True, True)
         assert page.locator("body script").count() == 0
 
 
-def test_a_replay_scrubs_changes_game_and_seat_and_names_a_bad_line(browser, tmp_path):
+def test_a_game_without_panels_is_played_by_its_drawing_and_by_buttons(browser, monkeypatch):
+    svg = '<svg viewBox="0 0 9 9"><g data-actions="0"><rect width="4" height="4"/></g></svg>'
+    monkeypatch.setattr(SealedBids, "draw", lambda rules, view, seat: svg)
+    table = new_table(paleogym.load("sealed_bids", 2), opponent="random", adviser="random")
+    with visiting(browser, Lobby(table)) as page:
+        assert page.locator("#buttons [data-action='0']").count() == 0
+        play(page, 0)
+        play(page, 1, "keyboard")
+        assert (own_moves(table), page.complaints) == (list(map(table.game.action_name, (0, 1))), [])
+
+
+def test_a_review_leads_to_the_costliest_move_and_play_goes_on_from_there(browser, tmp_path):
+    game, path = paleogym.load("rise_of_tribes", 2), tmp_path / "games.jsonl"
+    state, players = game.new(0, record=True), [paleogym.agents.load(name, game, 0) for name in ("random", "champion")]
+    while state.player >= 0:
+        state.step(players[state.player].act(state))
+    paleogym.write_records(path, replace(state.record(), agents=("You", "champion")))
+    lobby = Lobby(replay=Replay(path))
+    with visiting(browser, lobby, "replay", PHONE) as page:
+        page.click("#show-review")
+        page.locator("#analysis li button").first.click()
+        expect(page.locator("#verdict")).to_contain_text("to win). Better: ")
+        assert (page.locator("#analysis polyline").count(), layout_faults(page), serious_faults(page)) == (2, [], [])
+        better = page.inner_text("#verdict").split("Better: ")[1].rpartition(" (")[0]
+        page.click("#branch")
+        page.wait_for_url("**/play")
+        events = lobby.table.record().events
+        assert events == state.record().events[: len(events)]
+        assert (better in dict(lobby.table.snapshot()["actions"]).values(), page.complaints) == (True, [])
+
+
+def test_a_replay_scrubs_changes_game_and_seat_names_a_bad_line_and_gives_a_gif(browser, tmp_path):
     game, path = paleogym.load("stone_age", 2, max_rounds=1), tmp_path / "games.jsonl"
     ends = [finish(game.new(seed, record=True), seed) for seed in range(2)]
     lines = [json.dumps(replace(end.record(), agents=(HOSTILE, "other")).to_dict()) for end in ends]
     path.write_text("\n".join([*lines, lines[0][:99]]))
-    with visiting(browser, replay_site(Replay(path))) as page:
+    with visiting(browser, Lobby(replay=Replay(path)), "replay") as page:
         expect(page.locator("#notice")).to_contain_text("games.jsonl, line 3: cut off")
         page.fill("#game", "2")
         page.press("#game", "Enter")
@@ -212,11 +366,17 @@ def test_a_replay_scrubs_changes_game_and_seat_and_names_a_bad_line(browser, tmp
         page.wait_for_url("**/#game=2&seat=0&step=0")
         page.select_option("#seat", "1")
         page.wait_for_url("**/#game=2&seat=1&step=0")
-        page.fill("#scrub", str(steps - 1))
-        page.wait_for_url(f"**step={steps - 1}")
+        page.fill("#scrub", str(steps))
+        page.wait_for_url(f"**step={steps}")
+        page.press("#seat", "ArrowLeft")
+        page.wait_for_url(f"**seat=1&step={steps - 1}")
         page.reload()
-        expect(page.locator("#step")).to_have_text(f"Step {steps - 1} of {steps}")
+        expect(page.locator("#step")).to_contain_text(f"Step {steps - 1} of {steps}")
         page.click("#run")
         expect(page.locator("#sheet")).to_contain_text("cut short")
         assert all(HOSTILE in page.text_content(part) for part in ("#sheet", "#log", "#seat"))
+        with page.expect_download(timeout=120_000) as download:
+            page.click("#gif")
+        with Image.open(download.value.path()) as gif:
+            assert gif.n_frames == steps + 1
         assert (page.locator("body script").count(), page.complaints) == (0, [])

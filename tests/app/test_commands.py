@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import paleogym
 from paleogym.app.cli import main
 from paleogym.app.commands.common import parse_options
 
@@ -38,7 +39,15 @@ def test_options_are_read_as_people_type_them():
         ("train stone_age --method talk --out run", "talk cannot learn stone_age"),
         ("train stone_age --settings none.toml --out run", "none.toml: there is no such file"),
         ("train stone_age --device abacus --out run", "the device 'abacus' cannot be used"),
-        ("evaluate stone_age", "no game of communication"),
+        ("train stone_age --device cuda --out run", "td trains on the CPU alone, not on 'cuda'"),
+        ("train cro_magnon --device cuda --out run", "talk trains on the CPU alone, not on 'cuda'"),
+        ("train stone_age --method td --network mlp --out run", "td cannot train the network mlp"),
+        ("train stone_age --steps 0.5 --out run", "steps must be a whole number from 1"),
+        ("train stone_age --steps 1e6 --minutes 1 --out run", "steps or of minutes, not both"),
+        ("evaluate stone_age --picture x.svg", "no game of communication"),
+        ("evaluate stone_age --trials 5", "does not take trials"),
+        ("evaluate stone_age --exploit 0", "steps must be"),
+        ("evaluate cro_magnon --games 9", "does not take games"),
         ("evaluate cro_magnon --picture none/x.svg", "--picture must be"),
         ("evaluate cro_magnon --trials 0", "trials must be"),
         ("train stone_age --resume --out run", "there is no checkpoint at run"),
@@ -80,6 +89,15 @@ def test_train_takes_a_file_and_flags_and_a_resumed_run_keeps_them(command, tmp_
     assert [command(f"{line} --set clip=1e-1 {more}")[0] for more in ("", "--resume")] == [0, 0]
     code, _, err = command(f"{line} --set clip=0.3 --resume")
     assert (code, "has clip=0.1, not clip=0.3" in err) == (2, True)
+
+
+@pytest.mark.xdist_group("talk")
+def test_a_run_begun_from_python_resumes_with_its_own_table(command, tmp_path):
+    paleogym.training.train(paleogym.load("cro_magnon", 3, ages="mime", max_turns=1), tmp_path, steps=32)
+    code, out, _ = command("train cro_magnon --resume --steps 32 --out", tmp_path)
+    assert (code, out.startswith("Trained on 64 decisions")) == (0, True)
+    code, _, err = command("train cro_magnon --resume --steps 32 --players 4 --out", tmp_path)
+    assert (code, "has num_players=3, but" in err) == (2, True)
 
 
 @pytest.mark.xdist_group("talk")

@@ -1,6 +1,7 @@
 """The two commands, up to the point where they would serve."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -12,7 +13,8 @@ from every_game import BUILT_IN, SealedBids
 from PIL import Image
 
 import paleogym
-from paleogym.app.browser import server
+from paleogym.app.browser import library, server
+from paleogym.app.browser.lobby import Lobby
 from paleogym.app.browser.replay import Replay
 from paleogym.app.browser.table import Table
 from paleogym.app.cli import main
@@ -34,7 +36,7 @@ def command(capsys, tmp_path, monkeypatch):
 
     run.tables = []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(server, "table_site", run.tables.append)
+    monkeypatch.setattr(server, "site", lambda lobby, home: run.tables.append(lobby.table))
     monkeypatch.setattr(serving, "serve", lambda site, listener, browser: None)
     return run
 
@@ -65,13 +67,13 @@ def begun(*agents):
 )
 def test_seating(command, line, seated, tmp_path):
     assert command(f"{line} --hint random")[0] == 0
-    assert (list(command.tables[0]._seated), list(tmp_path.iterdir())) == (seated, [])
+    assert (list(command.tables[0].seated), list(tmp_path.iterdir())) == (seated, [])
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_the_champions_are_the_default_opponents(command, name):
     assert command(f"play {name}")[0] == 0
-    assert command.tables[0]._seated == ("You", "champion", "champion", "champion")
+    assert command.tables[0].seated == ("You", "champion", "champion", "champion")
 
 
 @pytest.mark.parametrize(("refusal", "agent"), [("", "mcts"), ("it would cheat", "random")])
@@ -80,7 +82,7 @@ def test_a_game_without_a_champion_has_other_opponents_and_hints(command, refusa
     monkeypatch.setattr(Table, "warm_up", lambda table: None)  # which would compile the search
     (tmp_path / "saved.jsonl").write_text(line_of(paleogym.load("sealed_bids").new(0, record=True)))
     assert command("play sealed_bids")[0] == command("play --resume saved.jsonl")[0] == 0
-    assert [(table._seated, table._adviser.name) for table in command.tables] == [(("You", agent), agent)] * 2
+    assert [(table.seated, table._adviser.name) for table in command.tables] == [(("You", agent), agent)] * 2
 
 
 @pytest.mark.parametrize(
@@ -96,7 +98,7 @@ def test_an_unknown_game_says_how_to_give_its_file(command, line, advice, whole,
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("play", "name a game (stone_age, "),
+        ("play --players 3", "name a game (stone_age, "),
         ("play chess", "unknown game 'chess'"),
         ("play stone_age heuristc", "did you mean 'heuristic'"),
         ("play stone_age random random --players 4", "name one agent or 3, not 2"),
@@ -148,7 +150,7 @@ def test_resuming_seats_everyone_as_before_and_keeps_the_earlier_games(command, 
 def test_a_damaged_file_is_resumed_but_not_saved_over(command, whole, tmp_path):
     (tmp_path / "game.jsonl").write_text(begun("random", "You") + whole[:50])
     code, _, err = command("play --resume game.jsonl --hint random")
-    assert (code, "line 2: cut off" in err, command.tables[0].file.exists()) == (0, True, False)
+    assert (code, "line 2: cut off" in err, command.tables[0].copy.path.exists()) == (0, True, False)
 
 
 def test_a_saved_game_cannot_make_us_run_a_file(command, tmp_path):
@@ -194,20 +196,63 @@ def test_a_gif_has_the_chosen_steps(command, whole, tmp_path):
         assert (gif.size, gif.n_frames, gif.info["duration"]) == ((240, 180), 4, 250)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=lambda stop: stop.name)
-def test_the_command_serves_until_interrupted_and_then_saves(tmp_path, stop):
-    line = "play stone_age random --hint random --port 0 --no-browser --save game.jsonl"
+def test_without_a_game_the_lobby_opens(command):
+    assert (command("play")[0], command.tables) == (0, [None])
+
+
+def test_a_replay_calls_only_its_viewer_you(tmp_path):
+    (tmp_path / "game.jsonl").write_text(begun("You", "easy"))
+    own, rivals = (Replay(tmp_path / "game.jsonl").frame(1, seat, 1, 0, in_parts=True) for seat in (0, 1))
+    assert (own["names"], rivals["names"]) == (["You", "easy"], ["Person", "easy"])
+    assert "(you)" not in json.dumps(rivals)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=lambda stop: stop.name)
+def test_however_the_server_stops_it_has_kept_every_answered_click(tmp_path, stop, monkeypatch):
+    monkeypatch.setenv("PALEOGYM_DATA_DIR", str(tmp_path / "data"))
+    line = "play stone_age random --hint random --option max_rounds=1 --port 0 --no-browser --save game.jsonl"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-m", "paleogym.app", *line.split()], cwd=tmp_path, **pipes) as process:
         try:
             address = process.stdout.readline().split()[1]
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            revision = json.load(direct.open(f"{address}api/table"))["table"]["revision"]
-            move = json.dumps({"revision": revision, "action": 12}).encode()
-            direct.open(urllib.request.Request(f"{address}api/act", move, {"Content-Type": "application/json"}))
+
+            def post(route, **more):
+                order = json.dumps({"revision": table["revision"], **more}).encode()
+                request = urllib.request.Request(f"{address}api/{route}", order, {"Content-Type": "application/json"})
+                return json.load(direct.open(request))["table"]
+
+            table = json.load(direct.open(f"{address}api/table"))["table"]
+            while not table["sheet"]:
+                table = post("act", action=table["actions"][0][0]) if table["actions"] else post("advance")
+            table = post("again")
+            table = post("act", action=12)
             process.send_signal(stop)
             out, err = process.communicate(timeout=60)
         finally:
             process.kill()
-    assert (process.returncode, out, "Traceback" in err) == (0, "Saved to game.jsonl\n", False)
-    assert paleogym.read_records(tmp_path / "game.jsonl")[0].events[-1].name == "place 3 forest"
+    if stop == signal.SIGINT:
+        assert (process.returncode, out, "Traceback" in err) == (0, "Saved to game.jsonl\n", False)
+    finished, begun = paleogym.read_records(tmp_path / "game.jsonl")
+    assert (finished.final_state().truncated, begun.events[-1].name) == (True, "place 3 forest")
+    kept = [paleogym.read_records(library.path_of(game["key"]))[0] for game in library.kept_games()]
+    assert kept == [begun, finished]
+    lobby = Lobby(adviser="random")
+    lobby.resume(table["key"])
+    assert lobby.table.record() == begun
+
+
+def test_a_kill_in_the_middle_of_a_write_leaves_the_move_before(tmp_path, monkeypatch):
+    monkeypatch.setenv("PALEOGYM_DATA_DIR", str(tmp_path))
+    state = GAME.new(0, record=True)
+    library.keep("game", before := state.record(), {"title": "Stone Age"})
+    state.step("place 2 forest")
+    if (child := os.fork()) == 0:
+        os.fsync = lambda file: os.kill(os.getpid(), signal.SIGKILL)
+        try:
+            library.keep("game", state.record(), {})
+        finally:
+            os._exit(0)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
+    assert [game["title"] for game in library.kept_games()] == ["Stone Age"]
+    assert paleogym.read_records(library.path_of("game")) == [before]

@@ -9,6 +9,9 @@ from browsing import serving
 
 import paleogym
 from paleogym.app.browser import server
+from paleogym.app.browser.library import Copy
+from paleogym.app.browser.lobby import Lobby
+from paleogym.app.browser.seats import Person
 from paleogym.app.browser.table import Table
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -17,7 +20,7 @@ pytestmark = pytest.mark.xdist_group("browser")
 @pytest.fixture(scope="module")
 def table(tmp_path_factory):
     file = tmp_path_factory.mktemp("table") / "gone" / "game.jsonl"
-    return Table(paleogym.load("stone_age", 2), ["random"], "random", 0, 0, file)
+    return Table(paleogym.load("stone_age", 2), [Person(), "random"], "random", 0, Copy(file))
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +35,7 @@ def ask(table):
         connection.close()
         return response
 
-    with serving(server.table_site(table)) as address:
+    with serving(Lobby(table)) as address:
         place = urlsplit(address).netloc
         yield ask
 
@@ -108,10 +111,34 @@ def test_what_is_not_an_order_is_refused(ask, body):
 def test_a_move_sent_twice_is_played_once(ask, table):
     move = {"revision": table.revision, "action": 0}
     assert [ask("/api/act", move).status for _ in range(2)] == [200, 409]
-    assert table._state.view(0)["players"][1]["placed"] == {}
+    assert table.state.view(0)["players"][1]["placed"] == {}
     assert ask("/api/undo", {"revision": table.revision}).status == 200
 
 
 def test_a_save_that_fails_says_why(ask, table):
     response = ask("/api/save", {"revision": table.revision})
     assert (response.status, "there is no folder" in response.text) == (500, True)
+
+
+def test_the_released_route_still_has_the_drawing_and_the_labels(ask):
+    plain, in_parts = (json.loads(ask(path).text)["table"] for path in ("/api/table", "/api/table?parts=true"))
+    assert (plain["svg"][:4], in_parts["svg"], in_parts["actions"]) == ("<svg", None, plain["actions"])
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "message"),
+    [
+        ("/api/start", {"seats": [{"person": "You"}, "bot.py:Bot"]}, "unknown agent 'bot.py:Bot'"),
+        ("/api/start", {"seats": ["random", "random"]}, "at least one person"),
+        ("/api/start", {"seats": [{"person": "You"}]}, "players must be one of"),
+        ("/api/start", {"game": "game.py"}, "unknown game"),
+        ("/api/resume", {"key": "../game"}, "there is no kept game"),
+        ("/api/frame?key=..%2Fgame", None, "there is no kept game"),
+        ("/api/review", None, "no file is open"),
+    ],
+)
+def test_the_lobby_loads_only_what_it_offers(ask, table, path, body, message):
+    usual = {"game": "stone_age", "variant": "Standard", "seats": []} if path == "/api/start" else {}
+    response = ask(path, body and usual | body)
+    assert (response.status, message in json.loads(response.text)["error"]) == (400, True), response.text
+    assert json.loads(ask("/api/table").text)["table"]["revision"] == table.revision

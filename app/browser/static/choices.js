@@ -1,147 +1,211 @@
-// The legal actions, as lit parts of the drawing, menus and buttons.
+// The legal actions, as lit tiles, menus and buttons, for a pointer, a finger or the keyboard.
 
-import { $, element } from "./page.js";
-import { stretch } from "./strokes.js";
+import { allTiles, tileAt } from "./board.js";
+import { $, element } from "./dom.js";
+import { closeChoices, closeMenu, menuIsOpen, openMenu } from "./menu.js";
 
-const CROWDED = 24; // lit parts
-const SPECKS = 100; // lit parts; so many can only be the points of a grid
+const DOUBLE_CLICK = { milliseconds: 400, pixels: 12 };
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+let table = null;
 let labels = new Map();
-let hint = null;
-let drawn = null;
-let opener = null;
-const handlers = { choose() {}, menuClosed() {} };
+let source = null; // the key of the tile from which a move is being made
+let lastClick = { time: -Infinity };
+let wasChoosing = true; // whether the focus was on a choice when there last were any
+let play = () => {};
 
-export const listen = (given) => Object.assign(handlers, given);
-export const menuIsOpen = () => opener !== null;
+export const onChoice = (handler) => (play = handler);
+const choices = () => [...document.querySelectorAll("#board .lit:not([hidden]), #buttons .choice")];
 
-const legalIn = (group) => group.dataset.actions.split(" ").map(Number).filter((action) => labels.has(action));
-const choices = () => [...document.querySelectorAll("#board .lit, #buttons .choice")];
-const keyOf = (choice) => choice?.dataset.actions ?? choice?.dataset.action;
-
-export function showChoices(table) {
-  const focused = document.activeElement;
-  const byKeyboard = focused.matches(".lit:focus-visible, .choice:focus-visible");
-  const key = keyOf(opener ?? focused);
-  closeMenu();
-  labels = new Map(table.actions);
-  hint = table.hint;
-  const picture = JSON.stringify([table.svg, table.actions, hint]);
-  if (picture === drawn) return;
-  drawn = picture;
-  $("board").innerHTML = table.svg;
-
-  const groups = [...$("board").querySelectorAll("[data-actions]")].filter((group) => legalIn(group).length);
-  const offered = new Set(groups.flatMap(legalIn));
-  for (const group of groups) light(group, groups.length > SPECKS);
-  $("board").classList.toggle("crowded", groups.length > CROWDED);
-  stretch();
-  $("buttons").replaceChildren(...[...labels.keys()].filter((action) => !offered.has(action)).map(button));
-  if (byKeyboard) choices().find((choice) => keyOf(choice) === key)?.focus();
+/** Whether this is the second half of a double click, and would do something else than the first half did. */
+function isSlip(event, meaning) {
+  if (!event.detail) return false; // the keyboard
+  const [last, now] = [lastClick, { time: event.timeStamp, x: event.clientX, y: event.clientY, meaning }];
+  const near = Math.hypot(now.x - last.x, now.y - last.y) < DOUBLE_CLICK.pixels;
+  if (near && meaning !== last.meaning && (event.detail === 2 || now.time - last.time < DOUBLE_CLICK.milliseconds)) return true;
+  lastClick = now;
+  return false;
 }
 
-export function focusHint() {
-  document.querySelector("#board .hinted, #buttons .hinted")?.focus();
+export function choiceButton(text, effect, meaning = text) {
+  return element("button", { className: "choice", onclick: (event) => isSlip(event, meaning) || effect() }, text);
 }
 
-function light(group, isSpeck) {
-  const actions = legalIn(group);
-  const glow = group.querySelector(":scope > :not(title)").cloneNode();
-  glow.setAttribute("class", "glow");
-  glow.removeAttribute("style");
-  group.append(glow);
-  group.classList.add("lit");
-  group.classList.toggle("speck", isSpeck);
-  group.classList.toggle("hinted", actions.includes(hint));
-  group.setAttribute("tabindex", "0");
-  group.setAttribute("role", "button");
-  group.setAttribute("aria-label", actions.map((action) => labels.get(action)).join(", or "));
-}
-
-function button(action) {
-  const made = element("button", { className: action === hint ? "choice hinted" : "choice" }, labels.get(action));
+export function actionButton(action, text = labels.get(action)) {
+  const label = labels.get(action);
+  const made = choiceButton(text, () => choose(action, label), label);
   made.dataset.action = action;
-  made.onclick = () => choose(action);
+  made.classList.toggle("hinted", action === table.hint);
   return made;
 }
 
-function choose(action) {
-  handlers.choose(action, labels.get(action));
+function choose(action, label) {
   closeMenu();
+  source = null;
+  play(action, label);
 }
 
-function activate(group, point) {
-  const actions = legalIn(group);
-  if (actions.length === 1) return choose(actions[0]);
-  closeMenu();
-  const menu = $("menu");
-  menu.replaceChildren(...actions.map(button));
-  for (const entry of menu.children) entry.setAttribute("role", "menuitem");
-  menu.hidden = false;
-  menu.style.left = `${Math.max(4, Math.min(point.x + 6, innerWidth - menu.offsetWidth - 4))}px`;
-  menu.style.top = `${Math.max(4, Math.min(point.y + 6, innerHeight - menu.offsetHeight - 4))}px`;
-  opener = group;
-  group.classList.add("open");
-  (menu.querySelector(".hinted") ?? menu.firstChild).focus();
+function light(node, actions, caption) {
+  node.actions = actions;
+  node.dataset.actions = actions.join(" ");
+  node.classList.add("lit");
+  node.classList.toggle("hinted", actions.includes(table.hint));
+  node.tabIndex = 0;
+  const what = actions.length > 1 ? caption || "Choose" : labels.get(actions[0]);
+  node.setAttribute("aria-label", node.summary ? `${node.summary}: ${what}` : what);
+  if (caption) node.append(element("span", { className: "caption" }, caption));
 }
 
-function closeMenu() {
-  if (!opener) return;
-  opener.classList.remove("open");
-  if ($("menu").contains(document.activeElement)) opener.focus();
-  $("menu").hidden = true;
-  opener = null;
+/** A game without panels marks the parts of its drawing that stand for actions. */
+function lightDrawing() {
+  for (const group of $("board").querySelectorAll("svg [data-actions]")) {
+    const actions = group.dataset.actions.split(" ").map(Number).filter((action) => labels.has(action));
+    if (!actions.length) continue;
+    const glow = group.querySelector(":scope > :not(title)").cloneNode();
+    glow.setAttribute("class", "glow");
+    glow.removeAttribute("style");
+    group.append(glow);
+    group.setAttribute("role", "button");
+    light(group, actions, "");
+  }
 }
 
-function dismissMenu() {
-  if (!opener) return;
-  closeMenu();
-  handlers.menuClosed();
+function lightTiles() {
+  for (const tile of $("board").querySelectorAll(".tile")) {
+    tile.classList.remove("lit", "hinted", "source");
+    tile.querySelector(".caption")?.remove();
+    tile.ariaLabel = tile.summary;
+    tile.tabIndex = -1;
+    delete tile.dataset.actions;
+  }
+  const offers = Object.entries(table.offers).map(([action, offer]) => ({ ...offer, action: Number(action) }));
+  const shown = source ? offers.filter((offer) => offer.tile === source && offer.target) : offers;
+  for (const [key, here] of Map.groupBy(shown, (offer) => (source ? offer.target : offer.tile))) {
+    light(tileAt(key), here.map((offer) => offer.action), source ? "To here" : here[0].caption);
+  }
+  if (source) tileAt(source).classList.add("source");
 }
 
-function centre(choice) {
-  const box = choice.getBoundingClientRect();
+function buttons() {
+  if (table.handover !== null) return [];
+  if (source) {
+    const others = [...labels.keys()].filter((id) => table.offers[id]?.tile === source && !table.offers[id].target);
+    return [...others.map((action) => actionButton(action)), choiceButton("Choose another place", () => pick(null))];
+  }
+  const points = table.panels.flatMap((panel) => panel.canvas?.points.map(([action]) => action) ?? []);
+  const lit = [...$("board").querySelectorAll(".lit")].flatMap((node) => node.actions);
+  const elsewhere = new Set([...points, ...lit, ...Object.values(table.typed)]);
+  const rest = [...labels.keys()].filter((action) => !elsewhere.has(action));
+  if (rest.length === 2 && rest[0] === table.wait && table.tick === null && !lit.length) rest.reverse(); // the deed first
+  return rest.map((action) => actionButton(action));
+}
+
+function pick(key) {
+  source = key;
+  render();
+  restoreFocus(null, true);
+}
+
+function render() {
+  if (table.svg) lightDrawing();
+  else lightTiles();
+  // Buttons that are the same stay, so that a press which began on one is not lost when the clock ticks.
+  const fresh = buttons();
+  const html = fresh.map((button) => button.outerHTML).join("");
+  if ($("buttons").innerHTML !== html) $("buttons").replaceChildren(...fresh);
+}
+
+/** Where the keyboard is, to be given to `showChoices` after the board has changed. */
+export function noteFocus() {
+  closeChoices();
+  const node = document.activeElement;
+  const idle = node === document.body || node === $("prompt");
+  if (!idle) wasChoosing = node.matches(".lit, #turn .choice, #news, #hint, #undo");
+  return { node, text: node.textContent };
+}
+
+export function showChoices(next, focus) {
+  const moved = next.revision !== table?.revision;
+  [table, labels] = [next, new Map(next.actions)];
+  if (moved) source = null;
+  render();
+  return () => restoreFocus(focus, moved);
+}
+
+function restoreFocus(focus, moved) {
+  if (menuIsOpen() || $("rules").open) return;
+  const order = ["#typing:not([hidden]) input", ".canvas", ":not(.words) > .grid > .lit", "#buttons .choice", ".lit"];
+  const all = order.flatMap((path) => [...document.querySelectorAll(path)]);
+  const same = all.find((node) => node === focus?.node) ?? all.find((node) => node.textContent === focus?.text);
+  const ending = $("ending").hidden ? null : $("review");
+  if (wasChoosing || !focus) (same ?? all[0] ?? ending ?? $("prompt")).focus({ preventScroll: true });
+  if (moved) scrollToChoices();
+}
+
+/** Show all that is lit if it is one panel, and otherwise some of it. The top of a list of words has their message. */
+function scrollToChoices() {
+  const lit = [...$("board").querySelectorAll(".tile.lit, .canvas")];
+  const panels = new Set(lit.map((node) => node.closest(".panel")));
+  const view = $("stage").getBoundingClientRect();
+  const seen = lit.map((node) => node.getBoundingClientRect()).map((box) => box.top >= view.top && box.bottom <= view.bottom);
+  const [first] = panels;
+  if (!first || (panels.size > 1 || first.matches(".words") ? seen.some(Boolean) : seen.every(Boolean))) return;
+  if (first.matches(".words")) $("stage").scrollTop = 0;
+  else first.scrollIntoView({ block: "nearest" });
+}
+
+function activate(node, event) {
+  const offers = node.actions.map((action) => table.offers[action] ?? { direct: true });
+  const direct = offers.length === 1 && (offers[0].direct || source);
+  if (isSlip(event, direct ? labels.get(node.actions[0]) : node)) return;
+  if (direct) choose(node.actions[0], labels.get(node.actions[0]));
+  else if (offers.some((offer) => offer.target)) pick(node.tile.key);
+  else explain(node);
+}
+
+const explain = (node) => openMenu(node, node.matches(".lit") ? node.actions.map((action) => actionButton(action)) : []);
+
+function centre(node) {
+  const box = node.getBoundingClientRect();
   return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
 }
 
-/** The nearest choice in a direction, for preference straight ahead. */
+/** The nearest tile or button in a direction, for preference straight ahead. */
 function neighbour(from, [dx, dy]) {
   const start = centre(from);
-  const costs = choices().map((choice) => {
-    const { x, y } = centre(choice);
+  const costs = [...new Set([...allTiles(), ...choices()])].map((node) => {
+    const { x, y } = centre(node);
     const ahead = (x - start.x) * dx + (y - start.y) * dy;
     const aside = Math.abs((x - start.x) * dy + (y - start.y) * dx);
-    return { choice, cost: ahead > 1 ? ahead + 3 * aside : Infinity };
+    return { node, cost: ahead > 1 ? ahead + 3 * aside : Infinity };
   });
-  return costs.reduce((best, next) => (next.cost < best.cost ? next : best), { choice: from, cost: Infinity }).choice;
-}
-
-function keyInMenu(key) {
-  const entries = [...$("menu").children];
-  const at = entries.indexOf(document.activeElement);
-  if (key === "Escape") dismissMenu();
-  else if (/^[0-9]$/.test(key)) entries[(Number(key) + 9) % 10]?.click();
-  else if (key in STEPS) entries.at((at + STEPS[key][0] + STEPS[key][1]) % entries.length).focus();
-  else return false;
-  return true;
-}
-
-function keyOnTable(key, target) {
-  const onChoice = choices().includes(target);
-  if (key in STEPS) (onChoice ? neighbour(target, STEPS[key]) : choices()[0])?.focus();
-  else if ((key === "Enter" || key === " ") && target.matches(".lit")) activate(target, centre(target));
-  else return false;
-  return true;
+  return costs.reduce((best, next) => (next.cost < best.cost ? next : best), { node: from, cost: Infinity }).node;
 }
 
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || $("rules").open || event.target.matches("select, #log")) return;
-  if (opener ? keyInMenu(event.key) : keyOnTable(event.key, event.target)) event.preventDefault();
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog, select, input, #log")) return;
+  const onBoard = target.matches(".tile, .lit, #buttons .choice");
+  if (key in STEPS) (onBoard ? neighbour(target, STEPS[key]) : (choices()[0] ?? allTiles()[0]))?.focus();
+  else if (key === "Escape" && source) pick(null);
+  else if (key === "?" && target.matches(".tile")) explain(target);
+  else if ((key === "Enter" || key === " ") && target.matches("g.lit")) activate(target, event);
+  else if (!(key === "Enter" && event.repeat)) return; // a held key must not play move after move
+  event.preventDefault();
 });
 
-addEventListener("click", (event) => {
-  const group = event.target.closest(".lit");
-  if (group) activate(group, { x: event.clientX, y: event.clientY });
-  else if (!event.target.closest("#menu")) dismissMenu();
+// Before the listener that opens an explanation, which goes by whether the tile is lit.
+$("board").addEventListener("click", (event) => {
+  const node = event.target.closest(".lit, .source");
+  if (!node) return;
+  event.stopPropagation();
+  if (node.matches(".lit")) activate(node, event);
+  else if (!isSlip(event, "cancel")) pick(null);
+});
+
+$("board").addEventListener("contextmenu", (event) => {
+  const tile = event.target.closest(".tile:not(.canvas)");
+  if (!tile) return;
+  event.preventDefault();
+  explain(tile);
 });

@@ -1,41 +1,22 @@
-// What the table and the replay share. Only the drawing is markup; all other text is set as text.
+// What the table and the replay share: the board, the log, the score sheet, the rules and the keys.
 
-export const $ = (id) => document.getElementById(id);
+import { chip, plainPanels, showBoard } from "./board.js";
+import { $, element, notify, request } from "./dom.js";
+import "./menu.js";
 
-export function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
+const pressed = (id) => $(id).ariaPressed === "true";
 
-/** The server's JSON, which has an `error` if it refused or could not be reached. */
-export async function request(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  let response;
-  try {
-    response = await fetch(path, body && post);
-  } catch {
-    return { error: "The server has stopped. Start it again in the terminal, then reload this page." };
-  }
-  return response.json().catch(() => ({ error: "The server failed; the terminal has the details." }));
-}
-
-export function notify(text, isError = false) {
-  Object.assign($("notice"), { textContent: text ?? "", hidden: !text, className: isError ? "error" : "" });
-}
-
-/** Show the parts that both pages have, apart from the drawing. */
 export function showScene(scene) {
-  const title = `${scene.title} · paleogym`;
-  if (document.title !== title) {
-    document.title = title;
-    $("rules-text").replaceChildren(...scene.rules.split("\n\n").map((text) => element("p", {}, text)));
-  }
+  document.title = `${scene.title} · paleogym`;
+  $("title").textContent = scene.title;
+  $("rules-title").textContent = `How to play ${scene.title}`;
+  $("status").replaceChildren(...scene.status.map(chip));
+  showBoard(scene);
   showSheet(scene);
   showLog(scene);
 }
 
-function nameOf(scene, seat) {
+export function nameOf(scene, seat) {
   const name = element("b", {}, element("bdi", {}, scene.names[seat]));
   name.style.color = scene.colours[seat];
   return name;
@@ -46,16 +27,27 @@ export const told = (scene, { seat, text }) => (seat === null ? [text] : [nameOf
 
 function showLog(scene) {
   const log = $("log");
-  const following = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
   while (log.lastChild && log.lastChild.number >= scene.log.start) log.lastChild.remove();
-  for (const { number, seat, text, heading } of scene.log.lines) {
+  for (const { number, seat, text, heading, changes } of scene.log.lines) {
     const className = heading ? "heading" : seat === null ? "news" : "";
-    log.append(element("li", { number, className }, ...told(scene, { seat, text })));
+    const effects = changes.flatMap(({ text, gain }) => [" ", element("span", { className: gain ? "gain" : "loss" }, text)]);
+    log.append(element("li", { number, className }, ...told(scene, { seat, text }), ...effects));
   }
-  if (following || scene.sheet) requestAnimationFrame(() => (log.scrollTop = log.scrollHeight));
+  if (following) requestAnimationFrame(toLatest);
 }
 
+let following = true; // until the reader scrolls back
+let scrolled = 0;
+const toLatest = () => ($("log").scrollTop = $("log").scrollHeight);
+$("log").onscroll = ({ target: log }) => {
+  if (log.scrollHeight - log.scrollTop - log.clientHeight < 8) following = true;
+  else if (log.scrollTop < scrolled) following = false;
+  scrolled = log.scrollTop;
+};
+new ResizeObserver(() => following && toLatest()).observe($("log"));
+
 function showSheet(scene) {
+  const appears = $("sheet").hidden && scene.sheet;
   $("sheet").hidden = !scene.sheet;
   if (!scene.sheet) return;
   const { rows, truncated } = scene.sheet;
@@ -63,21 +55,47 @@ function showSheet(scene) {
   const verdict = truncated ? "The game was cut short" : `${new Intl.ListFormat("en").format(winners) || "Nobody"} won`;
   const lines = rows.map(({ seat, score, won, parts }) => {
     const detail = element("small", {}, parts.map(([name, points]) => `${name}\u00a0${points}`).join(", "));
-    const who = element("td", {}, nameOf(scene, seat), won ? " ★" : "", detail);
+    const who = element("td", {}, nameOf(scene, seat), won && " ★", detail);
     return element("tr", {}, who, element("td", {}, String(score)));
   });
   $("sheet").replaceChildren(element("h2", {}, verdict), element("table", {}, ...lines));
+  if (appears) $("stage").scrollTop = 0;
 }
 
-$("show-rules").onclick = () => $("rules").showModal();
+/** `path` gives the route of the rules of the game on show. */
+export function offerRules(path) {
+  $("show-rules").onclick = async () => {
+    const { panels, error } = await request(path());
+    if (error) return notify(error, true);
+    $("rules-text").replaceChildren(...plainPanels(panels));
+    $("rules").showModal();
+    $("rules-body").scrollTop = 0;
+  };
+}
+
+/** On a narrow screen the log is a few lines, until it is opened in place of the board. */
+export function openLog(open) {
+  $("show-log").ariaPressed = open;
+  document.body.classList.toggle("reading", open);
+  following = true;
+  toLatest();
+}
+
+$("show-log").onclick = () => openLog(!pressed("show-log"));
 $("close-rules").onclick = () => $("rules").close();
+$("rules").onclose = () => dispatchEvent(new Event("resume"));
+
+addEventListener("click", ({ target }) => {
+  if (target.closest("#more label")) return;
+  $("show-more").ariaExpanded = target === $("show-more") && $("show-more").ariaExpanded !== "true";
+});
 
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || $("rules").open) return;
-  if (event.target.matches("select, input[type=number]")) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  if (event.target.matches("input:not([type=range])") || (event.target.matches("select") && key.length === 1)) return;
   const button = [...document.querySelectorAll("[data-key]")].find((button) => button.dataset.key === key);
   if (!button) return;
-  event.preventDefault();
+  event.preventDefault(); // or an arrow would also change a list that has the focus
   button.click();
 });

@@ -1,13 +1,15 @@
 // The table. The server holds the game; this page shows it, sends the choices and sets the pace.
 
-import { focusHint, listen, menuIsOpen, showChoices } from "./choices.js";
-import { $, element, notify, request, showScene, told } from "./page.js";
-import { onStroke, penIsDown } from "./strokes.js";
+import { dropStrokes, nextPoint, onStroke, showCanvas, strokesWait } from "./canvas.js";
+import { actionButton, choiceButton, noteFocus, onChoice, showChoices } from "./choices.js";
+import { $, element, notify, percent, request } from "./dom.js";
+import { menuIsOpen } from "./menu.js";
+import { offerRules, showScene, told } from "./page.js";
 
 // How far the agents play at a time, the milliseconds before they do, and how long a tick of a real-time game lasts.
 const PACES = {
   slow: { stride: "move", delay: 600, tick: 2 },
-  normal: { stride: "turn", delay: 200, tick: 1 },
+  normal: { stride: "turn", delay: 350, tick: 1 },
   fast: { stride: "all", delay: 0, tick: 0.4 },
   untimed: { stride: "all", delay: 0, tick: null }, // a step waits for the person, if they have a part in it
 };
@@ -16,47 +18,48 @@ const NEWS = 1800; // milliseconds, at the normal pace
 let table = null;
 let timer = null;
 let busy = false;
-let automatic = false; // whether the request under way is one that the person did not make
-let queued = null; // what the person asked for meanwhile
-let pressing = null; // while a pointer is down, a promise of its release
+let queued = []; // what the person has asked for while a request was under way
 
-const paused = () => $("pause").getAttribute("aria-pressed") === "true";
+const paused = () => $("pause").ariaPressed === "true";
 const isMine = () => table.actions.length > 0;
+const labelOf = (action) => new Map(table.actions).get(action);
 
 function setPaused(value) {
-  $("pause").setAttribute("aria-pressed", value);
+  $("pause").ariaPressed = value;
   showPrompt();
   schedule();
 }
 
-/** Send an order for the position on show. One that is made during an automatic step is sent after it.
- * `then` follows it, unless it is refused or brings news. */
-async function send(command, more = {}, { byPerson = true, valid = () => true, then = null } = {}) {
-  if (busy) {
-    if (byPerson && automatic) queued = () => valid() && send(command, more, { then });
-    return;
-  }
+/** Send an order for the position on show. One that is made during another is sent after it, if it is still `valid`. */
+async function send(command, more = {}, { byPerson = true, valid = () => true } = {}) {
+  if (busy) return void (byPerson && queued.push({ valid, retry: () => send(command, more) }));
   clearTimeout(timer);
-  [busy, automatic] = [true, !byPerson];
+  busy = true;
   document.body.dataset.busy = "";
-  const answer = await request(`/api/${command}`, { revision: table.revision, told: table.log.stop, ...more });
-  await pressing; // a drawing that was replaced between press and release would lose the click
-  if (then && !answer.error) queued = then;
+  const order = { revision: table.revision, told: table.log.stop, parts: true, ...more };
+  const answer = await request(`/api/${command}`, order);
   if (answer.table?.news) await announce(answer.table.news);
-  busy = false;
+  if (answer.error || command === "undo") forget();
   if (byPerson) notify(null);
   if (answer.table) show(answer.table);
-  if (answer.error) refused(answer, byPerson);
-  else acknowledge(command);
+  if (answer.error) notify(answer.error, true);
+  else if (command === "save") notify(`Saved to ${table.file}`);
+  else if (command === "hint") $("advice").querySelector(".choice").focus();
+  busy = false;
   delete document.body.dataset.busy;
-  const next = queued;
-  queued = null;
-  if (!next?.()) schedule();
+  if (answer.error && !byPerson) setPaused(true); // or it would ask again and again
+  while (queued.length && !queued[0].valid()) queued.shift();
+  if (queued.length) queued.shift().retry();
+  else schedule();
+}
+
+function forget() {
+  queued = [];
+  dropStrokes();
 }
 
 /** Keep the last picture for a moment, or until a click. Choices made for it are dropped. */
 async function announce(news) {
-  [automatic, queued] = [false, null];
   $("news").replaceChildren(element("span", {}, ...told(table, news)));
   $("news").hidden = false;
   await new Promise((resume) => {
@@ -64,86 +67,88 @@ async function announce(news) {
     setTimeout(resume, NEWS * (PACES[$("pace").value].tick ?? 1));
   });
   $("news").hidden = true;
-}
-
-function refused(answer, byPerson) {
-  notify(answer.error, true);
-  if (!byPerson) setPaused(true); // or it would ask again and again
-}
-
-function acknowledge(command) {
-  if (command === "save") notify(`Saved to ${table.file}`);
-  if (command === "hint") {
-    notify(`Hint: ${new Map(table.actions).get(table.hint)}`);
-    focusHint();
-  }
+  $("typed").value = "";
+  forget();
 }
 
 function show(next) {
-  if (table?.hint != null && next.hint === null) notify(null);
+  const focus = noteFocus();
+  if (next.seat !== table?.seat) forget();
   table = next;
   showScene(table);
-  showChoices(table);
+  const settle = showChoices(table, focus);
+  showCanvas(table);
   showPrompt();
-  $("turn").hidden = Boolean(table.sheet);
-  $("again").hidden = !table.sheet;
+  showTyping();
+  showAdvice();
+  if (table.handover !== null) {
+    const name = table.names[table.handover];
+    $("buttons").replaceChildren(choiceButton(`I am ${name}: show my view`, () => send("reveal")));
+  }
+  $("ending").hidden = !table.sheet;
+  $("review").href = `/replay#${new URLSearchParams({ key: table.key, game: 1, seat: table.seat, step: 1e9, review: 1 })}`;
   $("pause").disabled = Boolean(table.sheet);
   $("hint").disabled = !isMine();
   $("undo").disabled = !table.can_undo;
+  settle();
 }
 
 function showPrompt() {
-  const waiting = paused() && (!isMine() || table.tick !== null);
-  const text = waiting ? `Paused. ${isMine() ? table.prompt : ""}` : table.prompt;
+  const waiting = paused() && !table.sheet && (!isMine() || table.tick !== null);
+  const who = isMine() && table.people.length > 1 ? `${table.names[table.seat]}: ` : "";
+  const text = table.sheet ? "The game is over." : `${waiting ? "Paused. " : ""}${who}${table.prompt}`;
   if ($("prompt").textContent !== text) $("prompt").textContent = text;
   $("turn").classList.toggle("mine", isMine());
 }
 
-/** Let the agents play; or in real time, wait for the person. The clock stops while they read a hint or the rules. */
+function showTyping() {
+  const words = Object.keys(table.typed).sort();
+  $("typing").hidden = !words.length;
+  if ($("suggestions").words === words.join()) return;
+  $("suggestions").words = words.join();
+  $("suggestions").replaceChildren(...words.map((value) => element("option", { value })));
+}
+
+function showAdvice() {
+  $("advice").hidden = !table.advice.length;
+  const moves = table.advice.map(({ action, chance }) =>
+    actionButton(action, chance === null ? labelOf(action) : `${percent(chance)}: ${labelOf(action)}`),
+  );
+  const rated = table.advice[0]?.chance != null;
+  const words = `Hint: ${table.adviser} would play ${rated ? "the first of these. Each shows your chance to win." : "this."}`;
+  $("advice").replaceChildren(element("p", {}, words), ...moves);
+}
+
+/** Play a stroke that waits, or let the agents or the clock move on. The clock stops while the person reads or types. */
 function schedule() {
   clearTimeout(timer);
-  if (busy || table.sheet || paused()) return;
+  if (busy || table.sheet || table.handover !== null) return;
+  const point = isMine() && strokesWait() ? nextPoint() : null;
+  if (point !== null) return send("act", { action: point });
   const pace = PACES[$("pace").value];
   const tick = pace.tick === null ? null : table.tick;
   const mayWait = tick !== null && table.hint === null && table.actions.some(([id]) => id === table.wait);
-  if (isMine() && !mayWait) return;
+  if (paused() || (isMine() && !mayWait)) return;
   const step = () => {
-    if (tick !== null && (document.hidden || $("rules").open || menuIsOpen())) return;
+    const typing = [...document.querySelectorAll("#typing:not([hidden]) input, .filter")].some((box) => box.value);
+    if (tick !== null && (document.hidden || $("rules").open || menuIsOpen() || (typing && isMine()))) return;
     if (isMine()) send("act", { action: table.wait }, { byPerson: false });
     else send("advance", { stride: pace.stride }, { byPerson: false });
   };
   timer = setTimeout(step, tick === null ? pace.delay : 1000 * tick * pace.tick);
 }
 
-listen({
-  // The label says what an id means, so a click that comes late is played only if it still means the same.
-  choose: (action, label) => send("act", { action }, { valid: () => new Map(table.actions).get(action) === label }),
-  menuClosed: schedule,
-});
+// The label says what an id means, so a click that comes late is played only if it still means the same.
+onChoice((action, label) => send("act", { action }, { valid: () => labelOf(action) === label }));
+onStroke(schedule);
+offerRules(() => "/api/table/guide");
 
-// A line that is already begun needs only its end.
-onStroke((start, end) => {
-  const finish = () => penIsDown() && new Map(table.actions).has(end) && send("act", { action: end });
-  if (penIsDown()) finish();
-  else send("act", { action: start }, { then: finish });
-});
-
-addEventListener("pointerdown", (event) => {
-  if (!event.target.closest(".lit, .choice") || event.button !== 0) return;
-  pressing = new Promise((release) => {
-    // The click comes straight after the release. The limit covers a release that the page never hears of.
-    addEventListener("pointerup", () => setTimeout(release), { once: true });
-    setTimeout(release, 1000);
-  });
-});
-
-const answer = await request("/api/table");
+const answer = await request("/api/table?parts=true");
 if (answer.error) {
+  $("prompt").replaceChildren(element("a", { href: "/lobby" }, "Go to the lobby"));
   notify(answer.error, true);
 } else {
-  const untimed = $("pace").querySelector("[value=untimed]");
-  if (answer.table.real_time) untimed.hidden = false;
-  else untimed.remove();
+  if (!answer.table.real_time) $("pace").querySelector("[value=untimed]").remove();
   if ([...$("pace").options].some(({ value }) => value === localStorage[answer.table.title])) {
     $("pace").value = localStorage[answer.table.title];
   }
@@ -153,10 +158,16 @@ if (answer.error) {
   };
   $("pause").onclick = () => setPaused(!paused());
   $("hint").onclick = () => send("hint", {}, { valid: isMine });
-  for (const command of ["undo", "save"]) $(command).onclick = () => send(command);
-  $("again").onclick = () => send("again", { told: 0 });
-  $("rules").onclose = schedule;
-  document.onvisibilitychange = schedule;
+  $("undo").onclick = () => send("undo", {}, { valid: () => table.can_undo });
+  $("save").onclick = () => send("save");
+  $("again").onclick = () => send("again", {}, { valid: () => table.sheet });
+  $("typing").onsubmit = (event) => {
+    event.preventDefault();
+    if ($("typed").value.trim()) send("type", { text: $("typed").value }, { valid: () => !$("typing").hidden });
+    $("typed").value = "";
+  };
+  for (const name of ["resume", "visibilitychange", "input"]) addEventListener(name, schedule);
   show(answer.table);
+  if (answer.table.key === null && !answer.table.sheet) notify("New to this game? Rules explains it in two minutes.");
   schedule();
 }

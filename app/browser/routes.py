@@ -1,0 +1,200 @@
+"""The JSON routes that the pages call."""
+
+import tempfile
+import threading
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends
+from fastapi.responses import JSONResponse, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from paleogym.app.browser import scene
+from paleogym.app.browser.bots import AgentFailed
+from paleogym.app.browser.lobby import Lobby
+from paleogym.app.browser.replay import Reel
+from paleogym.app.browser.seats import LONGEST_NAME, Person
+from paleogym.app.browser.table import Stale, Table
+from paleogym.app.commands.common import err, printable
+from paleogym.pictures.parts import icon_sheet
+from paleogym.record_files import record_line
+
+
+def refusal(status: int, reason: str, **more: Any) -> JSONResponse:
+    return JSONResponse({"error": printable(reason), **more}, status)
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class _Order(_Strict):
+    revision: str  # of the position that the page shows
+    told: int = 0  # how many remarks its log has
+    parts: bool = False  # whether it wants the board as panels, and not as one drawing
+
+
+class _Move(_Order):
+    action: int
+
+
+class _Typed(_Order):
+    text: str
+
+
+class _Advance(_Order):
+    stride: str = "all"
+
+
+class _Person(_Strict):
+    person: str = Field(min_length=1, max_length=LONGEST_NAME)
+
+
+class _Start(_Strict):
+    game: str
+    variant: str
+    seats: list[str | _Person]
+
+
+class _Kept(_Strict):
+    key: str
+
+
+class _Place(BaseModel):
+    """A step of a game in a file, as a seat saw it."""
+
+    key: str | None = None  # of a kept game; None for the file of the command line
+    game: int | None = None
+    seat: int | None = None
+    step: int = 0
+
+
+Place = Annotated[_Place, Depends()]
+
+
+def routes(lobby: Lobby) -> APIRouter:
+    router, lock = APIRouter(prefix="/api"), threading.Lock()
+    for add in (_lobby_routes, _table_routes, _replay_routes):
+        add(router, lobby, lock)
+    return router
+
+
+def _lobby_routes(router: APIRouter, lobby: Lobby, lock: threading.Lock) -> None:
+    @router.get("/icons")
+    def icons() -> Response:
+        return JSONResponse({"svg": icon_sheet()})
+
+    @router.get("/lobby")
+    def contents() -> Response:
+        with lock:
+            return JSONResponse(lobby.contents())
+
+    @router.post("/start")
+    def start(order: _Start) -> Response:
+        seats = [seat if isinstance(seat, str) else Person(seat.person) for seat in order.seats]
+        with lock:
+            lobby.start(order.game, order.variant, seats)
+        return JSONResponse({})
+
+    @router.post("/resume")
+    def resume(order: _Kept) -> Response:
+        with lock:
+            lobby.resume(order.key)
+        return JSONResponse({})
+
+
+def _table_routes(router: APIRouter, lobby: Lobby, lock: threading.Lock) -> None:
+    def current() -> Table:
+        if lobby.table is None:
+            raise ValueError("no game is on the table: start or resume one in the lobby")
+        return lobby.table
+
+    def obey(order: _Order, command: Callable[[Table], None]) -> Response:
+        with lock:
+            table = current()
+            viewer = table.seat, table.handover, table.key
+            try:
+                table.check(order.revision)
+                try:
+                    command(table)
+                finally:  # before the page hears of it, and also if an agent has failed in its reply
+                    table.keep()
+            except (ValueError, AgentFailed, OSError) as error:
+                if isinstance(error, AgentFailed) and error.__cause__ is not None:
+                    err.print(printable("".join(traceback.format_exception(error.__cause__))), soft_wrap=True)
+                status = 409 if isinstance(error, Stale) else 400 if isinstance(error, ValueError) else 500
+                return refusal(status, str(error), table=table.snapshot(in_parts=order.parts))
+            same_log = viewer == (table.seat, table.handover, table.key)
+            return JSONResponse({"table": table.snapshot(order.told if same_log else None, order.parts)})
+
+    @router.get("/table")
+    def look(parts: bool = False) -> Response:
+        with lock:
+            return JSONResponse({"table": current().snapshot(in_parts=parts)})
+
+    @router.get("/table/guide")
+    def guide() -> Response:
+        with lock:
+            return JSONResponse({"panels": current().guide()})
+
+    @router.post("/act")
+    def act(order: _Move) -> Response:
+        return obey(order, lambda table: table.act(order.action))
+
+    @router.post("/type")
+    def typed(order: _Typed) -> Response:
+        return obey(order, lambda table: table.act(order.text))
+
+    @router.post("/advance")
+    def advance(order: _Advance) -> Response:
+        return obey(order, lambda table: table.advance(order.stride))
+
+    def add(command: Callable[[Table], None]) -> None:
+        @router.post(f"/{command.__name__}")
+        def plain(order: _Order) -> Response:
+            return obey(order, command)
+
+    for command in (Table.hint, Table.undo, Table.save, Table.again, Table.reveal):
+        add(command)
+
+
+def _replay_routes(router: APIRouter, lobby: Lobby, lock: threading.Lock) -> None:
+    def reel_at(place: _Place) -> Reel:
+        with lock:
+            return lobby.replay(place.key).reel(place.game, place.seat)
+
+    @router.get("/frame")
+    def frame(place: Place, told: int = 0, parts: bool = False) -> Response:
+        with lock:
+            return JSONResponse(lobby.replay(place.key).frame(place.game, place.seat, place.step, told, parts))
+
+    @router.get("/frame/guide")
+    def guide(place: Place) -> Response:
+        reel = reel_at(place)
+        return JSONResponse({"panels": scene.panels(reel.record.game, reel.log.commentary.guide())})
+
+    @router.get("/review")
+    def review(place: Place) -> Response:
+        reel = reel_at(place)
+        with lock:
+            return JSONResponse(lobby.review(reel).report())
+
+    @router.post("/branch")
+    def branch(place: _Place) -> Response:
+        reel = reel_at(place)
+        with lock:
+            lobby.branch(reel, place.step)
+        return JSONResponse({})
+
+    @router.get("/record")
+    def record(place: Place) -> Response:
+        return Response(record_line(reel_at(place).record), media_type="application/jsonl")
+
+    @router.get("/gif")
+    def gif(place: Place) -> Response:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "game.gif"
+            reel_at(place).write_gif(path)
+            return Response(path.read_bytes(), media_type="image/gif")

@@ -1,0 +1,78 @@
+"""Who sits where: people and agents, as a record names them and as the page does."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from paleogym import agents
+from paleogym.core.commentary import YOU
+from paleogym.core.game import Game
+from paleogym.core.records import Record
+
+CHAMPION = "champion"
+LONGEST_NAME = 40
+_OFFERED = ("easy", "medium", "hard", CHAMPION, "heuristic", "mcts", "random")
+_PERSON = " (person)"  # in a record, ends the name of one of several people
+
+
+class Person(NamedTuple):
+    """A seat that is played at the screen."""
+
+    name: str = YOU
+
+    @property
+    def stored(self) -> str:
+        return self.name if self.name == YOU else self.name + _PERSON
+
+
+def person_named(stored: str) -> Person | None:
+    """The person that one of a record's `agents` stands for, if it is one."""
+    return Person(stored.removesuffix(_PERSON)) if stored == YOU or stored.endswith(_PERSON) else None
+
+
+def persons_seat(record: Record) -> int:
+    """The first person's seat, or else 0."""
+    return next((seat for seat, name in enumerate(record.agents or ()) if person_named(name)), 0)
+
+
+def seat_names(stored: Sequence[str] | None, players: int, viewer: int) -> list[str]:
+    """A short name for each seat, no two alike. Only the viewer can be "You"."""
+    if stored is None:
+        return [f"Seat {seat}" for seat in range(players)]
+    names = [_shortened(name.removesuffix(_PERSON)) for name in stored]
+    names = ["Person" if name == YOU and seat != viewer else name for seat, name in enumerate(names)]
+    repeated = {name for name, count in Counter(names).items() if count > 1}
+    return [f"{name} {seat}" if name in repeated else name for seat, name in enumerate(names)]
+
+
+def _shortened(stored: str) -> str:
+    name = " ".join("".join(letter if letter.isprintable() else " " for letter in stored).split())
+    if len(name) > LONGEST_NAME:
+        name = PurePath(name).name
+    return name[:LONGEST_NAME] or "unnamed"
+
+
+def is_built_in(agent: str) -> bool:
+    """A record may come from anybody, so the agents that it names are loaded only if they cannot be files."""
+    return bool(re.fullmatch(r"[\w-]+(:\w+)?", agent)) and not os.path.lexists(agent)
+
+
+def plays(agent: str, game: Game) -> bool:
+    """Whether this is a built-in agent that can play the game."""
+    try:
+        return is_built_in(agent) and agents.load(agent, game, 0) is not None
+    except ValueError:
+        return False
+
+
+def opponents_for(game: Game) -> list[str]:
+    """The agents that the lobby offers, the gentlest trained one first."""
+    return [name for name in _OFFERED if plays(name, game)]
+
+
+def default_agent(game: Game) -> str:
+    """The champion; without one a search; and if the game refuses that, random play."""
+    return next(name for name in (CHAMPION, "mcts", "random") if plays(name, game))

@@ -1,0 +1,57 @@
+// What all the pages share. Only the server's pictures are markup; all other text is set as text.
+
+export const $ = (id) => document.getElementById(id);
+
+/** Properties with a hyphen, and `role`, are set as attributes. Children that are false or empty are left out. */
+export function element(tag, properties = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(properties)) {
+    if (name.includes("-") || name === "role") made.setAttribute(name, value);
+    else made[name] = value;
+  }
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+export function shape(tag, attributes = {}, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+export const icon = (name) =>
+  shape("svg", { class: "icon", "aria-hidden": true }, shape("use", { href: `#icon-${name.replace(" ", "-")}` }));
+
+export const percent = (chance) => `${Math.round(100 * chance)}%`;
+
+/** The server's JSON, which has an `error` if it refused or could not be reached. */
+export async function request(path, body) {
+  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  let response;
+  try {
+    response = await fetch(path, body && post);
+  } catch {
+    return { error: "The server has stopped. Run paleogym play again, and resume this game from its lobby." };
+  }
+  return response.json().catch(() => ({ error: "The server failed; the terminal has the details." }));
+}
+
+export function notify(text, isError = false) {
+  Object.assign($("notice"), { textContent: text ?? "", hidden: !text, className: isError ? "error" : "" });
+}
+
+/** Ask the server to set a table, and go to it. */
+export async function sitDown(path, body) {
+  if ("busy" in document.body.dataset) return;
+  document.body.dataset.busy = "";
+  notify("Setting the table… The first time, a game takes a minute or two to compile.");
+  $("notice").scrollIntoView({ block: "nearest" });
+  const answer = await request(path, body);
+  delete document.body.dataset.busy;
+  notify(answer.error, true);
+  if (!answer.error) location.assign("/play");
+}
+
+const { svg = "" } = await request("/api/icons");
+document.body.append(element("div", { id: "icons", innerHTML: svg }));

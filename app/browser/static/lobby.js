@@ -1,0 +1,89 @@
+// The lobby: choose a game and who sits where, or go back to an earlier game.
+
+import { $, element, icon, notify, request, sitDown } from "./dom.js";
+
+const PERSON = "a person";
+const SHOWN = 30; // kept games, until all are asked for
+const AGENTS = { heuristic: "heuristic (fixed rules)", mcts: "mcts (search)", champion: "champion (strongest)" };
+
+const lobby = await request("/api/lobby");
+const options = (values, text = String) => values.map((value) => element("option", { value }, text(value)));
+const game = () => lobby.games.find(({ name }) => name === $("setup").elements.game.value);
+const variant = () => game().variants.find(({ label }) => label === $("variant").value);
+
+function showVariants() {
+  $("variant").replaceChildren(...options(game().variants.map(({ label }) => label)));
+  showCounts();
+}
+
+function showCounts() {
+  const { players, player_counts } = variant();
+  $("players").replaceChildren(...options(player_counts));
+  $("players").value = players;
+  $("seats").replaceChildren();
+  showSeats();
+}
+
+function showSeats() {
+  const count = Number($("players").value);
+  while ($("seats").children.length > count) $("seats").lastChild.remove();
+  for (let seat = $("seats").children.length; seat < count; seat++) {
+    const holders = options([PERSON, ...variant().opponents], (name) => AGENTS[name] ?? name);
+    const holder = element("select", { onchange: showNames }, ...holders);
+    holder.selectedIndex = seat ? 1 : 0;
+    const name = element("input", { value: `Player ${seat + 1}`, maxLength: 20, "aria-label": `Name in seat ${seat + 1}` });
+    $("seats").append(element("div", {}, element("label", {}, `Seat ${seat + 1} `, holder), name));
+  }
+  showNames();
+}
+
+const people = () => [...$("seats").children].filter((seat) => seat.querySelector("select").value === PERSON);
+
+/** A person who has the screen alone is "You". */
+function showNames() {
+  for (const seat of $("seats").children) {
+    const name = seat.querySelector("input");
+    name.required = people().length > 1 && people().includes(seat);
+    name.hidden = !name.required;
+  }
+}
+
+function start(event) {
+  event.preventDefault();
+  const seats = [...$("seats").children].map((seat) => {
+    const [holder, name] = [seat.querySelector("select").value, seat.querySelector("input")];
+    return holder === PERSON ? { person: name.hidden ? "You" : name.value } : holder;
+  });
+  sitDown("/api/start", { game: game().name, variant: variant().label, seats });
+}
+
+function keptGame({ key, title, names, result, time }) {
+  const when = new Date(1000 * time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const link = (text, more) => element("a", { className: "choice", href: `/replay#${new URLSearchParams({ key, ...more })}` }, text);
+  const resume = element("button", { className: "choice", onclick: () => sitDown("/api/resume", { key }) }, "Resume");
+  const about = element("small", {}, `${when}. ${names.join(", ")}. ${result ?? "Not finished"}.`);
+  const what = element("div", {}, element("b", {}, title), about);
+  return element("li", {}, what, !result && resume, link("Replay"), link("Review", { step: 1e9, review: 1 }));
+}
+
+function showKept(count) {
+  const all = element("button", { className: "choice", onclick: () => showKept(Infinity) }, `Show all ${lobby.kept.length}`);
+  $("kept").replaceChildren(...lobby.kept.slice(0, count).map(keptGame));
+  if (lobby.kept.length > count) $("kept").append(element("li", {}, all));
+}
+
+notify(lobby.error, true);
+if (!lobby.error) {
+  for (const [at, { name, title, blurb, emblem }] of lobby.games.entries()) {
+    const radio = element("input", { type: "radio", name: "game", value: name, checked: !at, onchange: showVariants });
+    $("games").append(element("label", {}, radio, icon(emblem), element("b", {}, title), element("small", {}, blurb)));
+  }
+  $("variant").onchange = showCounts;
+  $("players").onchange = showSeats;
+  $("setup").onsubmit = start;
+  $("seating").hidden = false;
+  $("library").hidden = !lobby.kept.length;
+  $("folder").textContent = lobby.folder;
+  showVariants();
+  showKept(SHOWN);
+}

@@ -1,0 +1,85 @@
+// The review of a game: each seat's chance through it, what moved the viewer's, and their costliest moves.
+
+import { $, element, icon, percent, request, shape } from "./dom.js";
+import { nameOf } from "./page.js";
+
+const POLL = 250; // milliseconds
+const CAUSES = {
+  luck: "Luck of the dice and cards",
+  "own moves": "Own moves, against the judge's",
+  "others' moves": "The others' moves",
+  revisions: "The judge's second thoughts",
+};
+
+let asked = null;
+let marker = null;
+let last = 1;
+
+const points = (change) => `${change < 0 ? "−" : "+"}${Math.abs(Math.round(100 * change))}`;
+
+export function markStep(step) {
+  for (const end of ["x1", "x2"]) marker?.setAttribute(end, step / last);
+}
+
+function chart(frame, review, go) {
+  last = Math.max(1, frame.steps);
+  const curve = (seat) => {
+    const line = review.steps.map((step, at) => `${step / last},${1 - review.chances[at][seat]}`).join(" ");
+    return shape("polyline", { points: line, stroke: frame.colours[seat], "stroke-width": seat === frame.seat ? 3 : 1.5 });
+  };
+  const rules = [0.25, 0.5, 0.75].map((y) => shape("line", { class: "rule", x1: 0, x2: 1, y1: y, y2: y }));
+  marker = shape("line", { class: "marker", y1: 0, y2: 1 });
+  const label = "Each seat's chance of winning, from the first step to the last";
+  const box = { viewBox: "0 0 1 1", preserveAspectRatio: "none", role: "img", "aria-label": label };
+  const plot = shape("svg", box, ...rules, ...frame.names.map((_, seat) => curve(seat)), marker);
+  plot.onclick = (event) => {
+    const { x, width } = plot.getBoundingClientRect();
+    go(Math.round((last * (event.clientX - x)) / width));
+  };
+  markStep(frame.step);
+  const axis = element("div", { className: "axis" }, ...["100%", "50%", "0%"].map((text) => element("span", {}, text)));
+  const legend = frame.names.map((_, seat) =>
+    element("span", { className: "chip" }, icon(`pawn ${frame.sides[seat]}`), nameOf(frame, seat)),
+  );
+  return element("div", {}, element("h3", {}, "Chance of winning"), element("div", { className: "chart" }, axis, plot), element("p", { className: "legend" }, ...legend));
+}
+
+function causes(frame, review) {
+  const [start, end] = [0, -1].map((at) => percent(review.chances.at(at)[frame.seat]));
+  const rows = Object.entries(review.causes).map(([cause, change]) =>
+    element("tr", {}, element("td", {}, CAUSES[cause]), element("td", {}, points(change))),
+  );
+  return element("div", {}, element("h3", {}, `From ${start} to ${end}, in percentage points`), element("table", {}, ...rows));
+}
+
+function mistakes(review, go) {
+  const entries = review.mistakes.map((mistake) => {
+    const { when, cost, played, better } = mistake;
+    const parts = [element("b", {}, `${points(-cost)} `), `${when}. ${played.label}.`, element("small", {}, `Better: ${better.label}`)];
+    return element("li", {}, element("button", { className: "choice", onclick: () => go(mistake.step, mistake) }, ...parts));
+  });
+  const list = entries.length ? element("ol", {}, ...entries) : element("p", {}, "No move cost as much as one point.");
+  return element("div", { className: "mistakes" }, element("h3", {}, "Costliest moves"), list);
+}
+
+/** Show the progress and then the review. `go(step, mistake)` shows a position. */
+export async function showReview(frame, query, go) {
+  if (asked === query) return;
+  asked = query;
+  const title = element("h2", {}, "Review for ", nameOf(frame, frame.seat));
+  const bar = element("progress", { "aria-label": "Reviewing the game", value: 0 });
+  $("analysis").replaceChildren(title, bar);
+  let answer;
+  while (!(answer = await request(`/api/review?${query}`)).review && !answer.error && asked === query) {
+    bar.value = answer.progress;
+    await new Promise((resume) => setTimeout(resume, POLL));
+  }
+  if (asked !== query) return;
+  const { review, error } = answer;
+  if (error) return $("analysis").replaceChildren(title, element("p", { role: "alert" }, error));
+  const how = review.causes
+    ? `The judge is ${review.adviser}, which sees only what this seat could know.`
+    : `These chances come from ${review.adviser} playing the game out. It gives no values in this game, so moves are not rated.`;
+  const rated = review.causes ? [causes(frame, review), mistakes(review, go)] : [];
+  $("analysis").replaceChildren(title, element("p", { className: "aside" }, how), chart(frame, review, go), ...rated);
+}
