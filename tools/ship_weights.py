@@ -20,7 +20,7 @@ def main(run: Path, name: str, players: int | None = None) -> None:
         / "weights"
         / ("champion.safetensors" if players is None else f"champion_{players}.safetensors"),
         paleogym.load(name, header["num_players"], **header["options"]),
-        {key: tensor for key, tensor in tensors.items() if not key.startswith("optimizer.")},
+        {key: tensor for key, tensor in tensors.items() if not key.startswith(("optimizer.", "resume."))},
         {key: value for key, value in header["training"].items() if key != "curve"},
         header["network"],
     )
