@@ -69,6 +69,7 @@ def test_a_review_ignores_a_card_that_the_seat_never_saw():
         Event("forced", 1, "resolve hunt"),
         *[Event("chance", None, "roll 1")] * 5,
         Event("chance", None, "card 20"),
+        Event("decision", 1, "place field"),
     ]
     records = [
         replace(state.record(), events=(*state.record().events, Event("chance", None, card), *rest))

@@ -250,7 +250,7 @@ def test_it_spends_no_more_simulations_than_it_is_given(simulations):
     state = flints(heap=20, gambles=2)
     agent = paleogym.agents.load(f"mcts:{simulations}", state.game, 0)
     agent.policy(state)
-    assert simulations - 2 <= agent.params.root["visits"].sum() <= simulations
+    assert simulations - 2 <= agent.params.root.edges["visits"].sum() <= simulations
 
 
 def network(path, game, value_of_heap=None, logits=None):
@@ -294,7 +294,7 @@ def test_bad_counts_are_refused_by_name(count):
         paleogym.agents.load(f"mcts:{count}", flints().game)
 
 
-@pytest.mark.parametrize(("name", "message"), [("mcts:5:", "lacks the path"), ("mcts:5:nowhere", "no checkpoint at")])
+@pytest.mark.parametrize(("name", "message"), [("mcts:5:", "lacks the path"), ("mcts:5:nowhere", "unknown agent .nowhere.")])
 def test_a_missing_checkpoint_is_refused(name, message):
     with pytest.raises(ValueError, match=message):
         paleogym.agents.load(name, flints().game)

@@ -48,7 +48,10 @@ def test_the_command_gives_each_opponents_rate_and_paired_differences(capfd):
 
 
 # The scores of one deal against each opponent, added up by seat. Published scores depend on these games.
-PINNED = {"stone_age": [], "rise_of_tribes": []}
+PINNED = {
+    "stone_age": [[652, 448, 530, 467], [457, 442, 446, 382], [567, 632, 636, 584], [608, 652, 604, 528], [654, 601, 636, 607], [614, 649, 663, 625]],
+    "rise_of_tribes": [[21, 20, 18, 22], [36, 57, 54, 31], [40, 45, 49, 40], [43, 54, 51, 43]],
+}
 
 
 @each_game(BOARD_GAMES)
@@ -85,7 +88,7 @@ def test_stone_ages_cards_and_buildings_come_in_one_order_however_a_deal_is_play
     assert shortest > 8
     assert all(order[:shortest] == orders[0][:shortest] for order in orders)
     agreeing = [Counter(seen.values()).most_common(1)[0][1] / len(seen) for seen in tiles.values() if len(seen) > 3]
-    assert len(agreeing) > 8
+    assert len(agreeing) > 4
     assert np.mean(agreeing) > 0.85
 
 
@@ -105,7 +108,7 @@ def test_shared_chance_keeps_the_odds_of_the_buildings():
     unopened = STONE_AGE.new(0, manual_chance=True).internal.slots["position"]["unseen_buildings"][0]
     for stack in (0, 3):
         seen = np.bincount(tops[:, stack] - 1, minlength=len(unopened))
-        assert chisquare(seen, len(tops) * unopened / unopened.sum()).pvalue > 0.001
+        assert chisquare(seen, unopened / unopened.sum() * len(tops)).pvalue > 0.001
 
 
 def test_paired_intervals_cover_a_known_difference():

@@ -152,7 +152,7 @@ def test_bad_input_is_refused_before_any_game(change, message, tmp_path, monkeyp
 @pytest.mark.parametrize(("workers", "games"), [(2, 50), (3200, 3200)])
 def test_shards_last_longer_on_a_large_cluster(workers, games):
     shards = Shards(Tournament(TWO, (paleogym.agents.load("random", TWO),), Seating(1, 2, 0), 10**8), workers)
-    shards.pace(ShardResult(range(1000), *[np.zeros(1)] * 5, elapsed=10.0, lines=b""))
+    shards.pace(ShardResult(range(1000), *[np.zeros(1)] * 5, elapsed=10.0, lines=b"", census=None, usage={}))
     assert next(iter(shards)) == [range(games)]
 
 
