@@ -294,7 +294,9 @@ def test_bad_counts_are_refused_by_name(count):
         paleogym.agents.load(f"mcts:{count}", flints().game)
 
 
-@pytest.mark.parametrize(("name", "message"), [("mcts:5:", "lacks the path"), ("mcts:5:nowhere", "unknown agent .nowhere.")])
+@pytest.mark.parametrize(
+    ("name", "message"), [("mcts:5:", "lacks the path"), ("mcts:5:nowhere", "unknown agent .nowhere.")]
+)
 def test_a_missing_checkpoint_is_refused(name, message):
     with pytest.raises(ValueError, match=message):
         paleogym.agents.load(name, flints().game)

@@ -49,7 +49,14 @@ def test_the_command_gives_each_opponents_rate_and_paired_differences(capfd):
 
 # The scores of one deal against each opponent, added up by seat. Published scores depend on these games.
 PINNED = {
-    "stone_age": [[652, 448, 530, 467], [457, 442, 446, 382], [567, 632, 636, 584], [608, 652, 604, 528], [654, 601, 636, 607], [614, 649, 663, 625]],
+    "stone_age": [
+        [652, 448, 530, 467],
+        [457, 442, 446, 382],
+        [567, 632, 636, 584],
+        [608, 652, 604, 528],
+        [654, 601, 636, 607],
+        [614, 649, 663, 625],
+    ],
     "rise_of_tribes": [[21, 20, 18, 22], [36, 57, 54, 31], [40, 45, 49, 40], [43, 54, 51, 43]],
 }
 

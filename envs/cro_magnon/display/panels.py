@@ -14,9 +14,8 @@ from paleogym.cro_magnon.rules.components import ARRIVAL, LONGEST_MOVE, MAX_TOKE
 from paleogym.cro_magnon.rules.deck import ANIMATIONS, GRID, MAX_LINES, MAX_SAUSAGES
 from paleogym.pictures.icons import icon
 from paleogym.pictures.parts import pawn, vignette
-from paleogym.pictures.shapes import box, disc, line, spread
+from paleogym.pictures.shapes import box, disc, line, spread, tag
 from paleogym.pictures.style import CHALK, FADED, GLOW, RUST, WHITE
-from paleogym.util.svg import tag
 
 AGE_COLOURS = {"mime": "#d9e1b4", "clay": "#f4d2b4", "language": "#cbe1e9", "charcoal": "#e0dad3"}
 _SIDE = 360
