@@ -7,9 +7,9 @@ import numpy as np
 from paleogym.core.commentary import Chip, Commentary, Offer, Panel, Remark, View, counted, listing
 from paleogym.core.records import Event
 from paleogym.stone_age.display import guide, narration, panels, wording
-from paleogym.stone_age.display.text import at_home, mover_of, tally, worth_of
+from paleogym.stone_age.display.text import at_home, mover_of, tally
+from paleogym.stone_age.display.values import divisor_of, starvation_of, worth_of
 from paleogym.stone_age.display.wording import GATHERED, people, place
-from paleogym.stone_age.rules.components import STARVATION_PENALTY
 
 _CHANCE = ("roll", "roll items", "deal card", "draw extra card", "reveal building")
 _VILLAGE = {"field": "a field", "hut": "a person", "toolmaker": "a tool level"}
@@ -18,7 +18,7 @@ _GIFTS = {"tool": "a tool level", "agriculture": "a field"}
 
 def _yield(view: View, more: int = 0) -> str:
     good = view["pending"]["good"]
-    return f"{(view['pending']['total'] + more) // worth_of(good)} {good}"
+    return f"{(view['pending']['total'] + more) // divisor_of(view, good)} {good}"
 
 
 def _placement(action: str) -> tuple[int, str]:
@@ -61,7 +61,7 @@ class StoneAgeCommentary(Commentary):
         if paid:
             return f"You have paid {tally(paid)} for {spot}. Pay {owed} more."
         if building is None:
-            gain = wording.card_words(wording.card_at(view, spot))
+            gain = wording.card_words(view, wording.card_at(view, spot))
             return f"Buy {spot} for any {counted(owed, 'resource')}? It gives {gain}."
         return f"Put up {spot} for {tally(wording.fixed_cost(building)) or wording.free_cost(building)}, or decline."
 
@@ -78,7 +78,7 @@ class StoneAgeCommentary(Commentary):
             case "place":
                 count, spot = _placement(action)
                 good = GATHERED.get(spot)
-                average = f" (about {_average(count, good):.1f} {good})" if good else ""
+                average = f" (about {_average(view, count, good):.1f} {good})" if good else ""
                 return f"Send {people(count)} to {place(spot)}{average}"
             case "resolve":
                 return f"Call home from {place(rest)}: {self._return(view, rest).lower()}"
@@ -99,7 +99,7 @@ class StoneAgeCommentary(Commentary):
             case "decline":
                 return f"Decline {pending['spot']}"
             case "starve":
-                return f"Go hungry, and lose {STARVATION_PENALTY} points"
+                return f"Go hungry, and lose {starvation_of(view)} points"
             case "take":
                 return f"Use up the card: take {rest}"
         return f"Take {_GIFTS.get(rest, '1 ' + rest)}"
@@ -136,16 +136,16 @@ class StoneAgeCommentary(Commentary):
         return iter(narration.Narration(before, events, after, self.names))
 
     def final_scoring(self, view: View, seat: int) -> Iterator[Remark]:
-        return narration.final_scoring(view["players"][seat], seat)
+        return narration.final_scoring(view, seat)
 
     def has_secret(self, view: View) -> bool:
         own = view["players"][self.seat]
         return bool(own["extra_card"] or (own["cards"] and not self.rules.options.open_cards))
 
 
-def _average(dice: int, good: str) -> float:
+def _average(view: View, dice: int, good: str) -> float:
     """The mean yield without tools."""
     chances = np.ones(1)
     for _ in range(dice):
         chances = np.convolve(chances, np.full(6, 1 / 6))
-    return float(chances @ ((dice + np.arange(len(chances))) // worth_of(good)))
+    return float(chances @ ((dice + np.arange(len(chances))) // divisor_of(view, good)))

@@ -10,12 +10,10 @@ from paleogym.pictures.parts import MARGIN, SHEET_WIDTH, TOP, View, amount, pawn
 from paleogym.pictures.shapes import box, centred, clickable, disc, line, spread, text
 from paleogym.pictures.style import CHALK, CHARCOAL, FADED, OCHRE, PAPER, RUST, SAND, SHADOW, WALL, WHITE
 from paleogym.stone_age.display import scenery
-from paleogym.stone_age.display.text import at_home, card_text, mover_of, ready_tools, tally, worth_of
+from paleogym.stone_age.display.text import at_home, card_text, mover_of, ready_tools, tally
+from paleogym.stone_age.display.values import card_of, divisor_of, starvation_of, worth_of
 from paleogym.stone_age.rules import actions
 from paleogym.stone_age.rules.components import (
-    BUILDING_NAMES,
-    BUILDINGS,
-    CARDS,
     FIELD,
     FIRST_BUILDING,
     FIRST_CARD,
@@ -27,9 +25,9 @@ from paleogym.stone_age.rules.components import (
     RESOURCES,
     SPACES,
     SPOTS,
-    STARVATION_PENALTY,
     SYMBOLS,
     TRADES,
+    building_named,
 )
 from paleogym.util.svg import HEIGHT, page
 
@@ -99,7 +97,7 @@ def _gathering_spot(view: View, spot: int) -> str:
     x, good, people = MARGIN + 2 + _SPOT * (spot + 0.5), GOODS[spot], _people_on(view, spot)
     drawn = box(x - 63, TOP + 134, 126, 92, PAPER, 10, fill_opacity=0.72) + _plate(x, TOP + 20, _TITLES[spot])
     drawn += icon(good, x - 47, TOP + 148, 19) + text(
-        x - 34, TOP + 148, f"{good} = roll ÷ {worth_of(good)}", 11.5, room=94
+        x - 34, TOP + 148, f"{good} = roll ÷ {divisor_of(view, good)}", 11.5, room=94
     )
     if spot == HUNT:
         hunters = sorted(set(people))
@@ -136,7 +134,7 @@ def _choice(view: View) -> tuple[str, str, list[tuple[int, str, str]]] | None:
         case "roll":
             return f"{pending['total']} so far", f"dice still to roll: {pending['dice_left']}", []
         case "use tools":
-            gain, spare = divmod(pending["total"], each := worth_of(pending["good"]))
+            gain, spare = divmod(pending["total"], each := divisor_of(view, pending["good"]))
             tools = [(actions.USE_TOOL + tile - 1, "tool", f"+{tile}") for tile in ready_tools(player)]
             for tile in player["one_use_tools"]:
                 tools.append((actions.USE_ONE_USE + ONE_USE_VALUES.index(tile), "tool", f"{tile} once"))
@@ -145,12 +143,12 @@ def _choice(view: View) -> tuple[str, str, list[tuple[int, str, str]]] | None:
         case "pay":
             spot = SPOTS.index(pending["spot"])
             top = view["stacks"][spot - FIRST_BUILDING]["top"] if spot >= FIRST_BUILDING else None
-            if top and not BUILDINGS[BUILDING_NAMES.index(top)].count:
+            if top and not building_named(top).count:
                 return "Build, or decline", "this building has a fixed cost", []
             headline = f"Pay {'up to ' * (top == '1 to 7')}{pending['owed']}{' more' * bool(paid)}"
             return headline, f"paid: {paid}" if paid else "one resource at a time, or decline", payments
         case "feed":
-            detail = f"paid: {paid}" if paid else f"pay in resources, or lose {STARVATION_PENALTY} points"
+            detail = f"paid: {paid}" if paid else f"pay in resources, or lose {starvation_of(view)} points"
             return f"{pending['owed']} food short", detail, payments
         case "roll items" | "pick item":
             dice = [
@@ -181,8 +179,8 @@ def _hearth(view: View, mover: int, seat: int) -> str:
     return drawn
 
 
-def _card_face(number: int, x: float, y: float, width: float) -> str:
-    card, middle = CARDS[number - 1], x + width / 2
+def _card_face(view: View, number: int, x: float, y: float, width: float) -> str:
+    card, middle = card_of(view, number), x + width / 2
     pictures: tuple[str, ...]
     if card.gain in _GAINS:
         pictures, words = _GAINS[card.gain]
@@ -230,14 +228,14 @@ def _cards(view: View) -> Iterator[str]:
         face = text(
             x + 10, _CARDS_TOP + 17, f"costs {counted(price, 'resource')}", 12, RUST, bold=True, room=width - 50
         )
-        face += _card_face(card, x, _CARDS_TOP, width)
+        face += _card_face(view, card, x, _CARDS_TOP, width)
         yield _offer(
-            view, FIRST_CARD + place, x, _CARDS_TOP, width, _CARD_HEIGHT, face, f"card {price}: {card_text(card)}"
+            view, FIRST_CARD + place, x, _CARDS_TOP, width, _CARD_HEIGHT, face, f"card {price}: {card_text(view, card)}"
         )
 
 
 def _building_face(name: str, x: float, y: float, width: float) -> str:
-    building, middle = BUILDINGS[BUILDING_NAMES.index(name)], x + width / 2
+    building, middle = building_named(name), x + width / 2
     goods = [good for good, count in zip(RESOURCES, building.cost, strict=True) for _ in range(count)]
     if goods:
         points, words = f"{sum(map(worth_of, goods))} points", ", ".join(goods)
@@ -286,9 +284,9 @@ def _tools(player: View, x: float, y: float) -> str:
     return drawn
 
 
-def _collection(player: View, x: float, y: float) -> str:
+def _collection(view: View, player: View, x: float, y: float) -> str:
     """What the tribe's cards will score: its symbols, and its figures of each trade."""
-    known = [CARDS[card - 1] for card in player["cards"] if card is not None]
+    known = [card_of(view, card) for card in player["cards"] if card is not None]
     drawn = box(x + 5, y, SHEET_WIDTH - 10, 48, SAND, 5)
     for place, symbol in enumerate(SYMBOLS):
         across, count = x + 21 + 28 * place, sum(card.scores == symbol for card in known)
@@ -327,7 +325,7 @@ def _sheet(view: View, seat: int, viewer: int, active: bool) -> str:
     else:
         outlook = f"{player['projected']}{'+' * (None in player['cards'])} if it ends now"
     drawn += text(x + SHEET_WIDTH - 8, y + 92, outlook, 11, FADED, anchor="end", room=94)
-    return drawn + _collection(player, x, y + 105)
+    return drawn + _collection(view, player, x, y + 105)
 
 
 def draw(view: View, seat: int) -> str:

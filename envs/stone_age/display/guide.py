@@ -1,10 +1,12 @@
 """The rules of Stone Age for a newcomer."""
 
-from paleogym.core.commentary import Chip, Panel, Tile
+from paleogym.core.commentary import Chip, Panel, Tile, View
 from paleogym.stone_age.display.panels import card_tile, spot_tile
-from paleogym.stone_age.display.text import worth_of
+from paleogym.stone_age.display.values import worth_of
 from paleogym.stone_age.display.wording import GATHERED, TRADE_WORDS
 from paleogym.stone_age.rules.components import RESOURCES, STARVATION_PENALTY, SYMBOLS, card_with
+
+PRINTED: View = {}  # a view without components of its own
 
 
 def guide(players: int) -> list[Panel]:
@@ -23,14 +25,14 @@ def guide(players: int) -> list[Panel]:
         ),
         Panel(
             "1. Place your people",
-            [spot_tile(spot, players=players) for spot in GATHERED],
+            [spot_tile(PRINTED, spot, players=players) for spot in GATHERED],
             "In turn, each tribe sends one group to one spot, until everyone is placed. You cannot add to a group "
             "later in the round. At these five spots each person brings one die: three people in the forest who roll "
             "10 bring 3 wood, since a wood takes 3.",
         ),
         Panel(
             "The village",
-            [spot_tile(spot, players=players) for spot in ("field", "hut", "toolmaker")],
+            [spot_tile(PRINTED, spot, players=players) for spot in ("field", "hut", "toolmaker")],
             "These make your tribe stronger for good, and go to whoever comes first. A field gives 1 food every round. "
             "The hut takes two people and gives you another. A tool adds its number to one roll each round.",
         ),
@@ -42,7 +44,7 @@ def guide(players: int) -> list[Panel]:
         Panel("Buildings", values, "A building scores at once the worth of the resources that you pay for it."),
         Panel(
             "Cards",
-            [card_tile(card_with("food", 7), 1), card_tile(card_with("gold"), 2)],
+            [card_tile(PRINTED, card_with("food", 7), 1), card_tile(PRINTED, card_with("gold"), 2)],
             "A card costs 1 to 4 resources of any kind, but not food. It gives something at once, and a symbol or some "
             "figures that score at the end. Unsold cards get cheaper each round.",
             tile_width=130,

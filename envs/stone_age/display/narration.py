@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from paleogym.core.commentary import Change, Remark, View, counted, listing, whose
 from paleogym.core.records import Event
 from paleogym.stone_age.display import wording
-from paleogym.stone_age.display.text import worth_of
+from paleogym.stone_age.display.values import card_of, divisor_of, starvation_of, worth_of
 from paleogym.stone_age.display.wording import GATHERED, TRADE_WORDS, people, place
-from paleogym.stone_age.rules.components import CARDS, GOODS, RESOURCES, STARVATION_PENALTY
+from paleogym.stone_age.rules.components import GOODS, RESOURCES
 
 TOOL = "tool level"
 _GROWTH = {"field": "field", "agriculture": "field", "hut": "person", "toolmaker": TOOL, "tool": TOOL}
@@ -77,7 +77,7 @@ class Narration:
             case "decline":
                 yield self._did(f"did not buy {place(self.spot)}")
             case "starve":
-                yield self._did(f"went hungry, {pending['owed']} food short", ("point", -STARVATION_PENALTY))
+                yield self._did(f"went hungry, {pending['owed']} food short", ("point", -starvation_of(self.before)))
             case "take":
                 yield self._did(
                     "cashed in the card for any two resources", *((good, 1) for good in rest.split(" and "))
@@ -97,8 +97,9 @@ class Narration:
                 yield self._built(cost or pending["paid"])
 
     def _collected(self, words: str, total: int, good: str) -> Remark:
-        words += f" {total}, at {worth_of(good)} for each {good}" + ": too little" * (total < worth_of(good))
-        return self._did(words, (good, total // worth_of(good)))
+        each = divisor_of(self.before, good)
+        words += f" {total}, at {each} for each {good}" + ": too little" * (total < each)
+        return self._did(words, (good, total // each))
 
     def _built(self, paid: list[str]) -> Remark:
         terms = listing(f"{count} {good} at {worth_of(good)}" for good, count in Counter(paid).items())
@@ -106,7 +107,7 @@ class Narration:
 
     def _card(self) -> Remark:
         number = wording.card_at(self.before, self.spot)
-        card, words = CARDS[number - 1], f"got the card: {wording.card_words(number)}"
+        card, words = card_of(self.before, number), f"got the card: {wording.card_words(self.before, number)}"
         if card.gain in _GROWTH:
             return self._grown(words, card.gain, ("card", 1))
         gain = [(card.gain.replace("points", "point"), card.amount)] * (card.gain in (*GOODS, "points"))
@@ -121,7 +122,7 @@ class Narration:
             yield self._did(f"rolled a gift die for each tribe: {faces}")
             return
         good = self.before["pending"]["good"] or GATHERED.get(self.spot)
-        good = good or CARDS[wording.card_at(self.before, self.spot) - 1].gain.removeprefix("roll for ")
+        good = good or card_of(self.before, wording.card_at(self.before, self.spot)).gain.removeprefix("roll for ")
         total, words = self.before["pending"]["total"] + sum(rolls), f"rolled {' + '.join(map(str, rolls))}"
         if self.after["phase"] == "use tools":
             yield self._did(f"{words} for {good}")
@@ -132,7 +133,7 @@ class Narration:
         was, now = self.before["players"][self.seat], self.after["players"][self.seat]
         bought = self.before["phase"] == "pay"
         if len(now["cards"]) - len(was["cards"]) > bought:
-            seen = f" ({wording.card_scoring(now['extra_card'])})" if now["extra_card"] else ""
+            seen = f" ({wording.card_scoring(self.before, now['extra_card'])})" if now["extra_card"] else ""
             yield self._did(f"drew a secret extra card{seen}", ("card", 1))
         for number, (old, new) in enumerate(zip(self.before["stacks"], self.after["stacks"], strict=True), 1):
             if new["height"] < old["height"]:
@@ -161,19 +162,20 @@ class Narration:
             yield Remark(seat, words, [Change(seat, "food", -eaten)])
 
 
-def final_scoring(player: View, seat: int) -> Iterator[Remark]:
+def final_scoring(view: View, seat: int) -> Iterator[Remark]:
     """The points that a tribe's cards and resources bring at the end."""
+    player = view["players"][seat]
 
     def scored(words: str, points: int) -> Remark:
         return Remark(seat, f"scored {words}", [Change(seat, "point", points)])
 
-    held = Counter(wording.symbols(player))
+    held = Counter(wording.symbols(view, player))
     for copy in (1, 2):
         if different := [symbol for symbol, count in held.items() if count >= copy]:
             size = len(different)
             yield scored(f"{size} \N{MULTIPLICATION SIGN} {size} for a set of symbols ({listing(different)})", size**2)
     for trade, count in wording.multiplied(player).items():
-        if figures := wording.figures(player, trade):
+        if figures := wording.figures(view, player, trade):
             name, _, thing = TRADE_WORDS[trade]
             things = people(count) if thing == "person" else counted(count, thing)
             yield scored(f"{counted(figures, name)} \N{MULTIPLICATION SIGN} {things}", figures * count)

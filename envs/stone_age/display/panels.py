@@ -9,9 +9,10 @@ from paleogym.pictures.icons import icon
 from paleogym.pictures.parts import vignette
 from paleogym.pictures.shapes import box, path, spread
 from paleogym.stone_age.display import wording
-from paleogym.stone_age.display.text import at_home, mover_of, ready_tools, worth_of
+from paleogym.stone_age.display.text import at_home, mover_of, ready_tools
+from paleogym.stone_age.display.values import card_of, divisor_of
 from paleogym.stone_age.display.wording import GATHERED, TRADE_WORDS, VALUES, people
-from paleogym.stone_age.rules.components import CARDS, GOODS, SPACES, SYMBOLS
+from paleogym.stone_age.rules.components import GOODS, SPACES, SYMBOLS
 
 PAIR = "pair"  # the key of the card that gives any two resources
 _LAND = {
@@ -56,7 +57,7 @@ def _workers(view: View, spot: str, names: Sequence[str]) -> list[Chip]:
     return [Chip(f"pawn {seat}", str(count), f"{names[seat]}: {people(count)}") for seat, count in placed if count]
 
 
-def spot_tile(spot: str, workers: Sequence[Chip] = (), players: int = 4) -> Tile:
+def spot_tile(view: View, spot: str, workers: Sequence[Chip] = (), players: int = 4) -> Tile:
     """One of the five places to gather or the three in the village."""
     title = sentence(wording.place(spot).removeprefix("the "))
     if spot in _VILLAGE:
@@ -64,15 +65,15 @@ def spot_tile(spot: str, workers: Sequence[Chip] = (), players: int = 4) -> Tile
         about += " Only two of the three village spots can be taken in a round." * (players < 4)
         return Tile(spot, title, [[Chip(picture, gain)], workers], about, _landscape(spot))
     good = GATHERED[spot]
-    about = f"Roll a die for each person here, and get 1 {good} for every {worth_of(good)} in the total. "
+    about = f"Roll a die for each person here, and get 1 {good} for every {divisor_of(view, good)} in the total. "
     about += "There is room for everyone." if spot == "hunt" else f"There is room for {SPACES} people in all"
     about += "" if spot == "hunt" else f", from {counted(players - 1, 'tribe')}." if players < 4 else "."
-    rate = Chip(good, f"roll ÷ {worth_of(good)}", f"{good}: the roll divided by {worth_of(good)}")
+    rate = Chip(good, f"roll ÷ {divisor_of(view, good)}", f"{good}: the roll divided by {divisor_of(view, good)}")
     return Tile(spot, title, [[rate], workers], about, _landscape(spot))
 
 
-def card_tile(number: int, price: int, workers: Sequence[Chip] = ()) -> Tile:
-    card = CARDS[number - 1]
+def card_tile(view: View, number: int, price: int, workers: Sequence[Chip] = ()) -> Tile:
+    card = card_of(view, number)
     picture = _CARD_ICONS.get(card.gain, card.gain.removeprefix("roll for "))
     if card.scores in SYMBOLS:
         emblem, ending = card.scores, "A set of different symbols scores its size squared: 3 give 9, all 8 give 64."
@@ -81,11 +82,11 @@ def card_tile(number: int, price: int, workers: Sequence[Chip] = ()) -> Tile:
         ending = f"Each {name} scores 1 for each {thing} that you have by then."
     about = (
         f"Send one person, and when they return pay any {counted(price, 'resource')} (not food), or decline. It gives "
-        f"{wording.card_words(number)}. {_CARD_NOTES.get(card.gain, '')} {ending}"
+        f"{wording.card_words(view, number)}. {_CARD_NOTES.get(card.gain, '')} {ending}"
     )
     rows: list[str | Sequence[Chip]] = [
-        [Chip(picture, wording.card_gain(number))],
-        [Chip(emblem, f"End: {wording.card_scoring(number)}")],
+        [Chip(picture, wording.card_gain(view, number))],
+        [Chip(emblem, f"End: {wording.card_scoring(view, number)}")],
         workers,
     ]
     colour = "#e4edcd" if card.scores in SYMBOLS else ""
@@ -126,9 +127,9 @@ def _sheet(view: View, seat: int, name: str) -> Tile:
     tools += [Chip("tool", str(tile), f"a tool of {tile}, used this round", True) for tile in player["used_tools"]]
     tools += [Chip("tool", f"{tile} once", f"a one-use tool of {tile}") for tile in player["one_use_tools"]]
     tools += [Chip("any", "2", "a card for any two resources")] * player["two_resources"]
-    cards = [Chip(symbol, "", f"{symbol} symbol") for symbol in wording.symbols(player)]
+    cards = [Chip(symbol, "", f"{symbol} symbol") for symbol in wording.symbols(view, player)]
     for trade, (figure, _, _) in TRADE_WORDS.items():
-        cards += [Chip("", counted(count, figure))] if (count := wording.figures(player, trade)) else []
+        cards += [Chip("", counted(count, figure))] if (count := wording.figures(view, player, trade)) else []
     over, hidden = view["phase"] in ("ended", "cut short"), None in player["cards"]
     outlook = f"{player['projected']}{' or more' * hidden} with final scoring" + " now" * (not over)
     about = "Points so far come from buildings and a few cards, less hunger. Cards and resources score at the end."
@@ -153,9 +154,9 @@ def panels(view: View, seat: int, names: Sequence[str]) -> Iterator[Panel]:
         about = "Take any two resources, once in the game. You can do so before you begin a payment."
         yield Panel("In hand", [Tile(PAIR, "Any two resources", [[Chip("any"), Chip("any")]], about)])
     for title, spots in (("Gather", GATHERED), ("Village", _VILLAGE)):
-        yield Panel(title, marked([spot_tile(spot, _workers(view, spot, names), players) for spot in spots]))
+        yield Panel(title, marked([spot_tile(view, spot, _workers(view, spot, names), players) for spot in spots]))
     cards = [
-        card_tile(card, price, _workers(view, f"card {price}", names))
+        card_tile(view, card, price, _workers(view, f"card {price}", names))
         if card
         else Tile(f"card {price}", f"Card {price}", ["Sold"], "A new card comes out at the start of the next round.")
         for price, card in enumerate(view["row"], 1)

@@ -1,5 +1,7 @@
 """The rules in brief, for a player who has only `describe` and the names of the legal actions."""
 
+from paleogym.stone_age.rules.components import GOODS, Box
+
 SUMMARY = """\
 Stone Age: the tribe with the most points at the end wins. Each begins with 5 people and 12 food. A round has three \
 parts.
@@ -28,3 +30,16 @@ The game ends after the round in which a stack of buildings runs out, or when th
 Then each set of different symbols (there are 8) scores its size squared. Each farmer scores your agriculture, each \
 tool maker your summed tools, each builder your number of buildings and each shaman your people. Each resource left \
 is 1 point."""
+
+
+def summary_for(box: Box) -> str:
+    """The printed rules, and then the numbers in them that a component file has changed."""
+    changes, printed = [], Box()
+    if box.divisors != printed.divisors:
+        pairs = zip(box.divisors, GOODS, strict=True)
+        changes.append("totals are divided by " + ", ".join(f"{divisor} for {good}" for divisor, good in pairs))
+    if box.starvation != printed.starvation:
+        changes.append(f"starving loses {box.starvation} points")
+    if box.start != printed.start:
+        changes.append("the tribes begin with other people and goods")
+    return SUMMARY + f"\n\nIn this game, unlike the above: {'; '.join(changes)}." * bool(changes)

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from inspect import unwrap
 from typing import Any
 
-from paleogym.stone_age.rules.components import CARDS, GOODS, STARVATION_PENALTY, SYMBOLS, TRADES
-from paleogym.stone_age.rules.tribe import worth
+from paleogym.core.commentary import View
+from paleogym.stone_age.display.values import card_of, divisor_of, starvation_of, worth_of
+from paleogym.stone_age.rules.components import GOODS, SYMBOLS, TRADES
 
 _GAINS = {
     "item_dice": "item dice",
@@ -24,10 +24,6 @@ def _count(number: int, noun: str) -> str:
 
 def tally(goods: Iterable[str]) -> str:
     return ", ".join(f"{count} {good}" for good, count in Counter(goods).items())
-
-
-def worth_of(good: str) -> int:
-    return unwrap(worth)(GOODS.index(good))
 
 
 def at_home(player: dict[str, Any]) -> int:
@@ -51,8 +47,8 @@ def _figures(count: int, trade: str) -> str:
     return _count(count, trade.removesuffix("s").replace("_", " "))
 
 
-def card_text(number: int) -> str:
-    card = CARDS[number - 1]
+def card_text(view: View, number: int) -> str:
+    card = card_of(view, number)
     gain = card.gain.replace("roll for", "two dice for") if card.gain.startswith("roll") else None
     gain = gain or _GAINS.get(card.gain, "{amount} " + card.gain).format(amount=card.amount)
     return f"{gain}; {card.scores if card.scores in SYMBOLS else _figures(card.figures, card.scores)}"
@@ -69,8 +65,8 @@ def _building_text(name: str | None) -> str:
     return f"{tally(goods)} for {sum(map(worth_of, goods))} points"
 
 
-def _cards_text(player: dict[str, Any]) -> str:
-    known = [CARDS[card - 1] for card in player["cards"] if card is not None]
+def _cards_text(view: View, player: dict[str, Any]) -> str:
+    known = [card_of(view, card) for card in player["cards"] if card is not None]
     parts = sorted(card.scores for card in known if card.scores in SYMBOLS)
     for trade in TRADES:
         if figures := sum(card.figures for card in known if card.scores == trade):
@@ -80,7 +76,7 @@ def _cards_text(player: dict[str, Any]) -> str:
     return _count(len(player["cards"]), "card") + (f" ({', '.join(parts)})" if parts else "")
 
 
-def _player_lines(player: dict[str, Any], title: str) -> list[str]:
+def _player_lines(view: View, player: dict[str, Any], title: str) -> list[str]:
     known = "at least " * (None in player["cards"])
     tools = "tools " + (" ".join(str(tile) for tile in player["tools"] if tile) or "none")
     if player["used_tools"]:
@@ -92,7 +88,7 @@ def _player_lines(player: dict[str, Any], title: str) -> list[str]:
         f"{title}: {_count(player['score'], 'point')}, {known}{player['projected']} with final scoring",
         "  " + ", ".join(f"{player[good]} {good}" for good in GOODS),
         "  " + ", ".join(assets),
-        f"  {_count(player['buildings'], 'building')}, {_cards_text(player)}",
+        f"  {_count(player['buildings'], 'building')}, {_cards_text(view, player)}",
     ]
     if player["placed"]:
         lines.append("  placed: " + ", ".join(f"{count} on {spot}" for spot, count in player["placed"].items()))
@@ -103,7 +99,7 @@ def _payment(view: dict[str, Any]) -> str:
     pending = view["pending"]
     kind, number = pending["spot"].split()
     if kind == "card":
-        wares, limit = card_text(view["row"][int(number) - 1]), ""
+        wares, limit = card_text(view, view["row"][int(number) - 1]), ""
     else:
         top = view["stacks"][int(number) - 1]["top"]
         wares, limit = _building_text(top), "up to " * (top == "1 to 7")
@@ -126,14 +122,14 @@ def _situation(view: dict[str, Any]) -> str:
             return f"{turn} rolls for {pending['good']}: {pending['total']} so far, {dice} to go."
         case "use tools":
             total, good = pending["total"], pending["good"]
-            gain = f"{total // worth_of(good)} {good} at {worth_of(good)} each"
+            gain = f"{total // divisor_of(view, good)} {good} at {divisor_of(view, good)} each"
             return f"{turn} has a total of {total}, which makes {gain}, and may add tools."
         case "pay":
             return f"{turn} {_payment(view)}."
         case "feed" if pending["paid"]:
             return f"{turn} has paid {tally(pending['paid'])} in place of food, and owes {pending['owed']} more."
         case "feed":
-            choice = f"pays {_count(pending['owed'], 'resource')} or loses {STARVATION_PENALTY} points"
+            choice = f"pays {_count(pending['owed'], 'resource')} or loses {starvation_of(view)} points"
             return f"{turn} is {pending['owed']} food short, and {choice}."
         case "roll items":
             return f"{turn} rolls the item dice: {', '.join(pending['items']) or 'nothing'} so far."
@@ -154,11 +150,11 @@ def describe(view: dict[str, Any], seat: int) -> str:
     lines = [f"Stone Age, round {view['round']}, which seat {view['first']} starts.", ""]
     lines.append(f"Cards, numbered by price ({view['deck_size']} in the deck):")
     for price, card in enumerate(view["row"], 1):
-        lines.append(f"  card {price}: {card_text(card) if card else 'gone'}")
+        lines.append(f"  card {price}: {card_text(view, card) if card else 'gone'}")
     lines.append("Buildings:")
     for number, stack in enumerate(view["stacks"], 1):
         lines.append(f"  building {number}: {_building_text(stack['top'])} ({stack['height']} left)")
     lines.append("")
     for other, player in enumerate(view["players"]):
-        lines += _player_lines(player, f"Seat {other}" + " (you)" * (other == seat))
+        lines += _player_lines(view, player, f"Seat {other}" + " (you)" * (other == seat))
     return "\n".join([*lines, "", _situation(view)])

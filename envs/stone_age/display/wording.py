@@ -1,8 +1,8 @@
 """What Stone Age's things are called at the table, and what each does."""
 
 from paleogym.core.commentary import View, counted, listing
-from paleogym.stone_age.display.text import worth_of
-from paleogym.stone_age.rules.components import BUILDING_NAMES, BUILDINGS, CARDS, RESOURCES, SYMBOLS, TRADES, Building
+from paleogym.stone_age.display.values import card_of, worth_of
+from paleogym.stone_age.rules.components import RESOURCES, SYMBOLS, TRADES, Building, building_named
 
 GATHERED = {"hunt": "food", "forest": "wood", "clay": "brick", "quarry": "stone", "river": "gold"}
 VALUES = listing(f"{good} {worth_of(good)}" for good in RESOURCES)
@@ -44,7 +44,7 @@ def card_at(view: View, spot: str) -> int:
 
 
 def building_at(view: View, spot: str) -> Building:
-    return BUILDINGS[BUILDING_NAMES.index(view["stacks"][int(spot[-1]) - 1]["top"])]
+    return building_named(view["stacks"][int(spot[-1]) - 1]["top"])
 
 
 def fixed_cost(building: Building) -> list[str]:
@@ -61,22 +61,22 @@ def free_cost(building: Building) -> str:
     return f"{building.count} resources, {kinds}" if building.kinds else f"any {building.name} resources"
 
 
-def card_gain(number: int) -> str:
+def card_gain(view: View, number: int) -> str:
     """What a card gives at once."""
-    card = CARDS[number - 1]
+    card = card_of(view, number)
     if card.gain.startswith("roll for"):
         return card.gain.replace("roll", "two dice")
     return _GAINS.get(card.gain, "{} " + card.gain).format(card.amount)
 
 
-def card_scoring(number: int) -> str:
+def card_scoring(view: View, number: int) -> str:
     """What a card counts as at the end."""
-    card = CARDS[number - 1]
+    card = card_of(view, number)
     return f"{card.scores} symbol" if card.scores in SYMBOLS else counted(card.figures, TRADE_WORDS[card.scores][0])
 
 
-def card_words(number: int) -> str:
-    return f"{card_gain(number)} now; {card_scoring(number)} at the end"
+def card_words(view: View, number: int) -> str:
+    return f"{card_gain(view, number)} now; {card_scoring(view, number)} at the end"
 
 
 def multiplied(player: View) -> dict[str, int]:
@@ -85,9 +85,11 @@ def multiplied(player: View) -> dict[str, int]:
     return dict(zip(TRADES, counts, strict=True))
 
 
-def figures(player: View, trade: str) -> int:
-    return sum(CARDS[card - 1].figures for card in player["cards"] if card and CARDS[card - 1].scores == trade)
+def figures(view: View, player: View, trade: str) -> int:
+    return sum(card_of(view, card).figures for card in player["cards"] if card and card_of(view, card).scores == trade)
 
 
-def symbols(player: View) -> list[str]:
-    return sorted(CARDS[card - 1].scores for card in player["cards"] if card and CARDS[card - 1].scores in SYMBOLS)
+def symbols(view: View, player: View) -> list[str]:
+    return sorted(
+        card_of(view, card).scores for card in player["cards"] if card and card_of(view, card).scores in SYMBOLS
+    )

@@ -157,3 +157,23 @@ def test_starvation_is_a_part_of_the_score_until_the_position_is_stored():
     assert pickle.loads(pickle.dumps(state)).score_parts(0) == parts
     earlier = {"buildings": 0, "starvation": 0, "earlier": parts["buildings"] + parts["starvation"]}
     assert state.game.from_dict(state.to_dict()).score_parts(0) == parts | earlier
+
+
+def test_words_and_pictures_show_the_changed_values():
+    cards = {number: {"gain": "food", "amount": 1} for number in range(1, 37)}
+    buildings = dict.fromkeys(PRINTED["buildings"], 0) | dict.fromkeys(NEW_BUILDINGS, 3)
+    changes = {"starvation": 7, "divisors": {"wood": 4}, "cards": cards, "buildings": buildings}
+    game = paleogym.load("stone_age", 2, components=changes)
+    assert game.summary.endswith("4 for wood, 4 for brick, 5 for stone, 6 for gold; starving loses 7 points.")
+    state, agent, texts = game.new(seed=0), paleogym.agents.load("random", game, seed=0), ""
+    assert "wood = roll ÷ 4" in state.draw(0)
+    assert state.describe(0).count(": 1 food; ") == 4
+    while state.player >= 0:
+        texts += state.describe(0)
+        state.step(agent.act(state))
+    assert "wood at 4 each" in texts
+    assert "loses 7 points" in texts
+    assert "loses 10 points" not in texts
+
+
+NEW_BUILDINGS = ["W", "B", "S", "G", "WW", "WB", "WS", "WG", "BB", "BS"]
