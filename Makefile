@@ -11,7 +11,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo docs install quick tree test test-all test-ray lint pytest
 
 demo: .venv/has-train
-	$(BIN)/paleogym train stone_age --players 4 --minutes 1.5 --out $(RUN)
+	$(BIN)/paleogym train stone_age --players 4 --steps 3000000 --out $(RUN)
 	$(BIN)/paleogym arena stone_age $(RUN) random random random --games 1000
 	$(BIN)/paleogym arena stone_age $(RUN) heuristic heuristic heuristic --games 1000
 	$(BIN)/paleogym bench stone_age --seconds 0.5

@@ -18,14 +18,18 @@ nav:
       - networks.md
       - training.md
       - arena.md
+      - benchmark.md
+      - language_models.md
       - cluster.md
   - Play and design:
       - play.md
+      - designers.md
       - new_game.md
   - The games:
       - stone_age.md
       - rise_of_tribes.md
       - cro_magnon.md
+      - cro_magnon_v0.md
   - Look up:
       - reference.md
       - commands.md

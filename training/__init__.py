@@ -15,12 +15,13 @@ if TYPE_CHECKING:
     from torch import nn
 
     from paleogym.training.networks.entity import EntityNetwork
+    from paleogym.training.networks.sb3 import MaskableEntityPolicy
 
-__all__ = ["EntityNetwork", "Exploiter", "load_network", "sb3_vec_env", "train"]
+__all__ = ["EntityNetwork", "Exploiter", "MaskableEntityPolicy", "load_network", "sb3_vec_env", "train"]
 
 Module = TypeVar("Module", bound="nn.Module")
 # These classes subclass torch's, so they are imported when first used.
-_CLASSES = {"EntityNetwork": "entity"}
+_CLASSES = {"EntityNetwork": "entity", "MaskableEntityPolicy": "sb3"}
 
 
 def train(

@@ -150,3 +150,23 @@ def test_a_wrong_network_is_refused_by_name_before_a_folder_is_made(network, mes
     with pytest.raises(ValueError, match=message):
         train(GAME, tmp_path / "run", steps=1, network=network, settings=SMALL)
     assert not (tmp_path / "run").exists()
+
+
+def test_maskable_ppo_trains_the_entity_network_and_its_zip_plays_as_trained(tmp_path):
+    from sb3_contrib import MaskablePPO
+
+    env = paleogym.training.sb3_vec_env("stone_age", 8, reward="lead", illegal="raise", seed=0)
+    sizes = {"game": env.game, "width": 16, "entity_width": 4}
+    model = MaskablePPO(paleogym.training.MaskableEntityPolicy, env, n_steps=8, n_epochs=1, policy_kwargs=sizes)
+    embedding = next(model.policy.mlp_extractor.network.kinds.parameters())
+    before = embedding.detach().clone()
+    model.learn(64).save(tmp_path / "model.zip")
+    assert not torch.equal(before, embedding)
+
+    batch = env.game.batch(16, seed=0)
+    for _ in range(30):
+        step = batch.step(batch.random_actions())
+    wanted = model.predict(env.game.encode(step.observation), action_masks=step.mask, deterministic=True)[0]
+    assert paleogym.agents.load(tmp_path / "model.zip", env.game).act_batch(batch).tolist() == wanted.tolist()
+    with pytest.raises(ValueError, match="observations have shape"):
+        MaskablePPO(type(model.policy), env, policy_kwargs={"game": paleogym.load("rise_of_tribes")})
