@@ -1,0 +1,117 @@
+"""Rate agents and learners on the benchmark, keep the results, and make the leaderboard from them.
+
+python tools/leaderboard.py rate stone_age champion heuristic
+python tools/leaderboard.py learn stone_age qlambda 1000000 --seed 1
+python tools/leaderboard.py page
+"""
+
+import json
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import typer
+
+import paleogym
+
+DOCS = Path(__file__).parents[1] / "docs"
+RESULTS = DOCS / "results"
+SB3 = "MaskablePPO"
+INTRODUCTION = """\
+# Leaderboard
+
+These are [standard scores](benchmark.md#the-score): the share of four-player games won against a table of each opponent,
+with a 95% interval. `python tools/leaderboard.py` makes this page from the JSON files in `docs/results`, and
+`paleogym evaluate GAME AGENT` repeats an agent's row.
+
+The learners start from nothing, with default settings and one thread. A sample is a decision that the learner itself makes.
+`td` leans on the heuristic and `ppo` first imitates it, so only `qlambda` is self-play only. Stock MaskablePPO
+plays against heuristics, with `reward="lead"`.
+"""
+
+app = typer.Typer(help=__doc__)
+
+
+def _keep(file: Path, game: paleogym.Game, agent: Any, name: str, **more: Any) -> None:
+    result = paleogym.benchmarks.evaluate(game, [agent]).to_dict()
+    result["agents"][0]["name"] = name
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps(result | more) + "\n")
+
+
+@app.command()
+def rate(game: str, agents: list[str]) -> None:
+    """Rate built-in agents."""
+    for agent in agents:
+        _keep(RESULTS / game / f"{agent.replace(':', '_')}.json", paleogym.load(game), agent, agent)
+
+
+@app.command()
+def learn(game: str, method: str, steps: int, seed: int = 1) -> None:
+    """Train by one of our methods or by MaskablePPO, and rate the result."""
+    with tempfile.TemporaryDirectory() as folder:
+        agent = Path(folder, "model.zip" if method == SB3 else "run")
+        if method == SB3:
+            import torch
+            from sb3_contrib import MaskablePPO
+
+            torch.set_num_threads(1)
+            env = paleogym.training.sb3_vec_env(game, 64, opponents="heuristic", reward="lead")
+            MaskablePPO("MlpPolicy", env, n_steps=128, batch_size=1024, n_epochs=4, seed=seed).learn(steps).save(agent)
+        else:
+            paleogym.training.train(paleogym.load(game), agent, steps=steps, seed=seed, method=method, threads=1)
+        file = RESULTS / game / f"{method}_{steps}_{seed}.json"
+        _keep(file, paleogym.load(game), agent, method, training={"steps": steps, "seed": seed})
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
+
+
+def _agents_table(agents: list[dict[str, Any]]) -> str:
+    rows = [
+        [
+            f"`{agent['name']}`",
+            f"{agent['win_rate']:.1%} ({100 * agent['low']:.1f} to {100 * agent['high']:.1f})",
+            *(f"{each['win_rate']:.0%}" for each in agent["opponents"]),
+        ]
+        for agent in sorted(agents, key=lambda agent: -agent["win_rate"])
+    ]
+    return _table(["Agent", "Score", *(f"`{each['name']}`" for each in agents[0]["opponents"])], rows)
+
+
+def _learners_table(results: list[dict[str, Any]]) -> str:
+    scores = defaultdict(list)
+    for result in results:
+        scores[result["agents"][0]["name"], result["training"]["steps"]].append(result["agents"][0]["win_rate"])
+    rows = [
+        [f"`{method}`", f"{steps:,}", f"{mean(each):.1%}", ", ".join(f"{score:.1%}" for score in each)]
+        for (method, steps), each in sorted(scores.items())
+    ]
+    return _table(["Learner", "Samples", "Mean score", "By seed"], rows)
+
+
+def text() -> str:
+    """The page."""
+    parts = [INTRODUCTION]
+    for folder in sorted(path for path in RESULTS.iterdir() if path.is_dir()):
+        results = [json.loads(file.read_text()) for file in sorted(folder.glob("*.json"))]
+        parts += [
+            f"## `{folder.name}`\n",
+            _agents_table([each["agents"][0] for each in results if "training" not in each]),
+        ]
+        if learners := [each for each in results if "training" in each]:
+            parts.append(_learners_table(learners))
+    return "\n".join(parts)
+
+
+@app.command()
+def page() -> None:
+    """Write docs/leaderboard.md."""
+    (DOCS / "leaderboard.md").write_text(text())
+
+
+if __name__ == "__main__":
+    app()
