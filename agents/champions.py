@@ -89,9 +89,9 @@ def load_champion(game: Game, seed: int | None, name: str = "champion") -> Batch
     return _player_of(name, game, seed, read_checkpoint(weights_of(game, name), game))
 
 
-def load_level(temperature: float, name: str, game: Game, seed: int | None, style: str | None) -> BatchAgent:
-    """The champion, choosing in proportion to exp(utility / temperature)."""
+def load_level(error: float, name: str, game: Game, seed: int | None, style: str | None) -> BatchAgent:
+    """The champion with errors in its weights. It plays what it judges best, but it judges worse."""
     if style is not None:
         raise ValueError(f"{name} takes nothing after a colon, so no {checks.show(style)}")
     checkpoint = read_checkpoint(weights_of(game), game)
-    return AfterstateAgent(name, game, seed, evaluator_for(checkpoint, game, temperature))
+    return AfterstateAgent(name, game, seed, evaluator_for(checkpoint, game, error))

@@ -22,11 +22,11 @@ SB3 = "MaskablePPO"
 INTRODUCTION = """\
 # Leaderboard
 
-These are [standard scores](benchmark.md#the-score): the share of four-player games won against a table of each opponent,
+These are [standard scores](benchmark.md#the-score): the share of four-player games won against each opponent,
 with a 95% interval. `python tools/leaderboard.py` makes this page from the JSON files in `docs/results`, and
 `paleogym evaluate GAME AGENT` repeats an agent's row.
 
-The learners start from nothing, with default settings and one thread. A sample is a decision that the learner itself makes.
+The learners start from nothing, with default settings and one thread. A sample is one of the learner's own decisions.
 `td` leans on the heuristic and `ppo` first imitates it, so only `qlambda` is self-play only. Stock MaskablePPO
 plays against heuristics, with `reward="lead"`.
 """

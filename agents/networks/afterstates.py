@@ -69,7 +69,6 @@ class Workings(Struct):
     chooser: int = typed(np.int64)  # the seat whose actions are being weighed ...
     chooser_input: int = typed(np.int64)  # ... and the input that says so
     spread: float = typed(np.float64)  # of final scores
-    temperature: float = typed(np.float64)  # above 0, an action is played in proportion to exp(utility / this)
 
 
 SUMS, STREAM = Sums.dtype, Stream.dtype
@@ -108,7 +107,7 @@ def shapes_for(inputs: int) -> dict[str, tuple[int, ...]]:
     return shapes
 
 
-def new_evaluator(game: Game, tensors: Mapping[str, Array], prior: Prior, temperature: float = 0.0) -> Evaluator:
+def new_evaluator(game: Game, tensors: Mapping[str, Array], prior: Prior) -> Evaluator:
     """From tensors that have the shapes of `shapes_for`."""
     first = tensors["wide.weight"] * tensors["input.scale"]
     room = -(-first.shape[1] // CHUNK) * CHUNK
@@ -116,7 +115,7 @@ def new_evaluator(game: Game, tensors: Mapping[str, Array], prior: Prior, temper
     workings["biases"]["wide"] = tensors["wide.bias"] - first @ tensors["input.mean"]
     workings["biases"]["narrow"] = tensors["narrow.bias"]
     workings["biases"]["outputs"] = np.append(tensors["last.bias"], 0)
-    workings["spread"], workings["temperature"] = tensors["spread"], temperature
+    workings["spread"] = tensors["spread"]
     workings["chooser_input"] = first.shape[1] - 1
     rows = np.zeros((game.num_players, room), np.float32)
     adviser = heuristics.HeuristicAgent(game, 0).params
@@ -131,17 +130,22 @@ def new_evaluator(game: Game, tensors: Mapping[str, Array], prior: Prior, temper
         np.zeros(game.num_actions),
         adviser,
         adviser.copy(),
-        prior._replace(reach=prior.reach + 5 * temperature),
+        prior,
     )
 
 
-def evaluator_for(checkpoint: Checkpoint, game: Game, temperature: float = 0.0) -> Evaluator:
+def evaluator_for(checkpoint: Checkpoint, game: Game, error: float = 0.0) -> Evaluator:
+    """With an `error`, the first layer's weights are off by so many of their standard deviations, always alike."""
     found, stored = features.features_of(game), checkpoint.header["training"]
     if found is None or stored.get("features") != found.version:
         raise ValueError(f"{checkpoint.path} needs features of {game.name} that this release of paleogym lacks")
     tensors = checked_tensors(checkpoint, shapes_for(len(found.typical)))
     prior = (checks.number(stored.get(name), f"{name} in {checkpoint.path}", 0, 1e6) for name in Prior._fields)
-    return new_evaluator(game, tensors, Prior(*prior), temperature)
+    if error:
+        weights = tensors["wide.weight"]
+        noise = np.random.RandomState(0).normal(0, error * weights.std(), weights.shape)  # whose stream is frozen
+        tensors = {**tensors, "wide.weight": weights + noise.astype(np.float32)}
+    return new_evaluator(game, tensors, Prior(*prior))
 
 
 @kernel(inline=True)
@@ -280,12 +284,11 @@ def draw_action(evaluator: Evaluator, slot: Slot, stream: Stream, best: int, tem
 
 @kernel
 def _choose_by_judging(evaluator: Evaluator, slot: Slot, config: Config, stream: Stream) -> int:
-    imagined, temperature = evaluator.slots[0], evaluator.workings[0].temperature
+    imagined = evaluator.slots[0]
     copy_into(imagined, slot)
     contract.resample(imagined.position, config, slot.player, stream)
     forget(evaluator)
-    best = weigh_actions(evaluator, imagined, config)
-    return draw_action(evaluator, imagined, stream, best, temperature) if temperature > 0 else best
+    return weigh_actions(evaluator, imagined, config)
 
 
 def connect_features(game: Game) -> None:
@@ -307,6 +310,6 @@ class AfterstateAgent(CompiledAgent):
         streams["state"][0] = key  # so that `act` then imagines the same secrets
         workings = self.params.workings[0]
         utilities = np.where(state.internal.mask(), self.params.utilities, -np.inf)
-        odds = np.exp((utilities - utilities.max()) / (workings["temperature"] or POLICY_TEMPERATURE))
+        odds = np.exp((utilities - utilities.max()) / POLICY_TEMPERATURE)
         chances = workings["best_values"][WIN, :players]
         return Policy(odds / odds.sum(), chances - (1 - chances) / (players - 1))

@@ -12,12 +12,12 @@ from paleogym.rise_of_tribes import RiseOfTribes
 CHAMPION_V0 = {
     players: Path(__file__).parent / "weights" / f"champion-v0_{players}.safetensors" for players in (2, 3, 4)
 }
-TEMPERATURES = {"easy": 0.1, "medium": 0.06, "hard": 0.03}
+ERRORS = {"easy": 4.0, "medium": 2.0, "hard": 1.1}
 
 register(
     RiseOfTribes,
     heuristic=HEURISTIC,
     features=FEATURES,
     champion=CHAMPION_V0,
-    others={"champion-v0": CHAMPION_V0} | {level: partial(load_level, value) for level, value in TEMPERATURES.items()},
+    others={"champion-v0": CHAMPION_V0} | {level: partial(load_level, value) for level, value in ERRORS.items()},
 )

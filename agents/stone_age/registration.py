@@ -12,12 +12,12 @@ from paleogym.stone_age import StoneAge
 CHAMPION_V0 = {
     players: Path(__file__).parent / "weights" / f"champion-v0_{players}.safetensors" for players in (2, 3, 4)
 }
-TEMPERATURES = {"easy": 0.045, "medium": 0.03, "hard": 0.018}
+ERRORS = {"easy": 0.5, "medium": 0.33, "hard": 0.18}
 
 register(
     StoneAge,
     heuristic=HEURISTIC,
     features=FEATURES,
     champion=CHAMPION_V0,
-    others={"champion-v0": CHAMPION_V0} | {level: partial(load_level, value) for level, value in TEMPERATURES.items()},
+    others={"champion-v0": CHAMPION_V0} | {level: partial(load_level, value) for level, value in ERRORS.items()},
 )

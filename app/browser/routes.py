@@ -1,5 +1,6 @@
 """The JSON routes that the pages call."""
 
+import sys
 import tempfile
 import threading
 import traceback
@@ -17,9 +18,9 @@ from paleogym.app.browser.lobby import Lobby
 from paleogym.app.browser.replay import Reel
 from paleogym.app.browser.seats import LONGEST_NAME, Person
 from paleogym.app.browser.table import Stale, Table
-from paleogym.app.commands.common import err, printable
 from paleogym.pictures.parts import icon_sheet
 from paleogym.record_files import record_line
+from paleogym.util.checks import printable
 
 
 def refusal(status: int, reason: str, **more: Any) -> JSONResponse:
@@ -123,7 +124,7 @@ def _table_routes(router: APIRouter, lobby: Lobby, lock: threading.Lock) -> None
                     table.keep()
             except (ValueError, AgentFailed, OSError) as error:
                 if isinstance(error, AgentFailed) and error.__cause__ is not None:
-                    err.print(printable("".join(traceback.format_exception(error.__cause__))), soft_wrap=True)
+                    print(printable("".join(traceback.format_exception(error.__cause__))), file=sys.stderr)
                 status = 409 if isinstance(error, Stale) else 400 if isinstance(error, ValueError) else 500
                 return refusal(status, str(error), table=table.snapshot(in_parts=order.parts))
             same_log = viewer == (table.seat, table.handover, table.key)

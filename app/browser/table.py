@@ -15,13 +15,13 @@ from paleogym.app.browser import library, scene
 from paleogym.app.browser.bots import Bots, blaming
 from paleogym.app.browser.log import Log, last_moves, lines, news
 from paleogym.app.browser.seats import Person, seat_names
-from paleogym.app.commands.common import printable
 from paleogym.core.chance import branches
 from paleogym.core.commentary import View, listing
 from paleogym.core.game import Game
 from paleogym.core.records import Record, first_state, play_event
 from paleogym.core.state import State
 from paleogym.util import checks
+from paleogym.util.checks import printable
 
 STRIDES = ("move", "turn", "all")  # how far the agents play in one request
 _PATIENCE = 0.3  # seconds, after which the page is shown what slow agents have played so far

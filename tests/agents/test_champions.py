@@ -42,7 +42,7 @@ def test_it_ignores_secrets_pickles_and_plays_what_its_policy_favours(name):
             action = agent.act(state)
             assert action == twin.act(state.resample(state.player, index))
             assert (policy.probabilities.sum(), policy.values.sum()) == pytest.approx((1, 0), abs=1e-6)
-            assert name == "easy" or np.isclose(policy.probabilities[action], policy.probabilities.max())
+            assert np.isclose(policy.probabilities[action], policy.probabilities.max())
 
 
 def test_a_game_without_a_champion_or_levels_says_so():

@@ -24,6 +24,7 @@ from paleogym.util import checks
 
 SECONDS_BETWEEN_SAVES = 20.0
 RATING_GAMES = 200
+MOST_RATING_SHARE = 0.2  # of the time spent learning; where games are slow, some saves go unrated
 USUAL_WORKERS = 8  # more would only wait for the learner
 
 Report = Callable[[Progress], None]
@@ -99,6 +100,7 @@ def _spend_budget(learner: Learner, choices: Choices, curve: Curve, report: Repo
 
     save()
     saved_at = progress.elapsed
+    rate_at = 0.0
     while progress.spent < progress.budget:
         report(progress)
         began = time.monotonic()
@@ -108,10 +110,15 @@ def _spend_budget(learner: Learner, choices: Choices, curve: Curve, report: Repo
         curve.log(figures)
         if progress.elapsed >= saved_at + SECONDS_BETWEEN_SAVES or progress.spent >= progress.budget:
             save()
-            with seeded(progress.key, choices.device):
-                curve.add(_rate(learner, curve))
-            progress.win_rate, saved_at = curve.points[-1].win_rate, progress.elapsed
-            save()
+            saved_at = progress.elapsed
+            if saved_at >= rate_at or progress.spent >= progress.budget:
+                began = time.monotonic()
+                with seeded(progress.key, choices.device):
+                    curve.add(_rate(learner, curve))
+                if len(curve.points) > 1:  # the first rating also compiles
+                    rate_at = saved_at + (time.monotonic() - began) / MOST_RATING_SHARE
+                progress.win_rate = curve.points[-1].win_rate
+                save()
     report(progress)
 
 
