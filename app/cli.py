@@ -8,12 +8,13 @@ import typer
 from paleogym import __version__
 from paleogym.app.commands.arena import arena
 from paleogym.app.commands.bench import bench
-from paleogym.app.commands.common import err, printable
+from paleogym.app.commands.common import err
 from paleogym.app.commands.evaluate import evaluate
 from paleogym.app.commands.play import play
 from paleogym.app.commands.replay import replay
 from paleogym.app.commands.report import report
 from paleogym.app.commands.train import train
+from paleogym.util.checks import printable
 from paleogym.util.errors import MissingExtra
 
 app = typer.Typer(

@@ -9,7 +9,6 @@ from rich.console import Console
 from paleogym.app.commands.game_files import rules_named
 from paleogym.core.game import Game
 from paleogym.util import checks
-from paleogym.util.checks import printable as printable
 
 GAME_HELP = "A game, such as stone_age, or the file.py of your own, which is run."
 GameName = Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP, show_default=False)]

@@ -7,13 +7,14 @@ from typing import Annotated, Any
 import typer
 
 from paleogym.app.commands import serving
-from paleogym.app.commands.common import GAME_HELP, GameOptions, err, load_game, out, printable
+from paleogym.app.commands.common import GAME_HELP, GameOptions, err, load_game, out
 from paleogym.app.commands.game_files import advising, rules_named
 from paleogym.core.game import Game
 from paleogym.core.records import Record
 from paleogym.record_files import read_records
 from paleogym.registry import games
 from paleogym.util import checks
+from paleogym.util.checks import printable
 from paleogym.util.errors import RecordError
 
 _DEFAULTS = "By default champion; in a game without one mcts, or random if it refuses search."

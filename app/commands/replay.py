@@ -8,10 +8,11 @@ import typer
 from rich.progress import track
 
 from paleogym.app.commands import serving
-from paleogym.app.commands.common import err, out, printable
+from paleogym.app.commands.common import err, out
 from paleogym.app.commands.game_files import advising, rules_named
 from paleogym.registry import HOW_TO_REGISTER
 from paleogym.util import checks
+from paleogym.util.checks import printable
 
 if TYPE_CHECKING:
     from paleogym.app.browser.replay import Replay

@@ -17,12 +17,12 @@ from paleogym.app.commands.common import (
     game_with,
     out,
     parse_options,
-    printable,
 )
 from paleogym.app.commands.game_files import rules_named
 from paleogym.core.game import Game
 from paleogym.core.internal.game import stored_options
 from paleogym.training.runs.plans import Plan, read_plan
+from paleogym.util.checks import printable
 from paleogym.util.extras import require
 
 if TYPE_CHECKING:
