@@ -134,6 +134,8 @@ def _kept_to_this_machine(home: Path) -> Iterator[None]:
     changes = {
         **dict.fromkeys(_HOMES, str(home)),
         "PYTHONUSERBASE": site.getuserbase(),  # which would move with HOME
+        # Workers get the user's HOME back, and would look for the token there.
+        "RAY_AUTH_TOKEN_PATH": os.environ.get("RAY_AUTH_TOKEN_PATH") or str(home / ".ray" / "auth_token"),
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
         "RAY_USAGE_STATS_ENABLED": "0",
     }
