@@ -11,13 +11,11 @@ from paleogym.training.learner import CheckedSettings, Method
 from paleogym.training.ppo import trainer as ppo
 from paleogym.training.qlambda import trainer as qlambda
 from paleogym.training.runs.plans import Plan
-from paleogym.training.talk import trainer as talk
 from paleogym.training.td import trainer as td
 from paleogym.util import checks
 
 # In order of preference.
 METHODS = {
-    "talk": Method(talk.Settings, talk.Trainer),
     "td": Method(td.Settings, td.Trainer),
     "qlambda": Method(qlambda.Settings, qlambda.Trainer),
     "ppo": Method(ppo.Settings, ppo.Trainer),

@@ -1,6 +1,6 @@
 """Time our PPO beside MaskablePPO, with the same layers, batches and epochs.
 
-python -m paleogym.training.race_sb3 stone_age
+python -m paleogym.training.race_sb3 GAME
 """
 
 from itertools import pairwise

@@ -1,6 +1,6 @@
 """Train Stable-Baselines3's MaskablePPO against a pool of its own past checkpoints. Copy it and change it.
 
-python -m paleogym.training.sb3_self_play stone_age runs/sb3
+python -m paleogym.training.sb3_self_play GAME runs/sb3
 """
 
 import random

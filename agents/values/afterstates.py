@@ -61,7 +61,7 @@ def new_decision(game: Game, spread: float, margin_weight: float) -> Decision:
 
 def policy_of(decision: Decision, state: State) -> Policy:
     """After `best_rank`: a softmax of the utilities, and the expected returns after the best action."""
-    legal = state.internal.mask()
+    legal = state.internal.mask().astype(bool)
     utilities, probabilities = decision.utilities[: legal.sum()], np.zeros(len(legal))
     probabilities[legal] = np.exp((utilities - utilities.max()) / POLICY_TEMPERATURE)
     chances = np.roll(decision.values[utilities.argmax(), WIN].astype(np.float64), state.player)

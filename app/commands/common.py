@@ -6,11 +6,12 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
+import paleogym
 from paleogym.app.commands.game_files import rules_named
 from paleogym.core.game import Game
 from paleogym.util import checks
 
-GAME_HELP = "A game, such as stone_age, or the file.py of your own, which is run."
+GAME_HELP = f"A game, such as {paleogym.games()[0]}, or the file.py of your own, which is run."
 GameName = Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP, show_default=False)]
 Players = Annotated[int | None, typer.Option(help="Seats at the table.", show_default="4")]
 GameOptions = Annotated[

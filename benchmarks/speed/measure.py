@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba.core.event import install_timer
 from rich.console import Group
 from rich.table import Table
 from rich.text import Text
@@ -11,6 +10,7 @@ from rich.text import Text
 from paleogym.benchmarks.speed import layers, peers
 from paleogym.benchmarks.speed.timing import Workload, time_in_turns
 from paleogym.core.game import Game
+from paleogym.jit.cache import timing_compilation
 
 NOT_THE_SAME_GAME = "The peers play Connect Four or CartPole, which are much smaller: the ratios only give a scale."
 
@@ -42,7 +42,7 @@ def measure(
     if not 0 < seconds <= 3600:
         raise ValueError(f"seconds must be above 0 and at most 3600, not {seconds}")
     compiling: list[float] = []
-    with install_timer("numba:compiler_lock", compiling.append):
+    with timing_compilation(compiling.append):
         batched = layers.batched(game, batch_size, threads)
         others = peers.all_peers(batch_size) if with_peers else []
         ours = [layers.whole_games(game), batched, layers.gymnasium_vector(game)]

@@ -3,13 +3,15 @@
 import hashlib
 import os
 import pickle
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.event import install_timer
 from numba.core.serialize import dumps
 
 from paleogym.util.files import atomic_write
@@ -17,6 +19,12 @@ from paleogym.util.notices import say_once
 
 _LONGEST_WAIT = 120  # seconds; the other process may have been suspended
 _CHECKSUM_BYTES = 32
+
+
+def timing_compilation(report: Callable[[float], None]) -> AbstractContextManager[object]:
+    """On leaving, `report` gets the seconds that were spent compiling or loading kernels."""
+    timer: AbstractContextManager[object] = install_timer("numba:compiler_lock", report)
+    return timer
 
 
 def cache_folder() -> Path:

@@ -109,6 +109,7 @@ def test_a_game_is_played_to_its_end_and_replayed(browser, name, by):
         assert (layout_faults(page), serious_faults(page)) == ([], [])
         log = page.text_content("#log")
         page.goto(f"{page.url}replay#key={table.key}")
+        expect(page.locator("#step")).to_contain_text("Step 0 of")
         page.click("#next")
         expect(page.locator("#step")).to_contain_text("Step 1 of")
         page.keyboard.press("End")
@@ -183,7 +184,7 @@ def test_the_second_half_of_a_double_click_does_not_starve_the_tribe(browser):
     with visiting(browser, Lobby(table), size=PHONE) as page:
         page.mouse.click(*(place := aim(page, game.action_id("collect"))))
         settle(page)
-        starve = page.get_by_text("Go hungry").bounding_box()
+        starve = page.get_by_role("button", name="Go hungry").bounding_box()
         page.evaluate(  # so that the next button lies under the pointer, however the two wrap
             "([x, y]) => Object.assign(buttons.lastChild.style,"
             " { position: 'relative', left: `${x}px`, top: `${y}px` })",
@@ -342,7 +343,7 @@ def test_a_review_leads_to_the_costliest_move_and_play_goes_on_from_there(browse
     lobby = Lobby(replay=Replay(path))
     with visiting(browser, lobby, "replay", PHONE) as page:
         page.click("#show-review")
-        page.locator("#analysis li button").first.click()
+        page.locator("#analysis li button").first.click(timeout=240_000)  # the review may have to compile
         expect(page.locator("#verdict")).to_contain_text("to win). Better: ")
         assert (page.locator("#analysis polyline").count(), layout_faults(page), serious_faults(page)) == (2, [], [])
         better = page.inner_text("#verdict").split("Better: ")[1].rpartition(" (")[0]

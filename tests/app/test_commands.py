@@ -35,8 +35,8 @@ def test_options_are_read_as_people_type_them():
         ("train stone_age --minutes 0 --out run", "minutes must be above 0"),
         ("train stone_age --seed -1 --out run", "seed must be"),
         ("train stone_age --set trace=2 --out run", "trace must be a number from 0 to 1"),
-        ("train stone_age --set width=8 --out run", "unknown td setting 'width'"),
-        ("train stone_age --method talk --out run", "talk cannot learn stone_age"),
+        ("train stone_age --method td --set width=8 --out run", "unknown td setting 'width'"),
+        ("train stone_age --method talk --out run", "unknown method 'talk'"),
         ("train stone_age --settings none.toml --out run", "none.toml: there is no such file"),
         ("train stone_age --device abacus --out run", "the device 'abacus' cannot be used"),
         ("train stone_age --device cuda --out run", "td trains on the CPU alone, not on 'cuda'"),
@@ -46,7 +46,7 @@ def test_options_are_read_as_people_type_them():
         ("train stone_age --steps 1e6 --minutes 1 --out run", "steps or of minutes, not both"),
         ("evaluate stone_age --picture x.svg", "no game of communication"),
         ("evaluate stone_age --trials 5", "does not take trials"),
-        ("evaluate stone_age --exploit 0", "steps must be"),
+        ("evaluate stone_age --exploit 0", "the steps of an exploit must be"),
         ("evaluate cro_magnon --games 9", "does not take games"),
         ("evaluate cro_magnon --picture none/x.svg", "--picture must be"),
         ("evaluate cro_magnon --trials 0", "trials must be"),
@@ -66,7 +66,7 @@ def test_bench_reports_every_layer_and_peer(command):
     )
     result = json.loads(out)
     layers = {layer["name"]: layer for layer in result["layers"]}
-    assert (code, len(layers), len(result["peers"]), len(result["ratios"])) == (0, 7, 4, 6)
+    assert (code, len(layers), len(result["peers"]), len(result["ratios"])) == (0, 7, 5, 9)
     # Every layer plays the same random games, so the counting can be checked without trusting the clock.
     steps = layers["whole games in a kernel"]["steps_per_game"]
     assert layers["Batch"]["steps_per_game"] == pytest.approx(steps, rel=0.3)

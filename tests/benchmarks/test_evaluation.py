@@ -23,7 +23,7 @@ def nim_player(name, blunder_at=None):
     def policy(observations, masks):
         left = observations[:, : STONES + 1].argmax(axis=1)
         take_two = (left % 3 == 2) ^ (left == blunder_at)
-        return np.stack([~take_two, take_two], axis=1).astype(float)
+        return np.stack([~take_two, take_two, masks[:, 2]], axis=1).astype(float)
 
     return paleogym.agents.from_policy(policy, name)
 

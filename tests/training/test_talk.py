@@ -8,10 +8,10 @@ from paleogym.agents.cro_magnon.sketches import sketch_words
 from paleogym.benchmarks.evaluation.cro_magnon.v0.first_guesses import first_guesses
 from paleogym.cro_magnon.rules.deck import AGES
 from paleogym.cro_magnon.rules.features import load_clues
+from paleogym.training.cro_magnon.v0 import trainer as talk
+from paleogym.training.cro_magnon.v0.cards import Cards
 from paleogym.training.learner import Progress
 from paleogym.training.model import tensors_of
-from paleogym.training.talk import trainer as talk
-from paleogym.training.talk.cards import Cards
 
 pytestmark = pytest.mark.xdist_group("talk")
 

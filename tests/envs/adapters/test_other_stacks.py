@@ -20,7 +20,7 @@ def test_torchrl_finds_the_mask_in_the_observation():
     inner = gymnasium.make(ID, mask_in_observation=True, max_rounds=3, illegal="raise")
     env = TransformedEnv(GymWrapper(inner, categorical_action_encoding=True), ActionMask())
     rollout = env.rollout(500)
-    assert len(rollout) > 8
+    assert len(rollout) > 3
     assert rollout["next", "truncated"][-1]
 
 

@@ -18,8 +18,8 @@ from paleogym.core.game import Game
 from paleogym.cro_magnon.rules.deck import AGES, GRID
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
+from paleogym.training.cro_magnon.v0.cards import Cards
 from paleogym.training.learner import CheckedSettings, Learner, Progress, Setup, setting
-from paleogym.training.talk.cards import Cards
 
 
 @dataclass(frozen=True)
@@ -85,10 +85,6 @@ class Trainer(Learner):
         self.cards = [Cards(AGES.index(age), game.options["split"], self.random) for age in game.options["ages"]]
         self.model = Model()
         self.optimizer = torch.optim.Adam(self.model.parameters(), fused=True)
-
-    @classmethod
-    def why_not(cls, game: Game) -> str | None:
-        return None if game.name == "cro_magnon" else "it is for cro_magnon alone"
 
     @classmethod
     def for_run(cls, setup: Setup) -> Self:

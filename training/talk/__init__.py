@@ -1,1 +1,0 @@
-"""Training a speaker and a guesser."""
