@@ -59,9 +59,9 @@ _KEYS = f"""([action, point]) => {{
 _SETTLE = """() => new Promise((resolve, reject) => {
   const look = () => {
     if (document.querySelector("#notice.error:not([hidden])")) reject(new Error(notice.textContent));
-    else if (!menu.hidden || document.querySelector(".source")) resolve("halfway");
     else if (!news.hidden) { news.click(); setTimeout(look); }
     else if ("busy" in document.body.dataset) setTimeout(look, 5);
+    else if (!menu.hidden || document.querySelector(".source")) resolve("halfway");
     else if (!sheet.hidden) resolve("over");
     else if (turn.classList.contains("mine")) resolve("mine");
     else setTimeout(look, 5);

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 import paleogym
+from paleogym.agents.environments import OneSeatVectorEnv
 from paleogym.benchmarks.speed.timing import Workload, time_in_turns
 
 SIZE = 256
@@ -59,12 +60,12 @@ def counted(name: str, work: Callable[[], None]) -> Workload:
 
 
 def arena(agent: Any, games: int) -> None:
-    paleogym.benchmarks.arena(game, [agent] * 4, games=games)
+    paleogym.benchmarks.arena(game, [agent] * 4, games=games, workers=1)
 
 
 def main() -> None:
     batch = game.batch(SIZE, seed=0)
-    envs = paleogym.OneSeatVectorEnv(game, SIZE, opponents=batched)
+    envs = OneSeatVectorEnv(game, SIZE, opponents=batched)
     masks = envs.reset(seed=0)[1]["action_mask"]
 
     def step_batch() -> None:

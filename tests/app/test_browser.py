@@ -81,7 +81,7 @@ def play_to_the_end(page, table, by):
 
 
 WHOLE_GAMES = {
-    "stone_age": (2, {}, {"place", "resolve", "use", "collect", "pay", "pick"}),
+    "stone_age": (2, {}, {"place", "resolve", "build", "collect", "pay", "pick"}),
     "rise_of_tribes": (2, {}, {"choose", "grow", "move", "gather", "lead", "complete"}),
     "cro_magnon": (3, {"top": 80, "lineup": 4}, {"toifair", "mime", "point", "radius", "say", "guess"}),
     "cro_magnon v1": (3, {"version": 1, "top": 80, "lineup": 4}, {"toifair", "mime", "point", "radius", "guess"}),
@@ -328,6 +328,7 @@ def test_a_game_without_panels_is_played_by_its_drawing_and_by_buttons(browser, 
     monkeypatch.setattr(SealedBids, "draw", lambda rules, view, seat: svg)
     table = new_table(paleogym.load("sealed_bids", 2), opponent="random", adviser="random")
     with visiting(browser, Lobby(table)) as page:
+        settle(page)
         assert page.locator("#buttons [data-action='0']").count() == 0
         play(page, 0)
         play(page, 1, "keyboard")

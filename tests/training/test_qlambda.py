@@ -48,7 +48,9 @@ def bid_for(agent, worth, rivals=3):
 
 
 def beats_random(agent):
-    return paleogym.benchmarks.arena(GAME, [agent, "random"], 600, workers=1).agents[0].low > 0.55
+    """By points, since a game that is cut off after one round has no winner."""
+    learner, rival = paleogym.benchmarks.arena(GAME, [agent, "random"], 4000, workers=1).agents
+    return learner.mean_score > rival.mean_score + 0.1
 
 
 @each_game(BOARD_GAMES)
