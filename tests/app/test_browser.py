@@ -344,7 +344,7 @@ def test_a_review_leads_to_the_costliest_move_and_play_goes_on_from_there(browse
     lobby = Lobby(replay=Replay(path))
     with visiting(browser, lobby, "replay", PHONE) as page:
         page.click("#show-review")
-        page.locator("#analysis li button").first.click(timeout=240_000)  # the review may have to compile
+        page.locator("#analysis li button").first.click(timeout=120_000)  # the review may have to compile
         expect(page.locator("#verdict")).to_contain_text("to win). Better: ")
         assert (page.locator("#analysis polyline").count(), layout_faults(page), serious_faults(page)) == (2, [], [])
         better = page.inner_text("#verdict").split("Better: ")[1].rpartition(" (")[0]
