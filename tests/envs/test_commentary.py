@@ -22,6 +22,7 @@ TABLES = [
     ("rise_of_tribes", 3, {"max_rounds": 25}, "random"),
     ("cro_magnon", 4, {"top": 200, "powa": "any", "ritual": False}, "heuristic"),
     ("cro_magnon", 6, {"max_turns": 12, "top": 40, "teams": True, "powa": "any", "lineup": 4}, "random"),
+    ("cro_magnon", 3, {"version": 1, "top": 80, "lineup": 4}, "heuristic"),
 ]
 
 

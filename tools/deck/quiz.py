@@ -1,4 +1,4 @@
-"""A blind test of the deck: unlabelled messages, each with its line-up, and the marking of a reader's answers."""
+"""A blind test of messages: each is unlabelled, with its line-up, and the marking of a reader's answers."""
 
 import io
 import json
@@ -19,10 +19,14 @@ QUESTIONS, A_SHEET = 40, 10
 app = typer.Typer(add_completion=False)
 
 
-def _questions(age: str, seed: int) -> list[dict[str, Any]]:
-    """A guesser's view of different words, once the scripted speaker has nothing to add."""
-    game, found = paleogym.load("cro_magnon", ages=age, ritual=False, top=400), {}
-    speaker = paleogym.agents.load("heuristic", game, seed)
+def _questions(age: str, seed: int, version: int) -> list[dict[str, Any]]:
+    """A guesser's view of different words, once the speaker has nothing to add.
+
+    In v0 that is the scripted speaker, which tests the deck. In v1 it is the champion, on test words.
+    """
+    options = {"split": "test", "lineup": 32} if version else {}
+    game, found = paleogym.load("cro_magnon", version=version, ages=age, ritual=False, top=400, **options), {}
+    speaker = paleogym.agents.load("champion" if version else "heuristic", game, seed)
     while len(found) < QUESTIONS:
         state, seed = game.new(seed), seed + 1
         while not state.view(0)["idle"]:
@@ -38,11 +42,11 @@ def _save_sheet(path: Path, messages: list[dict[str, Any]], columns: int, width:
 
 
 @app.command()
-def write(folder: Path, seed: int = 0) -> None:
+def write(folder: Path, seed: int = 0, version: int = 0) -> None:
     """Write the questions, without their answers."""
     folder.mkdir(parents=True)
     for age in AGES:
-        views, lines = _questions(age, seed), []
+        views, lines = _questions(age, seed, version), []
         for number, view in enumerate(views, 1):
             message = " ".join(view["message"]["marks"]) if age in TOKENS else "(see the picture)"
             moves = f" [animation: {view['message']['animation']}]" if view["message"]["animation"] else ""
@@ -54,11 +58,12 @@ def write(folder: Path, seed: int = 0) -> None:
 
 
 @app.command()
-def mark(answers: Path, seed: int = 0) -> None:
+def mark(answers: Path, seed: int = 0, version: int = 0) -> None:
     """ANSWERS is JSON, with a list of words for each age."""
     given = json.loads(answers.read_text())
     for age in AGES:
-        right = sum(view["word"] == word for view, word in zip(_questions(age, seed), given[age], strict=True))
+        views = _questions(age, seed, version)
+        right = sum(view["word"] == word for view, word in zip(views, given[age], strict=True))
         print(f"{age}: {right} of {QUESTIONS}")
 
 
