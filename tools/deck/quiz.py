@@ -26,6 +26,7 @@ def _questions(age: str, seed: int, version: int) -> list[dict[str, Any]]:
     """
     options = {"split": "test", "lineup": 32} if version else {}
     game, found = paleogym.load("cro_magnon", version=version, ages=age, ritual=False, top=400, **options), {}
+    seed += 1000 * version * AGES.index(age)  # or clay and charcoal would ask for the same words, and help each other
     speaker = paleogym.agents.load("champion" if version else "heuristic", game, seed)
     while len(found) < QUESTIONS:
         state, seed = game.new(seed), seed + 1
