@@ -35,7 +35,7 @@ app = typer.Typer(help=__doc__)
 
 
 def _keep(file: Path, game: paleogym.Game, agent: Any, name: str, **more: Any) -> None:
-    result = paleogym.benchmarks.evaluate(game, [agent]).to_dict()
+    result = paleogym.benchmarks.evaluate(game, [agent], workers=1).to_dict()
     result["agents"][0]["name"] = name
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(json.dumps(result | more) + "\n")
