@@ -127,7 +127,7 @@ class PromptedAgent(Prompted):
             raise IllegalAction(f"{self._tries} replies named no legal action, and the last was {last}")
         if game not in self._stand_ins:
             self._stand_ins[game] = load(copy.deepcopy(self._fallback), game, 0)
-        say_once(f"{self._stand_ins[game].name} moves wherever {self._tries} replies name no legal action")
+        say_once(f"{self._stand_ins[game].name} moves wherever the model names no legal action")
         self.usage["fallbacks"] += 1
         return self._stand_ins[game].act(state)
 
