@@ -19,6 +19,7 @@ nav:
       - training.md
       - arena.md
       - benchmark.md
+      - leaderboard.md
       - language_models.md
       - cluster.md
   - Play and design:
