@@ -218,7 +218,7 @@ def apply(position: Position, tables: Tables, seat: int, action: int) -> None:
         done = pay(position, tables, seat, action - actions.PAY_WOOD)
     elif action == actions.BUILD:
         done = build(position, tables, tribe)
-    elif action <= actions.STARVE:  # or DECLINE
+    elif action <= actions.STARVE:  # or DECLINE; either ends the payment, and only going hungry costs points
         penalty = only_if(tables.starvation, action == actions.STARVE)
         tribe.score -= penalty
         position.starved[seat] += penalty
