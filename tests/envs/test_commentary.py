@@ -225,9 +225,9 @@ def test_cro_magnon_tells_a_tie_and_a_wrong_guess_beside_it_once_all_are_in():
     solver = state.view(0)["previous"]["solver"]
     assert told(state, 3)[1:] == [
         f"Bob wrongly guessed “{wrong}” [-1 guess]",
-        f"{NAMES[solver]} got Ann's word “{word}”, and won the draw against {NAMES[5 - solver]} "
+        f"{NAMES[solver]} got Ann's word “{word}”, and won a random tie-break against {NAMES[5 - solver]} "
         "[+1 word] [Ann: +1 word]",
-        f"{NAMES[5 - solver]} also guessed “{word}” in the same step, but lost the draw",
+        f"{NAMES[5 - solver]} also guessed “{word}” in the same step, but lost the tie-break",
     ]
 
 

@@ -115,7 +115,8 @@ function showAdvice() {
     actionButton(action, chance === null ? labelOf(action) : `${percent(chance)}: ${labelOf(action)}`),
   );
   const rated = table.advice[0]?.chance != null;
-  const words = `Hint: ${table.adviser} would play ${rated ? "the first of these. Each shows your chance to win." : "this."}`;
+  const caution = "Each shows your chance to win. That is only an estimate, so a lower move may show more.";
+  const words = `Hint: ${table.adviser} would play ${rated ? `the first of these. ${caution}` : "this."}`;
   $("advice").replaceChildren(element("p", {}, words), ...moves);
 }
 

@@ -33,7 +33,10 @@ class CroMagnonCommentary(Commentary):
     title = "Cro-Magnon"
     blurb = "Get words across by mime, clay, a tiny language and charcoal, before the top stops spinning."
     emblem = "art"
-    variants = {"Clues on the cards": {}, "Clues on the cards, with Powas": {"powa": "any"}}  # noqa: RUF012
+    variants = {  # noqa: RUF012
+        "Practice: the card shows the clues to send": {},
+        "Practice, with Powas (one trick for each tribe)": {"powa": "any"},
+    }
     real_time = True
     plurals = {"word": "words", "square": "squares", "guess": "guesses"}  # noqa: RUF012
     false_toipa_costs = True
@@ -160,9 +163,9 @@ class CroMagnonCommentary(Commentary):
 
 class CroMagnonV1Commentary(CroMagnonCommentary):
     variants = {  # noqa: RUF012
-        "Only a word, and a line-up to guess from": {"lineup": 16},
-        "Only a word, and any guess, as printed": {},
-        "As printed, with Powas": {"powa": "any"},
+        "Invent the clues, and guess from a line-up": {"lineup": 16},
+        "The full game: invent the clues, and guess any word": {},
+        "The full game, with Powas (one trick for each tribe)": {"powa": "any"},
     }
     false_toipa_costs = False
 

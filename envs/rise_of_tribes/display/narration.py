@@ -105,7 +105,7 @@ class Narration:
                 loss = gets("member", -1, active(view)["sabertooth"]["hex"])
                 yield did("spent a die and a member to kill the sabertooth", loss, gets("point", 1))
             case ["recycle", *words]:
-                yield did("swapped for a new goal:", item=goal_title(" ".join(words)))
+                yield did("drew another goal in place of", item=goal_title(" ".join(words)))
             case ["complete", *words]:
                 goal = view["goals"][name := wording.goal_named(view, " ".join(words))]
                 deed = f"completed the goal {goal_title(name)} ({goal_rule(goal)})"
@@ -130,7 +130,8 @@ class Narration:
         power, bonuses = wording.power(view, self.seat, action, face), wording.bonuses(view, self.seat, action)
         full = view["actions"][action][strength] + sum(bonuses.values())
         words = f"put a {face} on {action.upper()}: {_QUEUES[strength]}, so {wording.units(action, full)}"
-        words += wording.with_extras(bonuses) + f", but could use only {power}" * (power < full)
+        lack = {"gather": "hexes", "grow": "spare members"}.get(action, "members")
+        words += wording.with_extras(bonuses) + f", but had the {lack} for only {power}" * (power < full)
         yield self._did(words, tile=action)
         for rival in range(len(self.names)) if action == "gather" and strength == "suns" and power else ():
             for name, food in wording.sources(view, rival, "food_from_suns").items() if rival != self.seat else ():

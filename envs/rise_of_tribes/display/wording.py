@@ -145,6 +145,6 @@ def units(action: str, count: int) -> str:
 
 
 def with_extras(parts: dict[str, int]) -> str:
-    """Such as " (with 1 for Medicine)"."""
-    extras = listing(f"{size} for {name}" for name, size in parts.items() if name)
-    return f" (with {extras})" * bool(extras)
+    """Such as " (including 1 from Medicine)"."""
+    extras = listing(f"{size} from {name}" for name, size in parts.items() if name)
+    return f" (including {extras})" * bool(extras)

@@ -85,7 +85,7 @@ class StoneAgeCommentary(Commentary):
             case "collect":
                 return f"Collect {_yield(view)}"
             case "use":
-                return f"Add a {rest[:-2]} of {rest[-1]}, for {_yield(view, int(rest[-1]))}"
+                return f"Add a {rest[:-2]} of {rest[-1]}, which makes {_yield(view, int(rest[-1]))}"
             case "pay" if view["phase"] == "feed":
                 return f"Feed with 1 {rest}"
             case "pay":

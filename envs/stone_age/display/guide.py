@@ -34,7 +34,8 @@ def guide(players: int) -> list[Panel]:
             "The village",
             [spot_tile(PRINTED, spot, players=players) for spot in ("field", "hut", "toolmaker")],
             "These make your tribe stronger for good, and go to whoever comes first. A field gives 1 food every round. "
-            "The hut takes two people and gives you another. A tool adds its number to one roll each round.",
+            "The hut takes two people and gives you another. A tool adds its number to one roll each round."
+            + f" With {players} players, only two of the three may be taken in a round." * (players < 4),
         ),
         Panel(
             "2. Call them home",
@@ -58,7 +59,8 @@ def guide(players: int) -> list[Panel]:
             "The end",
             [symbols, *trades],
             "The game ends when a stack of buildings is empty or the cards run out. Then a set of different symbols "
-            "scores its size squared (5 give 25), and doubles make a second set. Each figure scores as shown here, and "
-            "each resource left is 1 point. A tie goes to the most fields, tool levels and people together.",
+            "scores its size squared (5 give 25), and doubles make a second set: that is your culture. Each figure "
+            "scores as shown here: those are your trades. Each resource left is 1 point. "
+            "A tie goes to the most fields, tool levels and people together.",
         ),
     ]

@@ -102,7 +102,7 @@ class Narration:
         return self._did(words, (good, total // each))
 
     def _built(self, paid: list[str]) -> Remark:
-        terms = listing(f"{count} {good} at {worth_of(good)}" for good, count in Counter(paid).items())
+        terms = listing(f"{count * worth_of(good)} for {count} {good}" for good, count in Counter(paid).items())
         return self._did(f"built it, and scored {terms}", ("point", wording.points_for(paid)), ("building", 1))
 
     def _card(self) -> Remark:

@@ -21,7 +21,7 @@ TRADE_WORDS = dict(
 )
 _PLACES = {"clay": "clay pit", "toolmaker": "tool maker"}
 _GAINS = {
-    "item_dice": "a gift for everyone, by dice",
+    "item_dice": "a rolled gift for each tribe",
     "tool": "a tool level",
     "agriculture": "a field",
     "extra_card": "an extra card",
