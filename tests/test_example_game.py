@@ -132,7 +132,8 @@ def test_search_beats_random(game: paleogym.Game) -> None:
     assert search.low > search.fair_share
 
 
-def test_a_trained_agent_beats_random(game: paleogym.Game, tmp_path: Path) -> None:
-    run = paleogym.training.train(game, tmp_path / "run", 0.05, seed=0, settings=QUICK, threads=1)
+def test_the_entity_network_learns_to_beat_random(game: paleogym.Game, tmp_path: Path) -> None:
+    options = {"network": "entity", "settings": QUICK, "threads": 1}
+    run = paleogym.training.train(game, tmp_path / "run", steps=80_000, seed=0, **options)
     trained = paleogym.benchmarks.arena(game, [str(run), "random"], games=400, seed=0, workers=1).agents[0]
     assert trained.low > trained.fair_share

@@ -8,17 +8,20 @@ python tools/leaderboard.py page
 import json
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
 import typer
+from matplotlib.figure import Figure
 
 import paleogym
 
 DOCS = Path(__file__).parents[1] / "docs"
 RESULTS = DOCS / "results"
 SB3 = "MaskablePPO"
+Curves = dict[str, dict[int, list[float]]]  # scores over seeds, by learner and samples
 INTRODUCTION = """\
 # Leaderboard
 
@@ -26,9 +29,9 @@ These are [standard scores](benchmark.md#the-score): the share of four-player ga
 with a 95% interval. `python tools/leaderboard.py` makes this page from the JSON files in `docs/results`, and
 `paleogym evaluate GAME AGENT` repeats an agent's row.
 
-The learners start from nothing, with default settings and one thread. A sample is one of the learner's own decisions.
-`td` leans on the heuristic and `ppo` first imitates it, so only `qlambda` is self-play only. Stock MaskablePPO
-plays against heuristics, with `reward="lead"`.
+The learners have default settings and one thread, and each point of a curve is a run of its own. A sample is one of the
+learner's own decisions. Only `qlambda` learns from the rules alone: `td` leans on the heuristic, and `ppo` first imitates
+it. Stock MaskablePPO plays against heuristics, with `reward="lead"`. Beating `random` alone is worth 16.7%.
 """
 
 app = typer.Typer(help=__doc__)
@@ -82,34 +85,57 @@ def _agents_table(agents: list[dict[str, Any]]) -> str:
     return _table(["Agent", "Score", *(f"`{each['name']}`" for each in agents[0]["opponents"])], rows)
 
 
-def _learners_table(results: list[dict[str, Any]]) -> str:
-    scores = defaultdict(list)
-    for result in results:
-        scores[result["agents"][0]["name"], result["training"]["steps"]].append(result["agents"][0]["win_rate"])
+def _results() -> Iterator[tuple[str, list[dict[str, Any]], Curves]]:
+    """Each game, with its built-in agents and its learners."""
+    for folder in sorted(path for path in RESULTS.iterdir() if path.is_dir()):
+        agents = []
+        curves: Curves = defaultdict(lambda: defaultdict(list))
+        for result in (json.loads(file.read_text()) for file in sorted(folder.glob("*.json"))):
+            agent = result["agents"][0]
+            if "training" in result:
+                curves[agent["name"]][result["training"]["steps"]].append(agent["win_rate"])
+            else:
+                agents.append(agent)
+        yield folder.name, agents, curves
+
+
+def _learners_table(curves: Curves) -> str:
     rows = [
         [f"`{method}`", f"{steps:,}", f"{mean(each):.1%}", ", ".join(f"{score:.1%}" for score in each)]
-        for (method, steps), each in sorted(scores.items())
+        for method, curve in curves.items()
+        for steps, each in sorted(curve.items())
     ]
     return _table(["Learner", "Samples", "Mean score", "By seed"], rows)
+
+
+def _plot(curves: Curves, file: Path) -> None:
+    figure = Figure(figsize=(6, 3.5), layout="constrained")
+    axes = figure.add_subplot(xlabel="Samples", ylabel="Standard score", xscale="log", ylim=(0, 0.7))
+    for method, curve in curves.items():
+        steps, scores = zip(*sorted(curve.items()), strict=True)
+        (line,) = axes.plot(steps, [mean(each) for each in scores], marker="o", label=method)
+        axes.fill_between(steps, list(map(min, scores)), list(map(max, scores)), color=line.get_color(), alpha=0.2)
+    axes.set_xticks(steps, [f"{each:,}" for each in steps])
+    axes.minorticks_off()
+    axes.yaxis.set_major_formatter("{x:.0%}")
+    figure.legend(loc="outside right upper")
+    figure.savefig(file)
 
 
 def text() -> str:
     """The page."""
     parts = [INTRODUCTION]
-    for folder in sorted(path for path in RESULTS.iterdir() if path.is_dir()):
-        results = [json.loads(file.read_text()) for file in sorted(folder.glob("*.json"))]
-        parts += [
-            f"## `{folder.name}`\n",
-            _agents_table([each["agents"][0] for each in results if "training" not in each]),
-        ]
-        if learners := [each for each in results if "training" in each]:
-            parts.append(_learners_table(learners))
+    for game, agents, curves in _results():
+        picture = f"![Each learner's mean score by samples, and its range over seeds](images/{game}_learners.png)\n"
+        parts += [f"## `{game}`\n", _agents_table(agents), picture, _learners_table(curves)]
     return "\n".join(parts)
 
 
 @app.command()
 def page() -> None:
-    """Write docs/leaderboard.md."""
+    """Write docs/leaderboard.md and its pictures."""
+    for game, _, curves in _results():
+        _plot(curves, DOCS / "images" / f"{game}_learners.png")
     (DOCS / "leaderboard.md").write_text(text())
 
 
