@@ -34,7 +34,7 @@ class Picky:
 class Doomed(Picky):
     '''On Ray, it notes its node, dies once in mid-game, and later waits for the second node's end.'''
     def act(self, state):
-        action = super().act(state)  # first, since a stopped node's files go before its workers do
+        action = super().act(state)
         if "RAY_JOB_ID" in os.environ:
             (NOTES / ("node-" + sys.modules["ray"].get_runtime_context().get_node_id())).touch()
             if self.moves == 20 and not (NOTES / "killed").exists():

@@ -94,7 +94,8 @@ class Narration:
             solver = after["previous"]["solver"]
             gains = [Change(solver, "word", 1), Change(speaker, "word", 1)]
             tied = [seat for seat, guess in guesses.items() if guess == word and seat != solver]
-            draw = f", and won a random tie-break against {listing(whom(self.names[seat]) for seat in tied)}" * bool(tied)
+            rivals = [whom(self.names[seat]) for seat in tied]
+            draw = f", and won a random tie-break against {listing(rivals)}" if tied else ""
             yield Remark(solver, f"got {whose(self.names[speaker])} word {word}{draw}", gains, halts=True)
             yield from (Remark(seat, f"also guessed {word} in the same step, but lost the tie-break") for seat in tied)
         elif passed:
