@@ -50,7 +50,7 @@ def test_the_pages_bot_beats_random_play(capfd):
 
 
 def test_the_pages_script_runs_without_a_main_guard():
-    Path("script.py").write_text(SCRIPT.replace("from wishful import Wishful", BOT))
+    Path("script.py").write_text(BOT + SCRIPT)
     done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, check=True)
     assert done.stdout.count("95% interval") == 1
     assert "in this process" not in done.stderr

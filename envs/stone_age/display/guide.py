@@ -35,7 +35,8 @@ def guide(players: int) -> list[Panel]:
             [spot_tile(PRINTED, spot, players=players) for spot in ("field", "hut", "toolmaker")],
             "These make your tribe stronger for good, and go to whoever comes first. A field gives 1 food every round. "
             "The hut takes two people and gives you another. A tool adds its number to one roll each round."
-            + f" With {players} players, only two of the three may be taken in a round." * (players < 4),
+            + f" With {players} players, only two of the three may be taken in a round."
+            * (players < 4),
         ),
         Panel(
             "2. Call them home",
