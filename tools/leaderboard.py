@@ -31,7 +31,7 @@ with a 95% interval. `python tools/leaderboard.py` makes this page from the JSON
 
 The learners have default settings and one thread, and each point of a curve is a run of its own. A sample is one of the
 learner's own decisions. Only `qlambda` learns from the rules alone: `td` leans on the heuristic, and `ppo` first
-imitates it. Stock MaskablePPO plays against heuristics, with `reward="lead"`. Beating `random` alone is worth 16.7%.
+imitates it. Stock MaskablePPO plays against heuristics, with `reward="lead"`.
 """
 
 app = typer.Typer(help=__doc__)

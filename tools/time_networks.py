@@ -11,7 +11,7 @@ import paleogym
 from paleogym.agents.environments import OneSeatVectorEnv
 from paleogym.benchmarks.speed.timing import Workload, time_in_turns
 
-SIZE = 256
+SIZES = 256, 1024, 4096
 game = paleogym.load("stone_age", players=4)
 torch.set_num_threads(1)
 torch.manual_seed(0)
@@ -63,9 +63,9 @@ def arena(agent: Any, games: int) -> None:
     paleogym.benchmarks.arena(game, [agent] * 4, games=games, workers=1)
 
 
-def main() -> None:
-    batch = game.batch(SIZE, seed=0)
-    envs = OneSeatVectorEnv(game, SIZE, opponents=batched)
+def bare_and_opponent(size: int) -> list[Workload]:
+    batch = game.batch(size, seed=0)
+    envs = OneSeatVectorEnv(game, size, opponents=batched)
     masks = envs.reset(seed=0)[1]["action_mask"]
 
     def step_batch() -> None:
@@ -75,14 +75,17 @@ def main() -> None:
         nonlocal masks
         masks = envs.step(masks.argmax(axis=1))[4]["action_mask"]
 
+    return [counted(f"a bare Batch loop of {size}", step_batch), counted("a vector env's opponent", step_envs)]
+
+
+def main() -> None:
     workloads = [
         counted("arena, act(state)", lambda: arena(OneByOne(), 16)),
         counted("arena, from_policy", lambda: arena(batched, 512)),
-        counted("a bare Batch loop", step_batch),
-        counted("a vector env's opponent", step_envs),
+        *(each for size in SIZES for each in bare_and_opponent(size)),
     ]
     time_in_turns(workloads, 9, lambda done: None)
-    for slow, fast in (workloads[:2], workloads[2:]):
+    for slow, fast in zip(workloads[::2], workloads[1::2], strict=True):
         print(f"{slow.name}: {slow.steps_per_second:,.0f} moves/s")
         print(f"{fast.name}: {fast.steps_per_second:,.0f} moves/s, {fast.times_the_steps_of(slow):.2f} times that")
     for games in (2_000, 20_000):

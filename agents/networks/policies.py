@@ -4,7 +4,8 @@ import itertools
 import math
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +21,8 @@ from paleogym.jit.intrinsics import lowest_bit
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
 from paleogym.util import checks
+
+Call = Callable[[Array, Array], Any]
 
 _HUGE = 1e30  # what an infinite logit counts as
 _ONLY_ROW = np.zeros(1, np.int64)
@@ -38,25 +41,28 @@ class PolicyFunction:
         return self
 
     def __call__(self, observations: Array, masks: Array) -> Any:
-        torch = sys.modules.get("torch")
+        with self.ready() as call:
+            return call(observations, masks)
+
+    @contextmanager
+    def ready(self) -> Iterator[Call]:
+        """The function, for several calls in a row: changing a module's mode takes longer than a small batch."""
+        torch, policy = sys.modules.get("torch"), self.policy
         with _calling:
-            if torch is not None and isinstance(self.policy, torch.nn.Module):
-                return _run_module(torch, self.policy, observations, masks)
-            return self.policy(observations, masks)
-
-
-def _run_module(torch: Any, module: Any, observations: Array, masks: Array) -> Any:
-    first = next(itertools.chain(module.parameters(), module.buffers()), None)
-    device = "cpu" if first is None else first.device
-    training = [part for part in module.modules() if part.training]
-    if training:
-        module.eval()
-    try:
-        with torch.no_grad():
-            return module(torch.from_numpy(observations).to(device), torch.from_numpy(masks).to(device))
-    finally:
-        for part in training:
-            part.training = True
+            if torch is None or not isinstance(policy, torch.nn.Module):
+                yield policy
+                return
+            first = next(itertools.chain(policy.parameters(), policy.buffers()), None)
+            device = "cpu" if first is None else first.device
+            training = [part for part in policy.modules() if part.training]
+            if training:
+                policy.eval()
+            try:
+                with torch.no_grad():
+                    yield lambda *arrays: policy(*(torch.from_numpy(array).to(device) for array in arrays))
+            finally:
+                for part in training:
+                    part.training = True
 
 
 @kernel
@@ -123,7 +129,7 @@ class PolicyAgent(BatchAgent):
         self.function = function
         self._sample = sample
 
-    def evaluate(self, slots: Array, rows: Array) -> tuple[Array, Array | None]:
+    def evaluate(self, call: Call, slots: Array, rows: Array) -> tuple[Array, Array | None]:
         """The checked logits for these rows, and their values if the policy gives any."""
         game, encoding = self.game, self.game.internal.encoding
         observations = np.empty((len(rows), game.encoded_size), np.float32)
@@ -131,7 +137,7 @@ class PolicyAgent(BatchAgent):
         scratch = np.empty(len(encoding.names), np.uint8)
         _write_inputs(slots, rows, game.internal.configs, encoding.runs, encoding.scale, scratch, observations, masks)
         try:
-            answer = self.function(observations, masks)
+            answer = call(observations, masks)
         except Exception as error:
             error.add_note(f"This came from the policy of the agent {checks.show(self.name)}.")
             raise
@@ -157,29 +163,30 @@ class PolicyAgent(BatchAgent):
             raise ValueError(f"{self.name} gave {what} of shape {array.shape}, but {self.game!r} needs {shape}")
         return array
 
-    def choose(self, slots: Array, rows: Array, actions: Array) -> None:
-        _pick(slots, rows, self.evaluate(slots, rows)[0], self._sample, self.streams_for(len(slots)), actions)
+    def choose(self, call: Call, slots: Array, rows: Array, actions: Array) -> None:
+        _pick(slots, rows, self.evaluate(call, slots, rows)[0], self._sample, self.streams_for(len(slots)), actions)
 
     def _act(self, state: State) -> int:
         action = np.zeros(1, np.int64)
-        self.choose(state.internal.slots, _ONLY_ROW, action)
+        self.choose(self.function, state.internal.slots, _ONLY_ROW, action)
         return action.item()
 
     def act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
         if where.any():
-            self.choose(batch.internal.slots, where.nonzero()[0], actions)
+            self.choose(self.function, batch.internal.slots, where.nonzero()[0], actions)
 
     def take_turns(self, batch: Batch, seats: Array) -> int:
         slots, rows = batch.internal.slots, batch.internal.turn_of(seats).nonzero()[0]
         moves, actions = 0, np.zeros(batch.size, np.int64)
-        while len(rows):
-            self.choose(slots, rows, actions)
-            moves += len(rows)
-            rows = rows[: _play_and_keep(slots, self.game.internal.configs, rows, actions, seats)]
+        with self.function.ready() as call:
+            while len(rows):
+                self.choose(call, slots, rows, actions)
+                moves += len(rows)
+                rows = rows[: _play_and_keep(slots, self.game.internal.configs, rows, actions, seats)]
         return moves
 
     def _policy(self, state: State) -> Policy:
-        logits, values = self.evaluate(state.internal.slots, _ONLY_ROW)
+        logits, values = self.evaluate(self.function, state.internal.slots, _ONLY_ROW)
         legal = np.where(state.internal.mask(), logits[0].astype(np.float64), -np.inf)
         odds = np.exp(legal - legal.max())
         return Policy(

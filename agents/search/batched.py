@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paleogym.agents.compiled import RandomAgent
-from paleogym.agents.networks.policies import PolicyAgent
+from paleogym.agents.networks.policies import Call, PolicyAgent
 from paleogym.agents.search import guides
 from paleogym.agents.search.guides import BY_NETWORK, SearchSettings
 from paleogym.agents.search.root import Root, add_result, close_world, new_root, root_policy, shortlist, wants_world
@@ -129,16 +129,16 @@ class BatchedSearchAgent(PolicyAgent):
         super().__init__(name, guide.game, seed, guide.function, sample=False)
         self._simulations = simulations
 
-    def _evaluate_with_values(self, slots: Array, rows: Array) -> tuple[Array, Array]:
-        logits, values = self.evaluate(slots, rows)
+    def _evaluate_with_values(self, call: Call, slots: Array, rows: Array) -> tuple[Array, Array]:
+        logits, values = self.evaluate(call, slots, rows)
         if values is None:
             raise ValueError(f"{self.name} searches, so its policy must return (logits, values), not logits alone")
         return logits, values
 
-    def _search(self, slots: Array, rows: Array, streams: Array, one: Tree) -> tuple[Root, Array]:
+    def _search(self, call: Call, slots: Array, rows: Array, streams: Array, one: Tree) -> tuple[Root, Array]:
         """The roots after their searches, and the policy's own values there."""
         game, roots = self.game, new_root(self.game, len(rows))
-        logits, values = self._evaluate_with_values(slots, rows)
+        logits, values = self._evaluate_with_values(call, slots, rows)
         _open_roots(roots, slots, rows, streams, logits, self._simulations)
         leaves = int(roots.halving["count"].sum())
         trees = one._replace(
@@ -155,22 +155,22 @@ class BatchedSearchAgent(PolicyAgent):
         guides.connect(guide)
         while count := _select_leaves(guide.params, _SETTINGS, forest, roots, slots, rows, game.internal.configs):
             playing = (trees.slots["status"][:count] == PLAYING).nonzero()[0]
-            answers = self._evaluate_with_values(trees.slots, playing) if len(playing) else (logits, values)
+            answers = self._evaluate_with_values(call, trees.slots, playing) if len(playing) else (logits, values)
             _back_up_leaves(_SETTINGS, self._simulations, forest, count, roots, players, *answers)
         return roots, values
 
-    def choose(self, slots: Array, rows: Array, actions: Array) -> None:
+    def choose(self, call: Call, slots: Array, rows: Array, actions: Array) -> None:
         one = new_tree(self.game, self._simulations)
         together = max(1, MEMORY // sum(part.nbytes for part in _own_parts(one).values()))
         for start in range(0, len(rows), together):
             some = rows[start : start + together]
-            roots, _ = self._search(slots, some, self.streams_for(len(slots)), one)
+            roots, _ = self._search(call, slots, some, self.streams_for(len(slots)), one)
             actions[some] = roots.edges["action"][np.arange(len(some)), roots.candidates[:, 0]]
 
     def _policy(self, state: State) -> Policy:
         streams = self.streams_for(1).copy()  # so that `act` then makes this same search
         one = new_tree(self.game, self._simulations)
-        roots, values = self._search(state.internal.slots, np.zeros(1, np.int64), streams, one)
+        roots, values = self._search(self.function, state.internal.slots, np.zeros(1, np.int64), streams, one)
         root = Root(*(part[0] for part in roots))
         # The policy's own estimate counts as a visit, so that the chosen action has a value and the most visits.
         add_result(root, root.candidates[0], state.player, np.roll(values[0].astype(np.float64), state.player))

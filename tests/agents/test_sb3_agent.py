@@ -35,9 +35,10 @@ def test_it_plays_the_models_best_legal_action(algorithm, tmp_path):
     assert agent.act_batch(batch).tolist() == odds.argmax(axis=1).tolist()
     assert agent.act(batch.get(69)) == odds[69].argmax()
     assert agent.policy(batch.get(69)).probabilities == pytest.approx(odds[69], abs=1e-6)
-    together = agent.evaluate(batch.internal.slots, np.arange(70))[0]
+    together = agent.evaluate(agent.function, batch.internal.slots, np.arange(70))[0]
     assert all(
-        np.array_equal(agent.evaluate(batch.internal.slots, np.array([n]))[0][0], together[n]) for n in range(70)
+        np.array_equal(agent.evaluate(agent.function, batch.internal.slots, np.array([n]))[0][0], together[n])
+        for n in range(70)
     )
 
 
