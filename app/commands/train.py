@@ -68,8 +68,11 @@ def train(
     plan = flags if file is None else read_plan(file).overridden_by(flags)
     game = _resumed_game(name, plan, folder) if resume else _new_game(name, plan)
     require("train", "torch")
-    from paleogym.training.runs import run
+    from paleogym.training.runs import launchers, run
 
+    if launchers.rank() > 0:  # the first worker reports for all
+        run.follow(plan, game, folder, resume, lambda progress: None)
+        return
     columns = bars.TextColumn("{task.description}"), bars.BarColumn(), bars.TextColumn("{task.fields[figures]}")
     with bars.Progress(*columns, bars.TaskProgressColumn(), console=err) as bar:
         task = bar.add_task("Preparing", total=None, figures="")

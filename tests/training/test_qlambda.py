@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ import paleogym
 from paleogym.agents.networks.checkpoints import read_checkpoint
 from paleogym.agents.values import afterstates, network
 from paleogym.agents.values.afterstates import SCORE, WIN
+from paleogym.app.cli import main
 from paleogym.core.game import Game
 from paleogym.testing.play import samples
 from paleogym.training import train
@@ -205,3 +207,12 @@ def test_two_workers_share_weights_but_not_games_survive_a_loss_and_resume_as_on
     after = read_checkpoint(tmp_path / "run", GAME).header["training"]
     assert (before["workers"], after["workers"]) == (2, 1)
     assert 6000 <= before["progress"]["samples"] < after["progress"]["samples"] < 7000
+
+
+def test_only_the_first_worker_reports(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    monkeypatch.setenv("RANK", "1")
+    monkeypatch.setattr("paleogym.training.runs.run.follow", lambda *arguments: SimpleNamespace(samples=0))
+    with pytest.raises(SystemExit) as stopped:
+        main(["train", "stone_age", "--method", "qlambda", "--out", str(tmp_path / "run")])
+    assert (stopped.value.code, *capsys.readouterr()) == (0, "", "")
