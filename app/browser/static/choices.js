@@ -138,6 +138,7 @@ function restoreFocus(focus, moved) {
   const all = order.flatMap((path) => [...document.querySelectorAll(path)]);
   const same = all.find((node) => node === focus?.node) ?? all.find((node) => node.textContent === focus?.text);
   const ending = $("ending").hidden ? null : $("review");
+  if (focus && focus.node !== document.body && document.activeElement === document.body) wasChoosing = true; // its node has gone
   if (wasChoosing || !focus) (same ?? all[0] ?? ending ?? $("prompt")).focus({ preventScroll: true });
   if (moved) scrollToChoices();
 }
