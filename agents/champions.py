@@ -86,7 +86,10 @@ def weights_of(game: Game, name: str = "champion") -> Path:
 
 
 def load_champion(game: Game, seed: int | None, name: str = "champion") -> BatchAgent:
-    return _player_of(name, game, seed, read_checkpoint(weights_of(game, name), game))
+    path = weights_of(game, name)
+    player = _player_of(name, game, seed, read_checkpoint(path, game))
+    player.value_temperature = agents_of(game).temperatures.get(path, 1.0)
+    return player
 
 
 def load_level(error: float, name: str, game: Game, seed: int | None, style: str | None) -> BatchAgent:

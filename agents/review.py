@@ -79,6 +79,9 @@ def _judge(state: State, agent: BatchAgent) -> tuple[Array, Array] | None:
         return None
     players = state.game.num_players
     chances = np.clip((policy.values * (players - 1) + 1) / players, 0, 1)  # a loser's return is -1 / (players - 1)
+    if agent.value_temperature != 1:
+        softened = chances ** (1 / agent.value_temperature)
+        chances = softened * chances.sum() / softened.sum()
     return policy.probabilities, chances
 
 

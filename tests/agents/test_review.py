@@ -123,8 +123,10 @@ def calibration(name, players, games, positions):
     ("name", "players", "positions"),
     [
         ("stone_age", 2, 30),
+        ("stone_age", 3, 30),
         ("stone_age", 4, 30),
         ("rise_of_tribes", 2, 30),
+        ("rise_of_tribes", 3, 30),
         ("rise_of_tribes", 4, 30),
         ("cro_magnon", 4, 1),
     ],
