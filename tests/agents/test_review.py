@@ -102,8 +102,8 @@ def test_an_agent_without_values_gives_one_move_and_plays_the_game_out():
     assert found.chances[0].max() < 0.7 < found.chances[-2].max()
 
 
-def calibration(name, players, games, positions):
-    """The largest gap between a tenth's mean forecast and its share of wins, over so many positions a game."""
+def calibration(name, players, games, positions, bins):
+    """The largest gap between a bin's mean forecast and its share of wins, over so many positions a game."""
     game, pairs = paleogym.load(name, players), []
     agent, pick = load_adviser(CHAMPION, game), np.random.default_rng(0)
     for seed in range(games):
@@ -114,24 +114,24 @@ def calibration(name, players, games, positions):
         for index in pick.choice(len(course), positions):
             pairs += zip(win_chances(course[index], 0, agent, seed), win_chances(state, 0, agent), strict=True)
     forecast, result = np.transpose(pairs)
-    tenths = np.minimum(forecast * 10, 9).astype(int)
-    return max(abs((forecast - result)[tenths == tenth].mean()) for tenth in set(tenths))
+    binned = np.minimum(forecast * bins, bins - 1).astype(int)
+    return max(abs((forecast - result)[binned == each].mean()) for each in set(binned))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "players", "positions"),
+    ("name", "players", "positions", "bins"),
     [
-        ("stone_age", 2, 30),
-        ("stone_age", 3, 30),
-        ("stone_age", 4, 30),
-        ("rise_of_tribes", 2, 30),
-        ("rise_of_tribes", 3, 30),
-        ("rise_of_tribes", 4, 30),
-        ("cro_magnon", 4, 1),
+        ("stone_age", 2, 30, 10),
+        ("stone_age", 3, 30, 10),
+        ("stone_age", 4, 30, 10),
+        ("rise_of_tribes", 2, 30, 10),
+        ("rise_of_tribes", 3, 30, 10),
+        ("rise_of_tribes", 4, 30, 10),
+        ("cro_magnon", 4, 1, 5),  # playouts are slow, and ten bins of so few would each be uncertain by 4 points
     ],
 )
-def test_chances_are_calibrated_to_within_5_points(name, players, positions):
-    gap = calibration(name, players, 1000, positions)
+def test_chances_are_calibrated_to_within_5_points(name, players, positions, bins):
+    gap = calibration(name, players, 1000, positions, bins)
     print(f"{name}, {players} players: {100 * gap:.1f} points")
     assert gap < 0.05
