@@ -7,7 +7,6 @@ from paleogym.agents.networks.afterstates import NETWORK, AfterstateAgent, evalu
 from paleogym.agents.networks.checkpoints import (
     ONNX_FILE_NAME,
     Checkpoint,
-    checked_tensors,
     note_another_table,
     read_checkpoint,
 )
@@ -16,9 +15,7 @@ from paleogym.agents.networks.mlp import NetworkAgent
 from paleogym.agents.networks.onnx import OnnxPolicy
 from paleogym.agents.networks.policies import PolicyAgent, PolicyFunction
 from paleogym.agents.registry import agents_of
-from paleogym.agents.values import player as values
-from paleogym.agents.values.afterstates import new_decision
-from paleogym.agents.values.batched import BatchedValueAgent
+from paleogym.agents.sparse import player as sparse
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.util import checks
@@ -41,12 +38,7 @@ def _custom_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoi
         )
     if (players := checkpoint.header["num_players"]) != game.num_players:
         raise ValueError(f"the network in {checkpoint.path} gives values for {players} players, not {game.num_players}")
-    function = PolicyFunction(OnnxPolicy(graph, game))
-    if "sharpness" not in checkpoint.tensors:
-        return PolicyAgent(name, game, seed, function)
-    tensors = checked_tensors(checkpoint, {"spread": (1,), "sharpness": (1,)})  # its values are those of afterstates
-    decision = new_decision(game, tensors["spread"].item(), values.margin_weight_of(checkpoint))
-    return BatchedValueAgent(name, game, seed, function, decision, tensors["sharpness"].item())
+    return PolicyAgent(name, game, seed, PolicyFunction(OnnxPolicy(graph, game)))
 
 
 # By the kind of network. A game may register further kinds.
@@ -55,7 +47,7 @@ _PLAYERS: dict[str, Callable[[str, Game, int | None, Checkpoint], BatchAgent]] =
     "entity": _entity_player,
     "custom": _custom_player,
     NETWORK: _afterstate_player,
-    values.NETWORK: values.load_player,
+    sparse.NETWORK: sparse.load_player,
 }
 
 
@@ -93,8 +85,8 @@ def load_champion(game: Game, seed: int | None, name: str = "champion") -> Batch
 
 
 def load_level(error: float, name: str, game: Game, seed: int | None, style: str | None) -> BatchAgent:
-    """The champion with errors in its weights. It plays what it judges best, but it judges worse."""
+    """`champion-v0` with errors in its weights. It plays what it judges best, but it judges worse."""
     if style is not None:
         raise ValueError(f"{name} takes nothing after a colon, so no {checks.show(style)}")
-    checkpoint = read_checkpoint(weights_of(game), game)
+    checkpoint = read_checkpoint(weights_of(game, "champion-v0"), game)
     return AfterstateAgent(name, game, seed, evaluator_for(checkpoint, game, error))

@@ -113,7 +113,7 @@ def register(
     others: Mapping[str, Checkpoints | Loader] | None = None,
     networks: Mapping[str, Callable[..., BatchAgent]] | None = None,
     prompting: Callable[[Any], Any] | None = None,
-    temperatures: Mapping[Path, float] | None = None,
+    temperatures: Mapping[Any, float] | None = None,
 ) -> None:
     """Give one version of a game its built-in agents, in place of any that it had.
 
@@ -130,8 +130,8 @@ def register(
             that returns its agent.
         prompting: How a language model plays, if not by one prompt for each action. It takes the `PromptedAgent`, and
             returns an object whose `act(state)` gives an action, or None to let the fallback move.
-        temperatures: For a registered checkpoint that is too sure of who will win, a number above 1. Hints and
-            reviews soften its chances by that temperature.
+        temperatures: By the path of a registered checkpoint that is too sure of who will win, a number above 1.
+            Hints and reviews soften its chances by that temperature.
     """
     if not (isinstance(rules, type) and issubclass(rules, Rules)):
         raise TypeError(f"register takes a subclass of paleogym.authoring.Rules, not {checks.show(rules)}")
@@ -141,9 +141,11 @@ def register(
         raise TypeError("features must be a Features, and need a heuristic beside them")
     named = {checks.plain(name): agent for name, agent in (others or {}).items()}
     named |= {} if champion is None else {"champion": champion}
-    _registered[rules.name, rules.version] = GameAgents(
-        heuristic, features, named, networks or {}, prompting, temperatures or {}
-    )
+    by_path = {
+        Path(path): checks.number(value, f"the temperature of {path}", 0.01, 100)
+        for path, value in (temperatures or {}).items()
+    }
+    _registered[rules.name, rules.version] = GameAgents(heuristic, features, named, networks or {}, prompting, by_path)
 
 
 def agents_of(game: Game) -> GameAgents:

@@ -1,7 +1,7 @@
 """Rate agents and learners on the benchmark, keep the results, and make the leaderboard from them.
 
 python tools/leaderboard.py rate stone_age champion heuristic
-python tools/leaderboard.py learn stone_age qlambda 1000000 --seed 1
+python tools/leaderboard.py learn stone_age mmd 1000000 --seed 1
 python tools/leaderboard.py page
 """
 
@@ -30,7 +30,7 @@ with a 95% interval. `python tools/leaderboard.py` makes this page from the JSON
 `paleogym evaluate GAME AGENT` repeats an agent's row.
 
 The learners have default settings and one thread, and each point of a curve is a run of its own. A sample is one of the
-learner's own decisions. Only `qlambda` learns from the rules alone: `td` leans on the heuristic, and `ppo` first
+learner's own decisions. Only `mmd` learns from the rules alone: `td` leans on the heuristic, and `ppo` first
 imitates it. Stock MaskablePPO plays against heuristics, with `reward="lead"`.
 """
 

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import torch
 from torch import nn
 
+from paleogym.agents.networks.checkpoints import Checkpoint
 from paleogym.benchmarks.workers.executor import Executor, MakeWorker
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
@@ -89,6 +90,7 @@ class Setup(NamedTuple):
     on_ray: Callable[[MakeWorker], Executor] | None = None  # starts workers, which the run dismisses
     network: NetworkChoice | None = None  # for a method that has `networks`
     opponents: Sequence[Any] = ()  # for one that `has_pool`
+    weights: Checkpoint | None = None  # that the run will load: its own, or those of `start`
 
 
 class Learner(ABC):
@@ -127,6 +129,10 @@ class Learner(ABC):
 
     def stored(self) -> dict[str, Any]:
         """What the checkpoint's header must keep, as JSON."""
+        return {}
+
+    def extras(self) -> dict[str, Array]:
+        """Tensors that the run's agent needs beside the model's."""
         return {}
 
     def state(self) -> dict[str, Array]:

@@ -8,8 +8,8 @@ from typing import Any
 
 from paleogym.core.game import Game
 from paleogym.training.learner import CheckedSettings, Method
+from paleogym.training.mmd import trainer as mmd
 from paleogym.training.ppo import trainer as ppo
-from paleogym.training.qlambda import trainer as qlambda
 from paleogym.training.runs.plans import Plan
 from paleogym.training.td import trainer as td
 from paleogym.util import checks
@@ -17,7 +17,7 @@ from paleogym.util import checks
 # In order of preference.
 METHODS = {
     "td": Method(td.Settings, td.Trainer),
-    "qlambda": Method(qlambda.Settings, qlambda.Trainer),
+    "mmd": Method(mmd.Settings, mmd.Trainer),
     "ppo": Method(ppo.Settings, ppo.Trainer),
 }
 
@@ -34,8 +34,8 @@ def default_method(game: Game, plan: Plan, network: str | None, start: str | Non
     """The first method that can learn the game by this plan, with these kinds of network and of first weights."""
     settings = [*plan.defaults, *plan.settings]
     able = {name: method for name, method in methods_for(game).items() if method.learner.why_not(game) is None}
-    if settings or network or plan.ray:  # what qlambda shares with an older method keeps meaning that one
-        able = dict(sorted(able.items(), key=lambda item: item[0] == "qlambda"))
+    if settings or network or plan.ray:  # what mmd shares with an older method keeps meaning that one
+        able = dict(sorted(able.items(), key=lambda item: item[0] == "mmd"))
     for name, (kind, learner) in able.items():
         if (
             all(checks.plain(setting) in _setting_names(kind) for setting in settings)

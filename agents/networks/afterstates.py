@@ -24,10 +24,11 @@ from paleogym.core.contract import MAX_SEATS, TERMINATED, Config
 from paleogym.core.engine import Slot, advance, winners_of
 from paleogym.core.game import Game
 from paleogym.core.state import State
-from paleogym.jit.intrinsics import clear, copy_into, count_bits, lowest_bit, scratch
+from paleogym.jit.intrinsics import clear, copy_into, count_bits, length, lowest_bit, scratch
 from paleogym.jit.kernels import kernel
+from paleogym.jit.spans import gather
 from paleogym.jit.structs import Array, Struct, nested, typed
-from paleogym.jit.vectors import CHUNK, add_row, differing_bits
+from paleogym.jit.vectors import CHUNK, aligned, differing_bits
 from paleogym.util import checks
 
 NETWORK = "afterstate"
@@ -90,15 +91,6 @@ class Evaluator(NamedTuple):
     prior: Prior
 
 
-def _aligned(array: Array) -> Array:
-    """A copy that starts on a cache line."""
-    memory = np.empty(array.nbytes + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    copy = memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
-    copy[...] = array
-    return copy
-
-
 def shapes_for(inputs: int) -> dict[str, tuple[int, ...]]:
     """The tensors of a network, in torch's layout."""
     shapes: dict[str, tuple[int, ...]] = {"input.mean": (inputs,), "input.scale": (inputs,), "spread": (1,)}
@@ -111,7 +103,7 @@ def new_evaluator(game: Game, tensors: Mapping[str, Array], prior: Prior) -> Eva
     """From tensors that have the shapes of `shapes_for`."""
     first = tensors["wide.weight"] * tensors["input.scale"]
     room = -(-first.shape[1] // CHUNK) * CHUNK
-    workings = _aligned(np.zeros(1, Workings.dtype))
+    workings = aligned(np.zeros(1, Workings.dtype))
     workings["biases"]["wide"] = tensors["wide.bias"] - first @ tensors["input.mean"]
     workings["biases"]["narrow"] = tensors["narrow.bias"]
     workings["biases"]["outputs"] = np.append(tensors["last.bias"], 0)
@@ -120,12 +112,12 @@ def new_evaluator(game: Game, tensors: Mapping[str, Array], prior: Prior) -> Eva
     rows = np.zeros((game.num_players, room), np.float32)
     adviser = heuristics.HeuristicAgent(game, 0).params
     return Evaluator(
-        _aligned(np.pad(first.T, ((0, room - first.shape[1]), (0, 0))).astype(np.float32)),
-        _aligned(tensors["narrow.weight"].T.astype(np.float32)),
-        _aligned(np.pad(tensors["last.weight"].T, ((0, 0), (0, 1))).astype(np.float32)),
+        aligned(np.pad(first.T, ((0, room - first.shape[1]), (0, 0))).astype(np.float32)),
+        aligned(tensors["narrow.weight"].T.astype(np.float32)),
+        aligned(np.pad(tensors["last.weight"].T, ((0, 0), (0, 1))).astype(np.float32)),
         workings,
-        _aligned(rows),
-        _aligned(rows),
+        aligned(rows),
+        aligned(rows),
         np.zeros(2, game.internal.slot_dtype),
         np.zeros(game.num_actions),
         adviser,
@@ -166,7 +158,7 @@ def _add_changes(totals: Array, weights: Array, now: Array, before: Array) -> bo
         while bits:
             index = np.uint64(start + lowest_bit(bits))  # unsigned, so that Numba does not look for a negative index
             bits &= bits - 1
-            add_row(totals, weights, index, now[index] - before[index])
+            gather(totals, weights, np.int64(index) * length(totals), now[index] - before[index])
     return changed
 
 
@@ -187,7 +179,7 @@ def _run_network(evaluator: Evaluator, seat: int) -> None:
     copy_into(kept.narrow, sums.narrow)
     copy_into(sums.outputs, workings.biases.outputs)
     for unit in range(NARROW):
-        add_row(sums.outputs, evaluator.last, unit, max(kept.narrow[unit], np.float32(0)))
+        gather(sums.outputs, evaluator.last, unit * OUTPUTS, max(kept.narrow[unit], np.float32(0)))
     copy_into(kept.outputs, sums.outputs)
 
 

@@ -75,6 +75,15 @@ def _write_inputs(
         write_mask(slot.legal, masks[index])
 
 
+def inputs_of(game: Game, slots: Array, rows: Array) -> tuple[Array, Array]:
+    """The encoded observation and the mask of the seat to move, in each of these rows."""
+    observations = np.empty((len(rows), game.encoded_size), np.float32)
+    masks, encoding = np.empty((len(rows), game.num_actions), np.bool_), game.internal.encoding
+    scratch = np.empty(len(encoding.names), np.uint8)
+    _write_inputs(slots, rows, game.internal.configs, encoding.runs, encoding.scale, scratch, observations, masks)
+    return observations, masks
+
+
 @kernel
 def _first_unusable(slots: Array, rows: Array, logits: Array) -> int:
     """The first action that is legal and has a logit of NaN, or -1. Infinite logits are made finite."""
@@ -131,11 +140,7 @@ class PolicyAgent(BatchAgent):
 
     def evaluate(self, call: Call, slots: Array, rows: Array) -> tuple[Array, Array | None]:
         """The checked logits for these rows, and their values if the policy gives any."""
-        game, encoding = self.game, self.game.internal.encoding
-        observations = np.empty((len(rows), game.encoded_size), np.float32)
-        masks = np.empty((len(rows), game.num_actions), np.bool_)
-        scratch = np.empty(len(encoding.names), np.uint8)
-        _write_inputs(slots, rows, game.internal.configs, encoding.runs, encoding.scale, scratch, observations, masks)
+        game, (observations, masks) = self.game, inputs_of(self.game, slots, rows)
         try:
             answer = call(observations, masks)
         except Exception as error:

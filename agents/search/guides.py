@@ -10,11 +10,8 @@ from paleogym.agents.networks import afterstates
 from paleogym.agents.networks.afterstates import AfterstateAgent, Evaluator
 from paleogym.agents.networks.features import features_of
 from paleogym.agents.networks.mlp import Network, NetworkAgent, evaluate
-from paleogym.agents.values import player as value_player
-from paleogym.agents.values.afterstates import POLICY_TEMPERATURE, WIN, clockwise
-from paleogym.agents.values.network import reset
-from paleogym.agents.values.player import Player, ValueAgent
-from paleogym.core.bits import count_legal
+from paleogym.agents.sparse import network as sparse
+from paleogym.agents.sparse.player import Player, SparseAgent, weigh_actions
 from paleogym.core.chance import Stream, branch
 from paleogym.core.contract import Config
 from paleogym.core.engine import Slot
@@ -49,9 +46,8 @@ def _heuristic_priors(params: Array, slot: Slot, config: Config, logits: Array) 
         logits[action] = ratings[action]
 
 
-@kernel
-def _heuristic_values(params: Array, slot: Slot, config: Config, values: Array) -> None:
-    heuristics.prospects(slot.position, config, params[0].weights, values)
+@kernel(inline=True)
+def _returns_from_logits(values: Array, config: Config) -> None:
     highest, total = -math.inf, 0.0
     for seat in range(config.players):
         highest = max(highest, values[seat])
@@ -63,8 +59,14 @@ def _heuristic_values(params: Array, slot: Slot, config: Config, values: Array) 
         values[seat] = chance - (1 - chance) / max(config.players - 1, 1)
 
 
+@kernel
+def _heuristic_values(params: Array, slot: Slot, config: Config, values: Array) -> None:
+    heuristics.prospects(slot.position, config, params[0].weights, values)
+    _returns_from_logits(values, config)
+
+
 @kernel(inline=True)
-def _heuristic_stage(params: Array, slot: Slot, config: Config) -> int:
+def _heuristic_stage(guide: Any, slot: Slot, config: Config) -> int:
     return heuristics.stage(slot.position, config, slot.player)
 
 
@@ -99,49 +101,35 @@ def _evaluator_values(evaluator: Evaluator, slot: Slot, config: Config, values: 
 
 
 @kernel(inline=True)
-def _evaluator_stage(evaluator: Evaluator, slot: Slot, config: Config) -> int:
-    return heuristics.stage(slot.position, config, slot.player)
-
-
-@kernel(inline=True)
 def _advisers_move(evaluator: Evaluator, slot: Slot, config: Config, stream: Stream) -> int:
     """The network's own would cost thirty times as much."""
     return heuristics.choose_best_rated(evaluator.finisher, slot, config, stream)
 
 
-@kernel(inline=True)
-def _greedy_rank(player: Player, slot: Slot, config: Config) -> int:
-    """A world's dice stay as they are: the secrets that the seat imagines come from a copy of their stream."""
-    stream = scratch(STREAM)
+@kernel
+def _player_priors(player: Player, slot: Slot, config: Config, logits: Array) -> None:
+    stream = scratch(STREAM)  # for the secrets that an advisor imagines, so that the world's dice stay as they are
     stream.state = branch(slot.dice.state, 0)
-    return value_player.weigh_actions(player, slot, config, stream)
+    for rank in range(weigh_actions(player, slot, config, stream, False)):
+        logits[player.network.listed[rank]] = player.network.results[rank]
 
 
 @kernel
-def _value_priors(player: Player, slot: Slot, config: Config, logits: Array) -> None:
-    for seat in range(config.players):  # so that a search does not depend on those before it
-        reset(player.weights, player.sums, seat)
-    _greedy_rank(player, slot, config)
-    for rank in range(count_legal(slot.legal)):
-        logits[player.decision.actions[rank]] = player.decision.utilities[rank] / POLICY_TEMPERATURE
-
-
-@kernel
-def _value_values(player: Player, slot: Slot, config: Config, returns: Array) -> None:
-    best = player.decision.values[_greedy_rank(player, slot, config)]
-    for steps in range(config.players):
-        chance = best[WIN, steps]
-        returns[clockwise(config, slot.player, steps)] = chance - (1 - chance) / (config.players - 1)
+def _player_values(player: Player, slot: Slot, config: Config, values: Array) -> None:
+    first = sparse.evaluate(player.network, slot, config, True) + config.players
+    for place in range(config.players):
+        values[(slot.player + place) % config.players] = player.network.results[first + place]
+    _returns_from_logits(values, config)
 
 
 @kernel(inline=True)
-def _value_move(player: Player, slot: Slot, config: Config, stream: Stream) -> int:
-    return int(player.decision.actions[value_player.weigh_actions(player, slot, config, stream)])
+def _advised_values(player: Player, slot: Slot, config: Config, values: Array) -> None:
+    _evaluator_values(player.advisor, slot, config, values)
 
 
 @kernel(inline=True)
-def _seat_to_move(guide: Any, slot: Slot, config: Config) -> int:
-    return slot.player
+def _advised_move(player: Player, slot: Slot, config: Config, stream: Stream) -> int:
+    return _advisers_move(player.advisor, slot, config, stream)
 
 
 @kernel(inline=True)
@@ -177,19 +165,18 @@ def connect(guide: CompiledAgent) -> SearchSettings:
     elif isinstance(guide, NetworkAgent):
         answers = [_network_priors, _network_values, _one_stage, _own_move]
         settings = BY_NETWORK
-    elif isinstance(guide, AfterstateAgent):
-        answers = [_evaluator_priors, _evaluator_values, _evaluator_stage, _advisers_move]
+    elif isinstance(guide, SparseAgent) and not guide.is_advised:
+        answers = [_player_priors, _player_values, _one_stage, _own_move]
+        settings = BY_NETWORK
+    elif isinstance(guide, AfterstateAgent | SparseAgent):
+        answers = [_evaluator_priors, _evaluator_values, _heuristic_stage, _advisers_move]
+        if isinstance(guide, SparseAgent):
+            answers = [_player_priors, _advised_values, _heuristic_stage, _advised_move]
         features = features_of(guide.game)
         assert features is not None
         lookahead = features.lookahead
         settings = SearchSettings(
             rolls_out=True, lookahead=lookahead, expand_after=128, stops_early=True, prior_weight=0.005
-        )
-    elif isinstance(guide, ValueAgent):
-        answers = [_value_priors, _value_values, _seat_to_move, _value_move]
-        # Once round the table, since the network judges best for the seat whose view it has.
-        settings = SearchSettings(
-            rolls_out=True, lookahead=guide.game.num_players, expand_after=128, stops_early=True, prior_weight=0.005
         )
     elif isinstance(guide, RandomAgent):
         answers = [_no_opinion, _no_opinion, _one_stage, _own_move]

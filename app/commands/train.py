@@ -42,9 +42,7 @@ def train(
     resume: Annotated[
         bool, typer.Option("--resume", help="Continue the run: to the end of its budget, or for a further one.")
     ] = False,
-    method: Annotated[
-        str | None, typer.Option(help="qlambda, td, ppo or talk.", show_default="the game's best")
-    ] = None,
+    method: Annotated[str | None, typer.Option(help="mmd, td, ppo or talk.", show_default="the game's best")] = None,
     network: Annotated[
         str | None,
         typer.Option(help="Your file.py:Class; or for ppo, entity or mlp.", show_default="built in"),

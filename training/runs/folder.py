@@ -61,7 +61,7 @@ def write_settings(folder: Path, game: Game, description: Mapping[str, Any]) -> 
 
 def save(folder: Path, game: Game, learner: Learner, header: Mapping[str, Any]) -> None:
     """Write the checkpoint, with all that resuming needs."""
-    path, tensors = folder / FILE_NAME, tensors_of(learner.model)
+    path, tensors = folder / FILE_NAME, tensors_of(learner.model) | learner.extras()
     if not all(torch.isfinite(parameter).all() for parameter in learner.model.parameters()):
         raise ValueError(f"training diverged, so {path} keeps its last weights: try a lower learning_rate")
     for index, moments in learner.optimizer.state_dict()["state"].items():
@@ -86,7 +86,9 @@ def restore(learner: Learner, checkpoint: Checkpoint) -> None:
     parameters = [parameter for group in learner.optimizer.param_groups for parameter in group["params"]]
     for name, array in section("optimizer", checkpoint.tensors).items():
         index, moment = name.split(".")
-        shape = () if moment == "step" else parameters[int(index)].shape  # a scalar is stored with one axis
-        optimizer["state"].setdefault(int(index), {})[moment] = torch.tensor(array).view(shape)
+        is_scalar = moment == "step" or (parameters[int(index)].dim() == 0 and array.ndim == 1)  # stored with one axis
+        optimizer["state"].setdefault(int(index), {})[moment] = torch.tensor(array).view(
+            () if is_scalar else array.shape
+        )
     learner.optimizer.load_state_dict(optimizer)
     learner.restore(section("resume", checkpoint.tensors))

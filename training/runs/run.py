@@ -79,7 +79,9 @@ def _prepare(choices: Choices, game: Game, resume: bool, ray: str | None, cleanu
     hardware = threads or min(launchers.cores_per_worker(), USUAL_WORKERS), choices.device, cluster
     with seeded(progress.seed, choices.device):
         learner = choices.learner.for_run(
-            Setup(game, choices.settings, progress, seed, stored, *hardware, choices.network, choices.opponents)
+            Setup(
+                game, choices.settings, progress, seed, stored, *hardware, choices.network, choices.opponents, weights
+            )
         )
         cleanup.callback(learner.close)
         if weights is not None and resume:

@@ -1,4 +1,4 @@
-"""The general learner: its network in Numba and in torch, its returns, and its runs."""
+"""Runs of the general learner."""
 
 import os
 import pickle
@@ -9,35 +9,29 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import torch
-from every_game import BOARD_GAMES, each_game
 from sealed_bids import SealedBids
 from torch import nn
 
 import paleogym
+from paleogym.agents.champions import weights_of
 from paleogym.agents.networks.checkpoints import read_checkpoint
-from paleogym.agents.values import afterstates, network
-from paleogym.agents.values.afterstates import SCORE, WIN
 from paleogym.app.cli import main
 from paleogym.core.game import Game
 from paleogym.testing.play import samples
 from paleogym.training import train
-from paleogym.training.model import tensors_of
-from paleogym.training.qlambda import games
-from paleogym.training.qlambda.model import BuiltInModel
 from paleogym.training.runs import run
 from paleogym.training.runs.choices import for_new_run
 from paleogym.training.runs.plans import Plan
 
-pytestmark = pytest.mark.xdist_group("qlambda")
+pytestmark = pytest.mark.xdist_group("mmd")
 
 GAME = Game(SealedBids, 2, "win", {"max_rounds": 1})
-SMALL = {"shard": 512, "minibatch": 128}
+SMALL = {"shard": 512, "minibatches": 2}
 
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    return train(GAME, tmp_path_factory.mktemp("run"), steps=40_000, method="qlambda", settings=SMALL, threads=1)
+    return train(GAME, tmp_path_factory.mktemp("run"), steps=40_000, method="mmd", settings=SMALL, threads=1)
 
 
 def tensors(folder):
@@ -53,41 +47,6 @@ def beats_random(agent):
     """By points, since a game that is cut off after one round has no winner."""
     learner, rival = paleogym.benchmarks.arena(GAME, [agent, "random"], 4000, workers=1).agents
     return learner.mean_score > rival.mean_score + 0.1
-
-
-@each_game(BOARD_GAMES)
-def test_numba_adds_up_changes_to_what_torch_computes_afresh(game):
-    torch.manual_seed(0)
-    model, seats = BuiltInModel(game), network.seats_of(game)
-    model.cpu_dtype = torch.float32
-    assert len(model.kinds) >= 2
-    with torch.no_grad():
-        for tensor in (*model.parameters(), model.mean):
-            tensor += 0.05 * torch.randn_like(tensor)
-        model.variance.uniform_()
-        model.spread.fill_(30)
-    weights, decision = network.new_weights(game, tensors_of(model)), afterstates.new_decision(game, 30, 1)
-    sums, random, value = network.new_sums(weights, 1), np.random.default_rng(0), decision.values[0]
-    network.reset(weights, sums, 0)
-    for state in samples(game, 25, games=1):  # random play starves, so some scores are negative
-        observation, action = state.observation(0), int(random.integers(game.num_actions))
-        decision.observation[: len(observation)], decision.context[:] = observation, random.integers(3, size=2 * seats)
-        network.run(weights, sums, 0, decision.observation, decision.context, action, decision.outputs)
-        afterstates.write_estimate(decision.outputs, decision.context[seats:], 30.0, value)
-        inputs = torch.from_numpy(np.concatenate([game.encode(observation), decision.context]))
-        log_wins, scores = model(inputs[None], torch.tensor([action]))
-        assert value[WIN] == pytest.approx(log_wins.exp().detach().numpy()[:, 0], abs=2e-3)
-        assert value[SCORE] == pytest.approx(scores.detach().numpy()[:, 0], abs=2e-3)
-
-
-def test_returns_follow_each_seats_own_decisions_and_forgive_exploring():
-    def values(*numbers):
-        return np.array(numbers, np.float32).reshape(-1, 1, 1)
-
-    best, played, results, targets = values(1, 50, 4), values(1, 50, 2), values(10, 70), values(0, 0, 0)
-    trajectory = games.Trajectory(np.array([0, 1, 0]), best, played, np.arange(3), np.zeros((2, 1)), results)
-    games.write_returns(trajectory, 3, 0.5, targets)
-    assert targets.ravel().tolist() == [4 + 0.5 * (10 - 2), 70, 10]
 
 
 def test_it_learns_a_game_of_secrets_and_simultaneous_moves(trained):
@@ -108,7 +67,7 @@ def test_its_agent_ignores_secrets_pickles_and_plays_what_its_policy_favours(tra
 
 
 def test_one_seed_gives_the_same_tensors_with_and_without_a_kill(tmp_path, monkeypatch):
-    plan, updates = Plan("qlambda", seed=5, threads=3, settings=SMALL, steps=4000), iter(range(4))
+    plan, updates = Plan("mmd", seed=5, threads=3, settings=SMALL, steps=4000), iter(range(4))
 
     def report(progress):
         if next(updates, None) is None:
@@ -137,15 +96,15 @@ class Mine(nn.Module):
 
 def test_a_users_network_learns_and_its_run_is_an_agent(tmp_path):
     pytest.importorskip("onnxscript")
-    train(GAME, tmp_path, steps=40_000, method="qlambda", network=Mine, settings={"shard": 4096, "minibatch": 128})
+    train(GAME, tmp_path, steps=40_000, method="mmd", network=Mine, settings={"shard": 2048})
     assert beats_random(tmp_path)
 
 
 @pytest.mark.parametrize(
     ("given", "method"),
     [
-        ({}, "qlambda"),
-        ({"settings": {"favourites": 0.1}}, "qlambda"),
+        ({}, "mmd"),
+        ({"settings": {"magnet_weight": 0.1}}, "mmd"),
         ({"settings": {"learning_rate": 0.01}}, "ppo"),
         ({"settings": {"width": 32}}, "ppo"),
         ({"network": Mine}, "ppo"),
@@ -158,7 +117,38 @@ def test_it_is_the_default_unless_the_call_was_written_for_ppo(given, method):
 
 def test_a_run_that_starts_from_another_takes_its_method(trained, tmp_path):
     train(GAME, tmp_path, steps=1, method="ppo", settings={"games": 4, "steps": 2})
-    assert [for_new_run(Plan(start=str(first)), GAME).method for first in (trained, tmp_path)] == ["qlambda", "ppo"]
+    assert [for_new_run(Plan(start=str(first)), GAME).method for first in (trained, tmp_path)] == ["mmd", "ppo"]
+
+
+@pytest.mark.parametrize("network", [None, Mine])
+def test_a_shard_smaller_than_its_steps_trains_and_resumes(tmp_path, network):
+    train(GAME, tmp_path, steps=6, method="mmd", network=network, settings={"shard": 1, "minibatches": 8})
+    before = tensors(tmp_path)
+    train(GAME, tmp_path, steps=6, network=network, resume=True)
+    assert tensors(tmp_path).keys() == before.keys()
+    assert tensors(tmp_path) != before
+
+
+def test_a_run_with_an_advisor_begins_as_it_and_needs_its_file_no_more(tmp_path):
+    game, copy = paleogym.load("stone_age", 3), tmp_path / "advisor.safetensors"
+    copy.write_bytes(weights_of(game, "champion-v0").read_bytes())
+    settings = {"advisor": str(copy), "shard": 1, "learning_rate": 0}
+    train(game, tmp_path / "run", steps=1, settings=settings, threads=1)
+    copy.unlink()
+    train(game, tmp_path / "run", steps=1, resume=True)
+    train(game, tmp_path / "next", steps=1, start=tmp_path / "run", settings={"shard": 1, "learning_rate": 0})
+    ours, theirs = (paleogym.agents.load(name, game, 0) for name in (tmp_path / "next", "champion-v0"))
+    states = [state for state in samples(game, 60, games=1) if state.player >= 0]
+    assert np.mean([ours.act(state) == theirs.act(state) for state in states]) > 0.8
+    assert ours.policy(states[0]).values == pytest.approx(theirs.policy(states[0]).values, abs=1e-6)
+
+
+def test_an_advisor_that_cannot_advise_is_refused(trained, tmp_path):
+    with pytest.raises(ValueError, match="must be a network of the method td"):
+        train(GAME, tmp_path / "run", steps=1, settings={"advisor": str(trained)})
+    with pytest.raises(ValueError, match="only the built-in network takes an advisor"):
+        train(paleogym.load("stone_age"), tmp_path / "run", steps=1, network=Mine, settings={"advisor": "champion-v0"})
+    assert not (tmp_path / "run").exists()
 
 
 WORKER = """
@@ -166,7 +156,7 @@ import os, pathlib, sys
 from sealed_bids import SealedBids
 from paleogym.core.game import Game
 from paleogym.training import train
-from paleogym.training.qlambda.trainer import Trainer
+from paleogym.training.mmd.trainer import Trainer
 from paleogym.training.runs import run
 
 folder, rank, attempt = pathlib.Path(sys.argv[1]), os.environ["RANK"], os.environ["TORCHELASTIC_RESTART_COUNT"]
@@ -177,12 +167,12 @@ def watched(self, share):
         os._exit(1)
     answer = update(self, share)
     with (folder / f"log{rank}").open("a") as log:
-        print(self.updates, self.online.wide.weight.sum().item(), self.shard.targets.sum(), file=log)
+        print(self.updates, self.online.weights.sum().item(), answer[1]["value_loss"], file=log)
     return answer
 
 Trainer.update = watched
 game = Game(SealedBids, 2, "win", {"max_rounds": 1})
-train(game, folder / "run", steps=6000, method="qlambda", settings={"shard": 512, "minibatch": 128})
+train(game, folder / "run", steps=6000, method="mmd", settings={"shard": 1024, "minibatches": 2})
 """
 
 
@@ -206,7 +196,7 @@ def test_two_workers_share_weights_but_not_games_survive_a_loss_and_resume_as_on
     train(GAME, tmp_path / "run", steps=1, resume=True)
     after = read_checkpoint(tmp_path / "run", GAME).header["training"]
     assert (before["workers"], after["workers"]) == (2, 1)
-    assert 6000 <= before["progress"]["samples"] < after["progress"]["samples"] < 7000
+    assert 6000 <= before["progress"]["samples"] < after["progress"]["samples"] < 7500
 
 
 def test_only_the_first_worker_reports(tmp_path, monkeypatch, capsys):
@@ -214,5 +204,5 @@ def test_only_the_first_worker_reports(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("RANK", "1")
     monkeypatch.setattr("paleogym.training.runs.run.follow", lambda *arguments: SimpleNamespace(samples=0))
     with pytest.raises(SystemExit) as stopped:
-        main(["train", "stone_age", "--method", "qlambda", "--out", str(tmp_path / "run")])
+        main(["train", "stone_age", "--method", "mmd", "--out", str(tmp_path / "run")])
     assert (stopped.value.code, *capsys.readouterr()) == (0, "", "")

@@ -1,0 +1,96 @@
+"""The agent of an `mmd` run: it plays the action with the highest logit."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.agents.networks.afterstates import Evaluator
+from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
+from paleogym.agents.sparse import advice
+from paleogym.agents.sparse.advice import Advice, advise
+from paleogym.agents.sparse.layout import Layout
+from paleogym.agents.sparse.network import Network, evaluate, new_network
+from paleogym.core.agent import Policy
+from paleogym.core.chance import Stream
+from paleogym.core.contract import Config
+from paleogym.core.engine import Slot
+from paleogym.core.game import Game
+from paleogym.core.state import State
+from paleogym.jit.kernels import kernel
+from paleogym.jit.vectors import aligned
+
+NETWORK = "sparse"
+
+
+class Player(NamedTuple):
+    """A network, and any advisor whose logits it corrects."""
+
+    network: Network
+    advisor: Any
+    advice: Advice
+
+
+@kernel
+def weigh_actions(player: Player, slot: Slot, config: Config, stream: Stream, with_values: bool) -> int:
+    """Like `evaluate`, with the advisor's priors added to the logits."""
+    network = player.network
+    count = evaluate(network, slot, config, with_values)
+    advise(player.advisor, slot, config, stream, network.listed[:count], player.advice)
+    for rank in range(count):
+        network.results[rank] += player.advice.priors[rank]
+    return count
+
+
+@kernel
+def choose_greedily(player: Player, slot: Slot, config: Config, stream: Stream) -> int:
+    """The action with the highest logit."""
+    best = 0
+    for rank in range(weigh_actions(player, slot, config, stream, False)):
+        if player.network.results[rank] > player.network.results[best]:
+            best = rank
+    return int(player.network.listed[best])
+
+
+@kernel
+def _weigh_one(player: Player, slots: Any, configs: Any, streams: Any) -> int:
+    return weigh_actions(player, slots[0], configs[0], streams[0], True)
+
+
+def _softmax(logits: Any) -> Any:
+    odds = np.exp(logits.astype(np.float64) - logits.max())
+    return odds / odds.sum()
+
+
+class SparseAgent(CompiledAgent):
+    """Its params are a `Player`."""
+
+    @property
+    def is_advised(self) -> bool:
+        """Whether it corrects an advisor, whose chances of winning it then reports as its own."""
+        return isinstance(self.params.advisor, Evaluator)
+
+    def _connect(self) -> None:
+        advice.connect(self.params.advisor, self.game)
+        choose.implement(self.params, choose_greedily)
+
+    def _policy(self, state: State) -> Policy:
+        network, players = self.params.network, self.game.num_players
+        streams = self.streams_for(1).copy()  # so that `act` then imagines the same secrets
+        count = _weigh_one(self.params, state.internal.slots, self.game.internal.configs, streams)
+        probabilities = np.zeros(self.game.num_actions)
+        probabilities[network.listed[:count]] = _softmax(network.results[:count])
+        if self.is_advised:
+            chances = self.params.advice.standing[0]["chances"][:players].astype(np.float64)
+        else:
+            chances = np.roll(_softmax(network.results[count + players : count + 2 * players]), state.player)
+        return Policy(probabilities, chances - (1 - chances) / (players - 1))
+
+
+def load_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> SparseAgent:
+    """The agent of a checkpoint."""
+    layout = Layout(game)
+    tensors = checked_tensors(checkpoint, {"weights": (layout.weights,), "reference": (game.encoded_size,)})
+    network = new_network(game, layout, aligned(tensors["weights"]), tensors["reference"])
+    advisor = advice.advisor_of(advice.embedded_advisor(checkpoint), game)
+    return SparseAgent(name, game, seed, Player(network, advisor, advice.new_advice(game)))

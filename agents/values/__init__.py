@@ -1,1 +1,0 @@
-"""Players that value the afterstate of every legal action, from the observation alone."""

@@ -1,0 +1,1 @@
+"""The general learner: magnetic mirror descent in self-play."""

@@ -1,1 +1,0 @@
-"""Q(lambda) on afterstates, by self-play: for any game, from its rules and its observation alone."""
