@@ -86,6 +86,7 @@ class Evaluator(NamedTuple):
     summed: Array  # the features that `Sums.wide` stands for
     slots: Array  # the position as the player imagines it, and one action later
     utilities: Array  # by action
+    outcomes: Array  # by action: the features after it, if there is room for them
     adviser: Array  # the heuristic's params, for ratings ...
     finisher: Array  # ... and another for the rest of a move
     prior: Prior
@@ -120,6 +121,7 @@ def new_evaluator(game: Game, tensors: Mapping[str, Array], prior: Prior) -> Eva
         aligned(rows),
         np.zeros(2, game.internal.slot_dtype),
         np.zeros(game.num_actions),
+        np.zeros((0, *rows.shape), np.float32),
         adviser,
         adviser.copy(),
         prior,
@@ -189,8 +191,8 @@ def appraise(evaluator: Evaluator, slot: Slot, config: Config) -> None:
     workings, players = evaluator.workings[0], config.players
     wins, margins = workings.values[WIN], workings.values[MARGIN]
     finished, mean, sharpness = slot.status == TERMINATED, 0.0, 0.0
+    clear(evaluator.features)
     if not finished:
-        clear(evaluator.features)
         features.measure(slot.position, config, evaluator.features)
         evaluator.features[workings.chooser, workings.chooser_input] = 1
     for seat in range(players):
@@ -252,6 +254,10 @@ def weigh_actions(evaluator: Evaluator, slot: Slot, config: Config) -> int:
             look_past(evaluator, slot, config, action)
             utility += workings.values[WIN, slot.player] + prior.margin_weight * workings.values[MARGIN, slot.player]
             evaluator.utilities[action] = utility
+            if len(evaluator.outcomes):
+                for seat in range(config.players):
+                    for index in range(evaluator.features.shape[1]):
+                        evaluator.outcomes[action, seat, index] = evaluator.features[seat, index]
             if best < 0 or utility > evaluator.utilities[best]:
                 best = action
                 copy_into(workings.best_values, workings.values)

@@ -14,13 +14,15 @@ from paleogym.core.chance import Stream
 from paleogym.core.contract import MAX_SEATS, PLAYING, Config
 from paleogym.core.engine import Slot, winners_of
 from paleogym.core.game import Game
-from paleogym.jit.intrinsics import copy_into, count_bits
+from paleogym.jit.intrinsics import clear, copy_into, count_bits, natural
 from paleogym.jit.kernels import Hook, kernel
 from paleogym.jit.structs import Array, Struct, typed
 
 ADVISOR = "advisor"  # the prefix of its tensors in a checkpoint, and the key of its facts in the header
 TEMPERATURE = 0.02  # the advisor's utility that one logit stands for
 LOWEST_PRIOR = -12.0  # so that learning can bring back any action
+MOST_CONTRASTS, LOWEST_CONTRASTED = 12, -6.0  # actions of one decision, and their prior
+STEPS_A_UNIT = 16  # a contrast is kept in bytes
 
 
 class Standing(Struct):
@@ -35,6 +37,8 @@ class Advice(NamedTuple):
 
     priors: Array  # a logit for each legal action, by rank
     standing: Array  # one record
+    contrasts: Array  # a row for each of some actions: how its afterstate differs from that of the advisor's favourite
+    rows: Array  # by rank: the action's row of those, or -1
 
 
 # Each takes (advisor, slot, config) first.
@@ -42,9 +46,19 @@ advise = Hook("advise", 0)  # (stream, actions, advice) fills in the advice
 advise_after = Hook("advise_after", 0)  # (action, standing) then writes the standing after one of those actions
 
 
-def new_advice(game: Game) -> Advice:
+def contrast_size(advisor: Any) -> int:
+    """The mover's features, the rivals', the advisor's prior and the heuristic's."""
+    return 2 * advisor.features.shape[1] + 2 if isinstance(advisor, Evaluator) else 0
+
+
+def new_advice(game: Game, advisor: Any = None) -> Advice:
     """Working memory."""
-    return Advice(np.zeros(game.num_actions, np.float32), np.zeros(1, Standing.dtype))
+    return Advice(
+        np.zeros(game.num_actions, np.float32),
+        np.zeros(1, Standing.dtype),
+        np.zeros((MOST_CONTRASTS, contrast_size(advisor)), np.int8),
+        np.full(game.num_actions, -1, np.int8),
+    )
 
 
 @kernel
@@ -75,14 +89,38 @@ def _write_estimate(values: Array, spread: float, config: Config, standing: Stan
         standing.chances[seat], standing.margins[seat] = values[WIN, seat], values[MARGIN, seat] * spread
 
 
+@kernel(inline=True)
+def _in_steps(amount: float) -> int:
+    return int(np.rint(min(max(np.float32(STEPS_A_UNIT) * amount, np.float32(-127)), np.float32(127))))
+
+
+@kernel
+def _write_contrast(advisor: Evaluator, mover: int, action: int, best: int, contrast: Array) -> None:
+    """Each rival counts by its chance of winning."""
+    after, usual, size = advisor.outcomes[action], advisor.outcomes[best], advisor.features.shape[1]
+    chances, rivals = advisor.workings[0].best_values[WIN], advisor.features[0]
+    clear(rivals)
+    for seat in range(len(after)):
+        share = np.float32((seat != mover) * chances[seat] / (1.001 - chances[mover]))
+        for index in range(size):
+            rivals[index] += share * (after[seat, index] - usual[seat, index])
+    for index in range(size):
+        contrast[index] = _in_steps(after[mover, index] - usual[mover, index])
+    for index in range(size):
+        contrast[natural(size + index)] = _in_steps(rivals[index])
+    ratings = advisor.adviser[0].ratings
+    contrast[-2] = _in_steps((advisor.utilities[action] - advisor.utilities[best]) / TEMPERATURE)
+    contrast[-1] = _in_steps(advisor.prior.advice * (ratings[action] - ratings[best]) / TEMPERATURE)
+
+
 @kernel
 def _weigh(advisor: Evaluator, slot: Slot, config: Config, stream: Stream, actions: Array, advice: Advice) -> None:
     imagined, utilities, ratings = advisor.slots[0], advisor.utilities, advisor.adviser[0].ratings
     copy_into(imagined, slot)
     contract.resample(imagined.position, config, slot.player, stream)
     afterstates.forget(advisor)
-    highest = lowest = utilities[afterstates.weigh_actions(advisor, imagined, config)]
-    best_rating = -math.inf
+    best, best_rating, rows = afterstates.weigh_actions(advisor, imagined, config), -math.inf, 0
+    highest = lowest = utilities[best]
     for action in actions:
         best_rating = max(best_rating, ratings[action])
         lowest = lowest if utilities[action] == -math.inf else min(lowest, utilities[action])
@@ -91,6 +129,10 @@ def _weigh(advisor: Evaluator, slot: Slot, config: Config, stream: Stream, actio
         if utility == -math.inf:  # it was not tried, so it goes below all that were, in the heuristic's order
             utility = lowest + advisor.prior.advice * (ratings[action] - best_rating) + advisor.prior.reach / 2
         advice.priors[rank] = max((utility - highest) / TEMPERATURE, LOWEST_PRIOR)
+        advice.rows[rank] = -1
+        if action != best and utilities[action] > highest + LOWEST_CONTRASTED * TEMPERATURE and rows < MOST_CONTRASTS:
+            _write_contrast(advisor, slot.player, action, best, advice.contrasts[rows])
+            advice.rows[rank], rows = rows, rows + 1
     _write_estimate(advisor.workings[0].best_values, advisor.workings[0].spread, config, advice.standing[0])
 
 
@@ -104,7 +146,8 @@ def advisor_of(checkpoint: Checkpoint | None, game: Game) -> Any:
     """From the checkpoint of a `td` network, or None for no advisor."""
     if checkpoint is None:
         return np.zeros(1, [("advises_nothing", np.int8)])
-    return afterstates.evaluator_for(checkpoint, game)
+    advisor = afterstates.evaluator_for(checkpoint, game)
+    return advisor._replace(outcomes=np.zeros((game.num_actions, *advisor.features.shape), np.float32))
 
 
 def embedded_advisor(checkpoint: Checkpoint) -> Checkpoint | None:

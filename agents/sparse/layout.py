@@ -5,7 +5,8 @@
 2. The trunk reads the table and the mover's seat through a layer of its own, each seat's embedding, and the sum of
    each other kind's.
 3. Each output (an action's logit, a seat's value) has a small hidden layer, which reads the trunk and the entities that
-   the output concerns. Outputs about the same kind share those weights.
+   the output concerns. Outputs about the same kind share those weights. With an advisor, an action's hidden layer
+   also reads its contrast, from `paleogym.agents.sparse.advice`.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
@@ -71,6 +72,7 @@ class Trunk(Struct):
     direct: int = typed(np.uint32)
     first: int = typed(np.uint32)
     second: int = typed(np.uint32)
+    contrasts: int = typed(np.uint32)  # which has no bias
     inputs: int = typed(np.uint32)  # of the first layer
     sums_end: int = typed(np.uint32)  # the units before this are sums, which start from zero
     actions: int = typed(np.uint32)
@@ -125,7 +127,7 @@ class Layout:
         units: How many units there are.
     """
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, contrast_size: int = 0) -> None:
         self.matrices: dict[str, Matrix] = {}
         self.weights, self.units = 0, POOLED
         self.seats = max(game.num_players, *game.internal.rules.player_counts)
@@ -146,6 +148,8 @@ class Layout:
         trunk = {"direct": direct.start, "first": first.start, "second": second.start, "inputs": inputs}
         trunk |= {"sums_end": self.units, "actions": game.num_actions, "seats": self.seats}
         terms, outputs = self._heads(game)
+        if contrast_size:
+            trunk["contrasts"] = self._new_matrix("contrasts", NARROW, 0.1, [-1] * contrast_size).start
 
         table = np.zeros(game.encoded_size, Input.dtype)
         table["direct"], counts = -1, [len(links) for links in self._links]

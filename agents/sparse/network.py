@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from paleogym.agents.sparse.advice import STEPS_A_UNIT, Advice
 from paleogym.agents.sparse.layout import DIRECT, FIRST, HIDDEN, MOST_TERMS, NARROW, SECOND, WIDE, Layout, Wiring
 from paleogym.core.contract import Config
 from paleogym.core.encoding import scale_only
@@ -56,9 +57,10 @@ class Network(NamedTuple):
     has_term: Array  # ... and the same as flags
     listed: Array  # the outputs: the legal actions, then each seat's value and each seat's logit, the mover first
     results: Array  # in that order
+    advice: Advice  # about the same position
 
 
-def new_network(game: Game, layout: Layout, weights: Array, reference: Array) -> Network:
+def new_network(game: Game, layout: Layout, weights: Array, reference: Array, advice: Advice) -> Network:
     """It uses the weights in place, so several threads can share them."""
     wiring, encoding, size = layout.wiring, game.internal.encoding, game.encoded_size
     floats = aligned(np.pad(reference.astype(np.float32), (0, -size % CHUNK)))
@@ -81,6 +83,7 @@ def new_network(game: Game, layout: Layout, weights: Array, reference: Array) ->
         np.zeros(len(wiring.terms), np.bool_),
         np.zeros(len(wiring.outputs), np.uint32),
         np.zeros(len(wiring.outputs), np.float32),
+        advice,
     )
 
 
@@ -165,21 +168,32 @@ def _run_heads(network: Network) -> None:
         for rank in range(MOST_TERMS):
             if output.terms[rank] >= 0:
                 spans.gather(narrow, units, wiring.terms[natural(output.terms[rank])].units, 1)
+        if place < counts.legal and network.advice.rows[place] >= 0:
+            for index, steps in enumerate(network.advice.contrasts[network.advice.rows[place]]):
+                if steps:
+                    spans.gather(narrow, weights, wiring.trunk[0].contrasts + index * NARROW, steps / STEPS_A_UNIT)
         spans.write_positive(narrow, units, output.units)
         spans.read(narrow, units, output.units)
         spans.read(wide, units, HIDDEN)
         network.results[place] = spans.dot(narrow, weights, output.readout) + spans.dot(wide, weights, output.skip)
 
 
-@kernel
-def evaluate(network: Network, slot: Slot, config: Config, with_values: bool) -> int:
-    """Fill `listed` and `results` from what the seat to move sees. Returns the number of legal actions."""
-    observe_encoded(slot, config, slot.player, network.runs, network.encoding, network.observation, network.floats)
-    trunk, counts, legal = network.wiring.trunk[0], network.counts[0], 0
+@kernel(inline=True)
+def list_legal(network: Network, slot: Slot) -> int:
+    """Begin `listed` with the legal actions, and return their number."""
+    legal = 0
     for word in range(len(slot.legal)):
         for bit in each(slot.legal[word]):
             network.listed[legal] = 64 * word + bit
             legal += 1
+    return legal
+
+
+@kernel
+def evaluate(network: Network, slot: Slot, config: Config, with_values: bool) -> int:
+    """Fill `listed` and `results` from what the seat to move sees. Returns the number of legal actions."""
+    observe_encoded(slot, config, slot.player, network.runs, network.encoding, network.observation, network.floats)
+    trunk, counts, legal = network.wiring.trunk[0], network.counts[0], list_legal(network, slot)
     for seat in range(config.players):
         network.listed[legal + seat] = trunk.actions + seat
         network.listed[legal + config.players + seat] = trunk.actions + trunk.seats + seat

@@ -8,9 +8,9 @@ from paleogym.agents.compiled import CompiledAgent, choose
 from paleogym.agents.networks.afterstates import Evaluator
 from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
 from paleogym.agents.sparse import advice
-from paleogym.agents.sparse.advice import Advice, advise
+from paleogym.agents.sparse.advice import advise
 from paleogym.agents.sparse.layout import Layout
-from paleogym.agents.sparse.network import Network, evaluate, new_network
+from paleogym.agents.sparse.network import Network, evaluate, list_legal, new_network
 from paleogym.core.agent import Policy
 from paleogym.core.chance import Stream
 from paleogym.core.contract import Config
@@ -28,17 +28,16 @@ class Player(NamedTuple):
 
     network: Network
     advisor: Any
-    advice: Advice
 
 
 @kernel
 def weigh_actions(player: Player, slot: Slot, config: Config, stream: Stream, with_values: bool) -> int:
     """Like `evaluate`, with the advisor's priors added to the logits."""
     network = player.network
+    advise(player.advisor, slot, config, stream, network.listed[: list_legal(network, slot)], network.advice)
     count = evaluate(network, slot, config, with_values)
-    advise(player.advisor, slot, config, stream, network.listed[:count], player.advice)
     for rank in range(count):
-        network.results[rank] += player.advice.priors[rank]
+        network.results[rank] += network.advice.priors[rank]
     return count
 
 
@@ -81,7 +80,7 @@ class SparseAgent(CompiledAgent):
         probabilities = np.zeros(self.game.num_actions)
         probabilities[network.listed[:count]] = _softmax(network.results[:count])
         if self.is_advised:
-            chances = self.params.advice.standing[0]["chances"][:players].astype(np.float64)
+            chances = network.advice.standing[0]["chances"][:players].astype(np.float64)
         else:
             chances = np.roll(_softmax(network.results[count + players : count + 2 * players]), state.player)
         return Policy(probabilities, chances - (1 - chances) / (players - 1))
@@ -89,8 +88,9 @@ class SparseAgent(CompiledAgent):
 
 def load_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> SparseAgent:
     """The agent of a checkpoint."""
-    layout = Layout(game)
-    tensors = checked_tensors(checkpoint, {"weights": (layout.weights,), "reference": (game.encoded_size,)})
-    network = new_network(game, layout, aligned(tensors["weights"]), tensors["reference"])
     advisor = advice.advisor_of(advice.embedded_advisor(checkpoint), game)
-    return SparseAgent(name, game, seed, Player(network, advisor, advice.new_advice(game)))
+    layout = Layout(game, advice.contrast_size(advisor))
+    tensors = checked_tensors(checkpoint, {"weights": (layout.weights,), "reference": (game.encoded_size,)})
+    weights, memory = aligned(tensors["weights"]), advice.new_advice(game, advisor)
+    network = new_network(game, layout, weights, tensors["reference"], memory)
+    return SparseAgent(name, game, seed, Player(network, advisor))

@@ -6,6 +6,9 @@ import torch
 from every_game import BOARD_GAMES, each_game
 
 import paleogym
+from paleogym.agents.champions import weights_of
+from paleogym.agents.networks.checkpoints import read_checkpoint
+from paleogym.agents.sparse.advice import STEPS_A_UNIT, advisor_of, contrast_size, new_advice
 from paleogym.agents.sparse.layout import DIRECT, HIDDEN, NARROW, WIDE, Layout
 from paleogym.agents.sparse.network import evaluate, new_network
 from paleogym.testing.play import samples
@@ -17,7 +20,7 @@ from paleogym.training.mmd.soap import LONGEST_SIDE, Soap
 pytestmark = pytest.mark.xdist_group("mmd")
 
 
-def dense_results(layout, weights, inputs, listed):
+def dense_results(layout, weights, inputs, listed, contrasts):
     """The network that `layout` describes, in torch."""
     wiring, matrices = layout.wiring, {name: matrix.of(weights) for name, matrix in layout.matrices.items()}
     blocks = dict.fromkeys(range(DIRECT + WIDE, layout.units, NARROW), torch.zeros(NARROW))
@@ -37,8 +40,10 @@ def dense_results(layout, weights, inputs, listed):
     pools = [blocks[start] for start in range(DIRECT + WIDE, DIRECT + wiring.trunk["inputs"].item(), NARROW)]
     first = layer("first", torch.cat([layer("direct", inputs[layout.matrices["direct"].sources[1:]]), *pools]))
     blocks[HIDDEN], results = first + layer("second", first), []
-    for output in wiring.outputs[listed]:
+    for place, output in enumerate(wiring.outputs[listed]):
         hidden = row(output["bias"]) + row(output["verb_bias"])
+        if place in contrasts:
+            hidden = hidden + torch.tensor(contrasts[place] / STEPS_A_UNIT).float() @ matrices["contrasts"]
         for term in wiring.terms[[index for index in output["terms"] if index >= 0]]:
             hidden = hidden + blocks[term["source"]] @ row(term["weights"], int(term["size"]) * NARROW).view(-1, NARROW)
         results.append(hidden.relu() @ row(output["readout"]) + blocks[HIDDEN] @ row(output["skip"], WIDE))
@@ -48,14 +53,17 @@ def dense_results(layout, weights, inputs, listed):
 @pytest.mark.parametrize("name", ["stone_age", "rise_of_tribes"])
 def test_the_sparse_passes_give_the_results_and_gradients_of_torch(name):
     game, random = paleogym.load(name, 3), np.random.default_rng(0)
-    layout, reference = Layout(game), game.encode(game.new(0).observation(0))
-    network = new_network(game, layout, random.normal(0, 0.1, layout.weights).astype(np.float32), reference)
+    advisor = advisor_of(read_checkpoint(weights_of(game, "champion-v0"), game), game)
+    layout, advice = Layout(game, contrast_size(advisor)), new_advice(game, advisor)
+    advice.rows[:2], advice.contrasts[3] = [-1, 3], random.integers(-3, 4, contrast_size(advisor))
+    reference = game.encode(game.new(0).observation(0))
+    network = new_network(game, layout, random.normal(0, 0.1, layout.weights).astype(np.float32), reference, advice)
     gradients, weights = new_gradients(network), torch.tensor(network.weights, requires_grad=True)
     for state in [state for state in samples(game, 8, games=1) if state.player >= 0][-8:]:
         count = evaluate(network, state.internal.slots[0], game.internal.configs[0], True)
         assert network.listed[:count].tolist() == list(state.legal_actions())
         inputs = torch.from_numpy((game.encode(state.observation(state.player)) - reference) * network.scale)
-        results = dense_results(layout, weights, inputs, network.listed[: count + 6])
+        results = dense_results(layout, weights, inputs, network.listed[: count + 6], {1: advice.contrasts[3]})
         assert network.results[: count + 6] == pytest.approx(results.detach().numpy(), abs=1e-3)
         gradients.results[:] = random.normal(size=len(gradients.results))
         backward(network, gradients)

@@ -9,16 +9,18 @@ from torch import Tensor, nn
 
 from paleogym.agents.networks.checkpoints import Checkpoint
 from paleogym.agents.sparse import advice
+from paleogym.agents.sparse.advice import Advice
 from paleogym.agents.sparse.layout import Layout
 from paleogym.agents.sparse.network import Network, evaluate, new_network
 from paleogym.agents.sparse.player import Player
+from paleogym.core.bits import count_legal
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
 from paleogym.training.mmd.backward import Gradients, backward, new_gradients
 from paleogym.training.mmd.distributed import Workers
-from paleogym.training.mmd.games import Objective, Shard, play_compiled
+from paleogym.training.mmd.games import Objective, Shard, copy_advice, play_compiled
 from paleogym.training.mmd.loss import Figures, Loss, write_gradient
 from paleogym.training.mmd.models import Model
 from paleogym.training.mmd.soap import Soap
@@ -35,8 +37,10 @@ def _add_gradients(
     network: Network, gradients: Gradients, loss: Loss, configs: Array, shard: Shard, rows: Array, figures: Array
 ) -> None:
     for row in rows:
-        count, players = evaluate(network, shard.slots[row], configs[0], True), configs[0].players
-        priors, target = shard.priors[row], shard.targets[row]
+        slot, priors, target = shard.slots[row], shard.priors[row], shard.targets[row]
+        kept = Advice(priors, network.advice.standing, shard.contrasts[row], shard.rows[row])
+        copy_advice(count_legal(slot.legal), kept, network.advice)
+        count, players = evaluate(network, slot, configs[0], True), configs[0].players
         write_gradient(loss, network.results, count, players, priors, target, gradients.results, figures[0])
         backward(network, gradients)
 
@@ -61,22 +65,24 @@ class BuiltInModel(Model):
 
     def __init__(self, game: Game, advisor: Checkpoint | None, threads: int) -> None:
         super().__init__()
-        self.game, self.layout, self.pool = game, Layout(game), ThreadPoolExecutor(threads)
+        self.game, self.pool = game, ThreadPoolExecutor(threads)
+        self.advisors = [advice.advisor_of(advisor, game) for _ in range(threads)]
+        self.layout = Layout(game, advice.contrast_size(self.advisors[0]))
         self.weights = nn.Parameter(torch.zeros(self.layout.weights), requires_grad=False)
         self.matrices = [matrix.of(self.weights) for matrix in self.layout.matrices.values()]
         for (name, matrix), weights in zip(self.layout.matrices.items(), self.matrices, strict=True):
             weights.normal_().mul_(matrix.deviation * (0.1 if advisor and name == "readouts" else 1))
         openings = [game.encode(game.new(seed).observation(seed % game.num_players)) for seed in range(OPENINGS)]
         self.register_buffer("reference", torch.from_numpy(np.median(openings, axis=0)))
-        self.advisors = [advice.advisor_of(advisor, game) for _ in range(threads)]
         advice.connect(self.advisors[0], game)
         self.networks: list[Network] = []
         self.gradients: list[Gradients] = []
         self.means = torch.zeros(0)
 
     def _new_networks(self) -> list[Network]:
+        arrays = self.weights.numpy(), self.reference.numpy()
         return [
-            new_network(self.game, self.layout, self.weights.numpy(), self.reference.numpy()) for _ in self.advisors
+            new_network(self.game, self.layout, *arrays, advice.new_advice(self.game, each)) for each in self.advisors
         ]
 
     def new_optimizer(self) -> Soap:
@@ -84,8 +90,8 @@ class BuiltInModel(Model):
 
     def play(self, objective: Objective, decisions: int, key: np.uint64) -> list[Shard]:
         def part(network: Network, advisor: object, key: np.uint64) -> Shard:
-            player = Player(network, advisor, advice.new_advice(self.game))
-            return play_compiled(self.game, player, objective, -(-decisions // len(self.advisors)), key)
+            share = -(-decisions // len(self.advisors))
+            return play_compiled(self.game, Player(network, advisor), objective, share, key)
 
         keys = branches(int(key), np.arange(len(self.advisors)))
         return list(self.pool.map(part, self._new_networks(), self.advisors, keys))

@@ -65,20 +65,23 @@ class Shard(NamedTuple):
 
     slots: Array
     targets: Array
-    priors: Array
+    priors: Array  # these three as in `Advice`
+    contrasts: Array
+    rows: Array
     totals: Array  # one record
 
 
 STEP, STANDING, STREAM = Step.dtype, Standing.dtype, Stream.dtype
 
 
-def _new_shard(game: Game, room: int) -> Shard:
-    arrays = np.zeros(room, game.internal.slot_dtype), np.zeros(room, Target.dtype)
-    return Shard(*arrays, np.zeros((room, game.num_actions), np.float32), np.zeros(1, Totals.dtype))
+def _new_shard(game: Game, advice: Advice, room: int) -> Shard:
+    kept = (np.zeros((room, *array.shape), array.dtype) for array in (advice.priors, advice.contrasts, advice.rows))
+    slots, targets = np.zeros(room, game.internal.slot_dtype), np.zeros(room, Target.dtype)
+    return Shard._make([slots, targets, *kept, np.zeros(1, Totals.dtype)])
 
 
 def _trimmed(shard: Shard) -> Shard:
-    return Shard._make([*(array[: shard.totals["samples"][0]] for array in shard[:3]), shard.totals])
+    return Shard._make([*(array[: shard.totals["samples"][0]] for array in shard[:-1]), shard.totals])
 
 
 @kernel(inline=True)
@@ -104,6 +107,18 @@ def _uniform(stream: Stream) -> float:
 def _utility(objective: Objective, config: Config, standing: Standing, seat: int) -> float:
     chance = standing.chances[seat] - 1 / config.players
     return float(objective.win_weight * chance + objective.point_weight * standing.margins[seat])
+
+
+@kernel
+def copy_advice(count: int, source: Advice, target: Advice) -> None:
+    """Of so many legal actions, without the standing."""
+    for rank in range(count):
+        target.priors[rank], target.rows[rank] = source.priors[rank], source.rows[rank]
+        row = source.rows[rank]
+        if row >= 0:
+            contrast, copy = source.contrasts[row], target.contrasts[row]
+            for index in range(len(contrast)):
+                copy[index] = contrast[index]
 
 
 @kernel
@@ -138,8 +153,7 @@ def _decide(
         target, step.sample, shard.totals[0].samples = shard.targets[row], row, row + 1
         target.rank, target.probability, target.weight = rank, probabilities[rank], 1 / kept
         copy_into(shard.slots[row], slot)
-        for other in range(count):
-            shard.priors[row, other] = advice.priors[other]
+        copy_advice(count, advice, Advice(shard.priors[row], advice.standing, shard.contrasts[row], shard.rows[row]))
     return rank
 
 
@@ -192,8 +206,8 @@ def _play_games(
         while slot.status == PLAYING and made < MOST_DECISIONS:
             step = steps[made]
             weigh_actions(player, slot, config, stream, True)
-            rank = _decide(player.network.results, player.advice, objective, slot, config, stream, step, shard)
-            if player.advice.priors[rank] < 0:
+            rank = _decide(player.network.results, player.network.advice, objective, slot, config, stream, step, shard)
+            if player.network.advice.priors[rank] < 0:
                 advise_after(player.advisor, slot, config, player.network.listed[rank], after)
                 for seat in range(config.players):
                     step.regrets[seat] = step.base[seat] - _utility(objective, config, after, seat)
@@ -204,7 +218,8 @@ def _play_games(
 
 def play_compiled(game: Game, player: Player, objective: Objective, decisions: int, key: np.uint64) -> Shard:
     """Whole games with the built-in network, until so many decisions are made."""
-    shard, slots = _new_shard(game, decisions + MOST_DECISIONS), np.zeros(1, game.internal.slot_dtype)
+    shard = _new_shard(game, player.network.advice, decisions + MOST_DECISIONS)
+    slots = np.zeros(1, game.internal.slot_dtype)
     _play_games(player, objective, slots, game.internal.configs, key, decisions, np.zeros(MOST_DECISIONS, STEP), shard)
     return _trimmed(shard)
 
@@ -249,7 +264,7 @@ def play_batched(
 ) -> Shard:
     """The same with a user's network. `results_of(slots)` has a row like `Network.results` for each."""
     size, configs, advice = min(max(decisions // 256, 1), MOST_GAMES_AT_ONCE), game.internal.configs, new_advice(game)
-    shard, slots = _new_shard(game, decisions + size * MOST_DECISIONS), np.zeros(size, game.internal.slot_dtype)
+    shard, slots = _new_shard(game, advice, decisions + size * MOST_DECISIONS), np.zeros(size, game.internal.slot_dtype)
     steps, made, dealt = np.zeros((size, MOST_DECISIONS), STEP), np.zeros(size, np.int64), 0
     streams = branches(int(key), ~np.arange(size)).view(STREAM)
     while (wants_more := shard.totals["decisions"][0] + made.sum() < decisions) or made.any():
