@@ -19,6 +19,7 @@ from paleogym.jit.kernels import Hook, kernel
 from paleogym.jit.structs import Array, Struct, typed
 
 ADVISOR = "advisor"  # the prefix of its tensors in a checkpoint, and the key of its facts in the header
+CONTRASTS = "contrasts"  # the one of those facts that is 1 if the network reads contrasts
 TEMPERATURE = 0.02  # the advisor's utility that one logit stands for
 LOWEST_PRIOR = -12.0  # so that learning can bring back any action
 MOST_CONTRASTS, LOWEST_CONTRASTED = 12, -6.0  # actions of one decision, and their prior
@@ -48,7 +49,7 @@ advise_after = Hook("advise_after", 0)  # (action, standing) then writes the sta
 
 def contrast_size(advisor: Any) -> int:
     """The mover's features, the rivals', the advisor's prior and the heuristic's."""
-    return 2 * advisor.features.shape[1] + 2 if isinstance(advisor, Evaluator) else 0
+    return 2 * advisor.features.shape[1] + 2 if isinstance(advisor, Evaluator) and len(advisor.outcomes) else 0
 
 
 def new_advice(game: Game, advisor: Any = None) -> Advice:
@@ -130,7 +131,8 @@ def _weigh(advisor: Evaluator, slot: Slot, config: Config, stream: Stream, actio
             utility = lowest + advisor.prior.advice * (ratings[action] - best_rating) + advisor.prior.reach / 2
         advice.priors[rank] = max((utility - highest) / TEMPERATURE, LOWEST_PRIOR)
         advice.rows[rank] = -1
-        if action != best and utilities[action] > highest + LOWEST_CONTRASTED * TEMPERATURE and rows < MOST_CONTRASTS:
+        is_close = action != best and utilities[action] > highest + LOWEST_CONTRASTED * TEMPERATURE
+        if len(advisor.outcomes) and is_close and rows < MOST_CONTRASTS:
             _write_contrast(advisor, slot.player, action, best, advice.contrasts[rows])
             advice.rows[rank], rows = rows, rows + 1
     _write_estimate(advisor.workings[0].best_values, advisor.workings[0].spread, config, advice.standing[0])
@@ -147,6 +149,8 @@ def advisor_of(checkpoint: Checkpoint | None, game: Game) -> Any:
     if checkpoint is None:
         return np.zeros(1, [("advises_nothing", np.int8)])
     advisor = afterstates.evaluator_for(checkpoint, game)
+    if not checkpoint.header["training"].get(CONTRASTS):
+        return advisor
     return advisor._replace(outcomes=np.zeros((game.num_actions, *advisor.features.shape), np.float32))
 
 

@@ -6,7 +6,7 @@
    each other kind's.
 3. Each output (an action's logit, a seat's value) has a small hidden layer, which reads the trunk and the entities that
    the output concerns. Outputs about the same kind share those weights. With an advisor, an action's hidden layer
-   also reads its contrast, from `paleogym.agents.sparse.advice`.
+   can also read its contrast, from `paleogym.agents.sparse.advice`.
 """
 
 from collections.abc import Hashable, Mapping, Sequence

@@ -15,7 +15,7 @@ from paleogym.agents.networks import afterstates
 from paleogym.agents.networks.checkpoints import ONNX_FILE_NAME, Checkpoint, read_checkpoint
 from paleogym.agents.networks.policies import PolicyAgent, PolicyFunction
 from paleogym.agents.registry import agents_of
-from paleogym.agents.sparse.advice import ADVISOR, embedded_advisor
+from paleogym.agents.sparse.advice import ADVISOR, CONTRASTS, embedded_advisor
 from paleogym.agents.sparse.player import NETWORK
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
@@ -53,6 +53,7 @@ class Settings(CheckedSettings):
     value_weight: float = setting(0.25, high=100)
     clip: float = setting(0.3, high=100)
     advisor: str = setting("")  # a `td` network to improve on, whose policy is then the magnet
+    contrasts: int = setting(0, high=1)  # 1 if the network reads how each action changes the advisor's features
 
 
 def _advisor_for(setup: Setup) -> Checkpoint | None:
@@ -66,7 +67,22 @@ def _advisor_for(setup: Setup) -> Checkpoint | None:
     checkpoint = read_checkpoint(weights_of(game, checks.plain(name)) if is_named else Path(name).expanduser(), game)
     if checkpoint.header["network"] != afterstates.NETWORK:
         raise ValueError(f"an advisor must be a network of the method td, and {checks.show(name)} is not")
-    return checkpoint
+    return checkpoint._replace(
+        header={"training": checkpoint.header["training"] | {CONTRASTS: setup.settings.contrasts}}
+    )
+
+
+def _reads_contrasts(advisor: Checkpoint | None) -> bool:
+    return advisor is not None and bool(advisor.header["training"][CONTRASTS])
+
+
+def _check_contrasts(setup: Setup, advisor: Checkpoint | None) -> None:
+    if setup.settings.contrasts and not _reads_contrasts(advisor):
+        raise ValueError("contrasts=1 needs an advisor, and any first weights must have been trained with it too")
+    if setup.weights is not None:
+        before = _reads_contrasts(embedded_advisor(setup.weights))
+        if before != _reads_contrasts(advisor):
+            raise ValueError(f"{setup.weights.path} has a network for contrasts={before:d}, so the run needs that too")
 
 
 class Trainer(Learner):
@@ -83,6 +99,7 @@ class Trainer(Learner):
         self.game, self.settings, self.seed = setup.game, setup.settings, setup.progress.seed
         self.network, self.updates, self.is_updating = setup.network.kind, 0, False
         self.advisor = _advisor_for(setup)
+        _check_contrasts(setup, self.advisor)
         if self.network == CUSTOM:
             if self.advisor is not None:
                 raise ValueError("only the built-in network takes an advisor: leave out one of the two")
@@ -175,9 +192,8 @@ class Trainer(Learner):
     def stored(self) -> dict[str, Any]:
         facts: dict[str, Any] = {"workers": self.workers.size}
         if self.advisor is not None:
-            facts[ADVISOR] = {
-                name: self.advisor.header["training"][name] for name in ("features", *afterstates.Prior._fields)
-            }
+            names = "features", CONTRASTS, *afterstates.Prior._fields
+            facts[ADVISOR] = {name: self.advisor.header["training"][name] for name in names}
         return facts
 
     def extras(self) -> dict[str, Any]:
