@@ -9,8 +9,10 @@ from paleogym.agents.stone_age.features import FEATURES
 from paleogym.agents.stone_age.heuristic import HEURISTIC
 from paleogym.stone_age import StoneAge
 
-CHAMPION_V0 = {
-    players: Path(__file__).parent / "weights" / f"champion-v0_{players}.safetensors" for players in (2, 3, 4)
+WEIGHTS = Path(__file__).parent / "weights"
+CHAMPIONS = {
+    name: {players: WEIGHTS / f"{name}_{players}.safetensors" for players in (2, 3, 4)}
+    for name in ("champion-v0", "champion-v1")
 }
 TEMPERATURES = {2: 1.15, 3: 1.1, 4: 1.1}  # by log loss on 2,000 games of self-play, from seed 10,000
 ERRORS = {"easy": 0.5, "medium": 0.33, "hard": 0.18}
@@ -19,7 +21,8 @@ register(
     StoneAge,
     heuristic=HEURISTIC,
     features=FEATURES,
-    champion=CHAMPION_V0,
-    others={"champion-v0": CHAMPION_V0} | {level: partial(load_level, value) for level, value in ERRORS.items()},
-    temperatures={CHAMPION_V0[players]: value for players, value in TEMPERATURES.items()},
+    champion=CHAMPIONS["champion-v1"],
+    others=CHAMPIONS | {level: partial(load_level, value) for level, value in ERRORS.items()},
+    # Both champions give the chances that v0's network estimates.
+    temperatures={paths[players]: value for paths in CHAMPIONS.values() for players, value in TEMPERATURES.items()},
 )

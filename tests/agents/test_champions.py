@@ -6,7 +6,9 @@ from every_game import BOARD_GAMES, each_game, each_table
 
 import paleogym
 from paleogym.agents.champions import weights_of
+from paleogym.agents.networks.checkpoints import read_checkpoint
 from paleogym.testing.play import samples
+from paleogym.training.runs.plans import read_plan
 
 pytestmark = pytest.mark.xdist_group("afterstates")
 
@@ -19,6 +21,24 @@ def against_heuristics(game, name, games):
 def test_the_champion_beats_the_heuristic(game):
     result = against_heuristics(game, "champion", 240)
     assert result.low > result.fair_share + 0.08
+
+
+@pytest.mark.slow
+@each_table(BOARD_GAMES)
+def test_the_champion_beats_the_first_champion(game):
+    seats = ["champion", *["champion-v0"] * (game.num_players - 1)]
+    result = paleogym.benchmarks.arena(game, seats, 1800, workers=1).agents[0]
+    assert result.low > result.fair_share
+
+
+@each_table(BOARD_GAMES)
+def test_the_champion_is_under_5_mb_and_was_trained_by_its_settings_file(game):
+    path = weights_of(game)
+    plan, training = read_plan(path.with_suffix(".toml")), read_checkpoint(path, game).header["training"]
+    assert path.stat().st_size < 5e6
+    assert plan.players == game.num_players
+    assert all(getattr(plan, name) == training[name] for name in ("method", "steps", "seed", "threads", "start"))
+    assert plan.settings.items() <= training["settings"].items()
 
 
 @each_game(BOARD_GAMES)

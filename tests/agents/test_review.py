@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import paleogym
+from paleogym.agents.champions import weights_of
 from paleogym.agents.review import advise, load_adviser, review, win_chances
 from paleogym.core.records import Event
 
@@ -89,6 +90,15 @@ def test_a_hint_leads_with_the_agents_move_and_knows_a_win():
     assert (len({entry.action for entry in advice}), all(0.2 < entry.chance < 0.8 for entry in advice)) == (3, True)
     best = advise(state, load_adviser(CHAMPION, game))[0]
     assert best.chance == (state.player in record.final_state().winners())
+
+
+@pytest.mark.parametrize("name", ["champion", "champion-v0"])
+def test_a_registered_temperature_softens_a_champions_chances(name):
+    game = paleogym.load("rise_of_tribes", 2)
+    record = played(game, 0, "heuristic")[0].record()
+    state = replace(record, events=record.events[: len(record.events) // 2]).final_state()
+    named, by_path = (win_chances(state, 0, load_adviser(agent, game)) for agent in (name, weights_of(game, name)))
+    assert abs(named[0] - 0.5) < abs(by_path[0] - 0.5)
 
 
 def test_an_agent_without_values_gives_one_move_and_plays_the_game_out():

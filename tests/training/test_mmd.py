@@ -143,6 +143,17 @@ def test_a_run_with_an_advisor_begins_as_it_and_needs_its_file_no_more(tmp_path)
     assert ours.policy(states[0]).values == pytest.approx(theirs.policy(states[0]).values, abs=1e-6)
 
 
+def test_a_run_from_the_champion_keeps_its_contrasts_and_refuses_to_drop_them(tmp_path):
+    game, settings = paleogym.load("rise_of_tribes", 2), {"shard": 1, "learning_rate": 0}
+    with pytest.raises(ValueError, match="has a network for contrasts=1"):
+        train(game, tmp_path, steps=1, start="champion", settings=settings | {"advisor": "champion-v0"})
+    with pytest.raises(ValueError, match="contrasts=1 needs an advisor"):
+        train(game, tmp_path, steps=1, settings=settings | {"contrasts": 1})
+    train(game, tmp_path, steps=1, method="mmd", start="champion", settings=settings)
+    ours, theirs = (paleogym.agents.load(name, game, 0).policy(game.new(0)) for name in (tmp_path, "champion"))
+    assert ours.probabilities == pytest.approx(theirs.probabilities)
+
+
 def test_an_advisor_that_cannot_advise_is_refused(trained, tmp_path):
     with pytest.raises(ValueError, match="must be a network of the method td"):
         train(GAME, tmp_path / "run", steps=1, settings={"advisor": str(trained)})

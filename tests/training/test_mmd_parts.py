@@ -8,7 +8,7 @@ from every_game import BOARD_GAMES, each_game
 import paleogym
 from paleogym.agents.champions import weights_of
 from paleogym.agents.networks.checkpoints import read_checkpoint
-from paleogym.agents.sparse.advice import STEPS_A_UNIT, advisor_of, contrast_size, new_advice
+from paleogym.agents.sparse.advice import STEPS_A_UNIT, advisor_of, contrast_size, embedded_advisor, new_advice
 from paleogym.agents.sparse.layout import DIRECT, HIDDEN, NARROW, WIDE, Layout
 from paleogym.agents.sparse.network import evaluate, new_network
 from paleogym.testing.play import samples
@@ -53,7 +53,7 @@ def dense_results(layout, weights, inputs, listed, contrasts):
 @pytest.mark.parametrize("name", ["stone_age", "rise_of_tribes"])
 def test_the_sparse_passes_give_the_results_and_gradients_of_torch(name):
     game, random = paleogym.load(name, 3), np.random.default_rng(0)
-    advisor = advisor_of(read_checkpoint(weights_of(game, "champion-v0"), game), game)
+    advisor = advisor_of(embedded_advisor(read_checkpoint(weights_of(game), game)), game)
     layout, advice = Layout(game, contrast_size(advisor)), new_advice(game, advisor)
     advice.rows[:2], advice.contrasts[3] = [-1, 3], random.integers(-3, 4, contrast_size(advisor))
     reference = game.encode(game.new(0).observation(0))
@@ -63,7 +63,13 @@ def test_the_sparse_passes_give_the_results_and_gradients_of_torch(name):
         count = evaluate(network, state.internal.slots[0], game.internal.configs[0], True)
         assert network.listed[:count].tolist() == list(state.legal_actions())
         inputs = torch.from_numpy((game.encode(state.observation(state.player)) - reference) * network.scale)
-        results = dense_results(layout, weights, inputs, network.listed[: count + 6], {1: advice.contrasts[3]})
+        results = dense_results(
+            layout,
+            weights,
+            inputs,
+            network.listed[: count + 6],
+            {1: advice.contrasts[3]} if contrast_size(advisor) else {},
+        )
         assert network.results[: count + 6] == pytest.approx(results.detach().numpy(), abs=1e-3)
         gradients.results[:] = random.normal(size=len(gradients.results))
         backward(network, gradients)
