@@ -5,6 +5,7 @@ python tools/leaderboard.py learn stone_age mmd 1000000 --seed 1
 python tools/leaderboard.py page
 """
 
+import csv
 import json
 import tempfile
 from collections import defaultdict
@@ -122,6 +123,23 @@ def _plot(curves: Curves, file: Path) -> None:
     figure.savefig(file)
 
 
+def _plot_from_nothing(file: Path) -> None:
+    """From copies of the runs' curve.csv, which are named `METHOD_from_nothing.csv`."""
+    folders = sorted(path for path in RESULTS.iterdir() if path.is_dir())
+    figure = Figure(figsize=(8, 5), layout="constrained")
+    for folder, (wins, scores) in zip(folders, figure.subplots(2, len(folders), sharex="col").T, strict=True):
+        for curve in sorted(folder.glob("*_from_nothing.csv")):
+            rows = list(csv.DictReader(curve.read_text().splitlines()))
+            minutes = [float(row["seconds"]) / 60 for row in rows]
+            wins.plot(minutes, [float(row["win_rate"]) for row in rows], label=curve.stem.split("_")[0])
+            scores.plot(minutes, [float(row["mean_score"]) for row in rows])
+        wins.set(title=folder.name, ylabel="Wins against three heuristics")
+        wins.yaxis.set_major_formatter("{x:.0%}")
+        wins.legend()
+        scores.set(xlabel="Minutes on one core", ylabel="Mean score")
+    figure.savefig(file)
+
+
 def text() -> str:
     """The page."""
     parts = [INTRODUCTION]
@@ -133,7 +151,8 @@ def text() -> str:
 
 @app.command()
 def page() -> None:
-    """Write docs/leaderboard.md and its pictures."""
+    """Write docs/leaderboard.md, its pictures, and the curves of docs/training.md."""
+    _plot_from_nothing(DOCS / "images" / "from_nothing.png")
     for game, _, curves in _results():
         _plot(curves, DOCS / "images" / f"{game}_learners.png")
     (DOCS / "leaderboard.md").write_text(text())

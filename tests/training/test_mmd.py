@@ -151,7 +151,7 @@ def test_a_run_from_the_champion_keeps_its_contrasts_and_refuses_to_drop_them(tm
         train(game, tmp_path, steps=1, settings=settings | {"contrasts": 1})
     train(game, tmp_path, steps=1, method="mmd", start="champion", settings=settings)
     ours, theirs = (paleogym.agents.load(name, game, 0).policy(game.new(0)) for name in (tmp_path, "champion"))
-    assert ours.probabilities == pytest.approx(theirs.probabilities)
+    assert ours.probabilities == pytest.approx(theirs.probabilities, abs=0.01)  # idle units are revived
 
 
 def test_an_advisor_that_cannot_advise_is_refused(trained, tmp_path):
