@@ -130,13 +130,13 @@ def _plot_from_nothing(file: Path) -> None:
     for folder, (wins, scores) in zip(folders, figure.subplots(2, len(folders), sharex="col").T, strict=True):
         for curve in sorted(folder.glob("*_from_nothing.csv")):
             rows = list(csv.DictReader(curve.read_text().splitlines()))
-            minutes = [float(row["seconds"]) / 60 for row in rows]
-            wins.plot(minutes, [float(row["win_rate"]) for row in rows], label=curve.stem.split("_")[0])
-            scores.plot(minutes, [float(row["mean_score"]) for row in rows])
+            samples = [int(row["samples"]) for row in rows]
+            wins.plot(samples, [float(row["win_rate"]) for row in rows], label=curve.stem.split("_")[0])
+            scores.plot(samples, [float(row["mean_score"]) for row in rows])
         wins.set(title=folder.name, ylabel="Wins against three heuristics")
         wins.yaxis.set_major_formatter("{x:.0%}")
         wins.legend()
-        scores.set(xlabel="Minutes on one core", ylabel="Mean score")
+        scores.set(xlabel="Decisions", xscale="log", ylabel="Mean score")
     figure.savefig(file)
 
 
