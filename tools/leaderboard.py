@@ -86,9 +86,14 @@ def _agents_table(agents: list[dict[str, Any]]) -> str:
     return _table(["Agent", "Score", *(f"`{each['name']}`" for each in agents[0]["opponents"])], rows)
 
 
+def _folders() -> list[Path]:
+    """One for each game."""
+    return sorted(path for path in RESULTS.iterdir() if path.is_dir())
+
+
 def _results() -> Iterator[tuple[str, list[dict[str, Any]], Curves]]:
     """Each game, with its built-in agents and its learners."""
-    for folder in sorted(path for path in RESULTS.iterdir() if path.is_dir()):
+    for folder in _folders():
         agents = []
         curves: Curves = defaultdict(lambda: defaultdict(list))
         for result in (json.loads(file.read_text()) for file in sorted(folder.glob("*.json"))):
@@ -125,7 +130,7 @@ def _plot(curves: Curves, file: Path) -> None:
 
 def _plot_from_nothing(file: Path) -> None:
     """From copies of the runs' curve.csv, which are named `METHOD_from_nothing.csv`."""
-    folders = sorted(path for path in RESULTS.iterdir() if path.is_dir())
+    folders = _folders()
     figure = Figure(figsize=(8, 5), layout="constrained")
     for folder, (wins, scores) in zip(folders, figure.subplots(2, len(folders), sharex="col").T, strict=True):
         for curve in sorted(folder.glob("*_from_nothing.csv")):

@@ -144,12 +144,17 @@ def _look_past(advisor: Evaluator, slot: Slot, config: Config, action: int, stan
     _write_estimate(advisor.workings[0].values, advisor.workings[0].spread, config, standing)
 
 
+def reads_contrasts(checkpoint: Checkpoint | None) -> bool:
+    """Whether the network beside this advisor does."""
+    return checkpoint is not None and bool(checkpoint.header["training"].get(CONTRASTS))
+
+
 def advisor_of(checkpoint: Checkpoint | None, game: Game) -> Any:
     """From the checkpoint of a `td` network, or None for no advisor."""
     if checkpoint is None:
         return np.zeros(1, [("advises_nothing", np.int8)])
     advisor = afterstates.evaluator_for(checkpoint, game)
-    if not checkpoint.header["training"].get(CONTRASTS):
+    if not reads_contrasts(checkpoint):
         return advisor
     return advisor._replace(outcomes=np.zeros((game.num_actions, *advisor.features.shape), np.float32))
 

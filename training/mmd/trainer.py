@@ -15,7 +15,7 @@ from paleogym.agents.networks import afterstates
 from paleogym.agents.networks.checkpoints import ONNX_FILE_NAME, Checkpoint, read_checkpoint
 from paleogym.agents.networks.policies import PolicyAgent, PolicyFunction
 from paleogym.agents.registry import agents_of
-from paleogym.agents.sparse.advice import ADVISOR, CONTRASTS, embedded_advisor
+from paleogym.agents.sparse.advice import ADVISOR, CONTRASTS, embedded_advisor, reads_contrasts
 from paleogym.agents.sparse.player import NETWORK
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
@@ -72,16 +72,12 @@ def _advisor_for(setup: Setup) -> Checkpoint | None:
     )
 
 
-def _reads_contrasts(advisor: Checkpoint | None) -> bool:
-    return advisor is not None and bool(advisor.header["training"][CONTRASTS])
-
-
 def _check_contrasts(setup: Setup, advisor: Checkpoint | None) -> None:
-    if setup.settings.contrasts and not _reads_contrasts(advisor):
+    if setup.settings.contrasts and not reads_contrasts(advisor):
         raise ValueError("contrasts=1 needs an advisor, and any first weights must have been trained with it too")
     if setup.weights is not None:
-        before = _reads_contrasts(embedded_advisor(setup.weights))
-        if before != _reads_contrasts(advisor):
+        before = reads_contrasts(embedded_advisor(setup.weights))
+        if before != reads_contrasts(advisor):
             raise ValueError(f"{setup.weights.path} has a network for contrasts={before:d}, so the run needs that too")
 
 
