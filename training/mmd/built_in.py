@@ -26,7 +26,7 @@ from paleogym.training.mmd.models import Model
 from paleogym.training.mmd.soap import Soap
 
 OPENINGS = 65  # whose median is the reference: an odd number, so that it is a value that occurs
-SURVEYED = 400  # positions of a shard, for the means and the activity of the units
+SURVEYED = 400  # positions of a shard, over all workers, for the means and the activity of the units
 # Noisy gradients otherwise silence four fifths of the trunk for good. A unit that is on less often than this, or off
 # less often, has its bias moved by so much for each shard.
 LEAST_ACTIVITY, REVIVAL = 0.1, 0.03
@@ -102,7 +102,8 @@ class BuiltInModel(Model):
         self.gradients = [new_gradients(network) for network in self.networks]
         slots, units = shards[0].slots, int(self.layout.wiring.trunk["sums_end"][0])
         self.means, activity = torch.zeros(self.game.encoded_size + units + 1), torch.zeros(units)  # -1 stays 0
-        chosen = slots[np.linspace(0, len(slots), min(len(slots), SURVEYED), endpoint=False, dtype=np.int64)]
+        count = min(len(slots), -(-SURVEYED // workers.size))
+        chosen = slots[np.linspace(0, len(slots), count, endpoint=False, dtype=np.int64)]
         _survey(self.networks[0], self.game.internal.configs, chosen, self.means.numpy(), activity.numpy())
         workers.average([self.means, activity])
         for matrix, weights in zip(self.layout.matrices.values(), self.matrices, strict=True):
