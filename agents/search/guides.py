@@ -170,14 +170,15 @@ def connect(guide: CompiledAgent) -> SearchSettings:
         settings = BY_NETWORK
     elif isinstance(guide, AfterstateAgent | SparseAgent):
         answers = [_evaluator_priors, _evaluator_values, _heuristic_stage, _advisers_move]
-        if isinstance(guide, SparseAgent):
-            answers = [_player_priors, _advised_values, _heuristic_stage, _advised_move]
         features = features_of(guide.game)
         assert features is not None
-        lookahead = features.lookahead
         settings = SearchSettings(
-            rolls_out=True, lookahead=lookahead, expand_after=128, stops_early=True, prior_weight=0.005
+            rolls_out=True, lookahead=features.lookahead, expand_after=128, stops_early=True, prior_weight=0.005
         )
+        if isinstance(guide, SparseAgent):
+            answers = [_player_priors, _advised_values, _heuristic_stage, _advised_move]
+            # Its priors play far better than the heuristic's rollouts, so the sooner a leaf gets them the better.
+            settings = settings._replace(expand_after=1)
     elif isinstance(guide, RandomAgent):
         answers = [_no_opinion, _no_opinion, _one_stage, _own_move]
         settings = SearchSettings(rolls_out=True, lookahead=1, expand_after=1, stops_early=False, prior_weight=0.0)
