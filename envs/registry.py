@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 HOW_TO_REGISTER = "first add your own with paleogym.register"
 
-# By name and version. The first version that was added is the one that `load` gives by default.
+# By name and version.
 _games: dict[str, dict[int, "type[Rules] | str"]] = {}
 
 
@@ -24,7 +24,8 @@ def env_id(name: str, version: int) -> str:
 
 
 def _add(name: str, version: int, rules: "type[Rules] | str") -> None:
-    identifier, kwargs = env_id(name, version), {"game": name} | ({"version": version} if name in _games else {})
+    identifier = env_id(name, version)
+    kwargs = {"game": name, "version": version}
     _games.setdefault(name, {})[version] = rules
     # Gymnasium's wrappers would hide action_masks(); the environment makes their checks itself.
     gymnasium.register(
@@ -42,7 +43,7 @@ def _add(name: str, version: int, rules: "type[Rules] | str") -> None:
 def register(rules: "type[Rules]") -> None:
     """Add a game to `load`, Gymnasium and PettingZoo, given its subclass of `paleogym.authoring.Rules`.
 
-    Several versions of one game may be registered. The first stays the default.
+    Several versions of one game may be registered. The highest is the default.
     """
     from paleogym.core.contract import Rules
 
@@ -75,7 +76,7 @@ def versions_of(name: str) -> dict[int, "type[Rules] | str"]:
 def rules_of(name: str, version: int | None = None) -> "type[Rules]":
     known = versions_of(name)
     if version is None:
-        version = next(iter(known))
+        version = max(known)
     if not checks.is_integer(version) or version not in known:
         raise ValueError(f"the version of {name} must be {' or '.join(map(str, known))}, not {checks.show(version)}")
     rules = known[version]
@@ -94,8 +95,8 @@ def load(
             0 if all tie or the game is truncated. With `"score"`, a seat gets the change in its publicly known score
             at each step and its secret points at the end, so its rewards add up to its score. With `"lead"`, it gets
             that change less the mean of the others' changes. A game's page may list further rewards.
-        version: The version of the rules, by default the first. A version's rules, action ids and observations never
-            change.
+        version: The version of the rules, by default the latest. A version's rules, action ids and observations
+            never change.
         **options: The game's options, which its page lists.
     """
     from paleogym.core.game import Game

@@ -15,12 +15,14 @@ BOARD_GAMES = ["stone_age", "rise_of_tribes"]
 
 def each_table(names=ALL_GAMES, slow=lambda game: False):
     """Parametrise `game` over every player count."""
-    return _each([paleogym.load(name, n) for name in names for n in rules_of(name).player_counts], slow, "{0}-{1}")
+    return _each(
+        [paleogym.load(name, n, version=0) for name in names for n in rules_of(name).player_counts], slow, "{0}-{1}"
+    )
 
 
 def each_game(names=ALL_GAMES, slow=lambda game: False):
     """Parametrise `game` at its default player count."""
-    return _each([paleogym.load(name) for name in names], slow, "{0}")
+    return _each([paleogym.load(name, version=0) for name in names], slow, "{0}")
 
 
 def middling(game):

@@ -1,4 +1,4 @@
-"""The trained player of v0: a network makes each word's template from its sketch. The method `talk` trains it."""
+"""The trained player of v0: a network makes each word's template from its sketch."""
 
 from collections.abc import Mapping
 

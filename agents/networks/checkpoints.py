@@ -67,7 +67,10 @@ def read_checkpoint(path: Path, game: Game | None) -> Checkpoint:
     header = json.loads(metadata["paleogym"])
     checks.integer(header.get("format"), f"the format of {path}", 1, CHECKPOINT_FORMAT)
     if game is not None and (header["game"], header["version"]) != (game.name, game.version):
-        raise ValueError(f"{path} is for {header['game']} v{header['version']}, not {game.name} v{game.version}")
+        advice = f": load the game with the option version={header['version']}" if header["game"] == game.name else ""
+        raise ValueError(
+            f"{path} is for {header['game']} v{header['version']}, not {game.name} v{game.version}{advice}"
+        )
     return Checkpoint(path, header, tensors)
 
 

@@ -17,11 +17,13 @@ from paleogym.util import checks
 
 @cache
 def _variants(name: str) -> dict[str, Game]:
-    """By label: each variant of each version, at its usual number of seats."""
+    """By label: each variant of each version, the latest first, at its usual number of seats."""
     found: dict[str, Game] = {}
-    for version in versions_of(name):
+    versions = sorted(versions_of(name), reverse=True)
+    for version in versions:
+        suffix = f" (v{version})" if len(versions) > 1 else ""
         for label, options in rules_of(name, version).commentary.variants.items():
-            found[label + f" (version {version})" * (label in found)] = load(name, version=version, **options)
+            found[label + suffix] = load(name, version=version, **options)
     return found
 
 

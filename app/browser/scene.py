@@ -14,7 +14,7 @@ def about(game: Game, names: Sequence[str]) -> dict[str, Any]:
     leaders = [min(game.internal.rules.side(seat)) for seat in range(game.num_players)]
     sides = [sorted(set(leaders)).index(leader) % len(SEAT_COLOURS) for leader in leaders]
     return {
-        "title": game.internal.rules.commentary.title or game.name,
+        "title": f"{game.internal.rules.commentary.title or game.name} v{game.version}",
         "rules": game.summary,
         "names": list(names),
         "sides": sides,

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from paleogym.app.commands.common import GameName, GameOptions, RayAddress, load_game, out
+from paleogym.app.commands.common import GameName, GameOptions, RayAddress, game_with, load_game, out, parse_options
 from paleogym.app.commands.game_files import rules_named
 from paleogym.core.game import Game
 from paleogym.core.internal.game import stored_options
@@ -82,6 +82,7 @@ def _table(name: str, players: int | None, options: list[str] | None, agents: in
         if not options and isinstance(position.get("options"), dict):
             rules = rules_named(name, position.get("version"))
             return Game(rules, players, "win", stored_options(rules, position["options"]))
+        return game_with(name, players, {"version": position.get("version")} | parse_options(options))
     if players is None and agents in rules_named(name).player_counts:
         players = agents
     return load_game(name, players, options)

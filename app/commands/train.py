@@ -101,6 +101,7 @@ def _resumed_game(name: str, plan: Plan, folder: Path) -> Game:
     header, rules = read_checkpoint(folder / FILE_NAME, None).header, rules_named(name)
     if header["game"] != rules.name:
         raise ValueError(f"the run in {folder} is of {header['game']}, not {rules.name}")
+    rules = rules_named(name, header["version"])
     options = {"version": header["version"], **stored_options(rules, header["options"]), **plan.options}
     return game_with(name, header["num_players"] if plan.players is None else plan.players, options)
 

@@ -92,8 +92,8 @@ class Evaluation:
         pool = f"{self.benchmark['name']} v{self.benchmark['version']}"
         pool += "" if self.standard else " (not its standard settings)"
         parts = [
-            f"{pool}: {self.game}, {self.players} players, {self.games:,} games against each opponent, "
-            f"seed {self.seed}. A fair share is {1 / self.players:.1%}."
+            f"{pool}: {self.game} v{self.version}, {self.players} players, {self.games:,} games against each "
+            f"opponent, seed {self.seed}. A fair share is {1 / self.players:.1%}."
         ]
         for agent in self.agents:
             rows = [_row("the whole pool", agent), *(_row(rate.name, rate) for rate in agent.opponents)]

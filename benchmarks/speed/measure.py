@@ -93,7 +93,7 @@ def _table(title: str, rows: list[dict[str, Any]]) -> Table:
 
 def report(result: dict[str, Any]) -> Group:
     parts: list[Any] = [
-        _table(f"{result['game']}, {result['num_players']} players", result["layers"]),
+        _table(f"{result['game']} v{result['version']}, {result['num_players']} players", result["layers"]),
         Text(
             f"\nRandom play. Batch: {result['batch_size']:,} games, threads={result['threads']}. "
             f"Vector envs: {layers.VECTOR_SIZE} games.\n"

@@ -198,7 +198,8 @@ class ArenaResult:
 
 def title(result: ArenaResult) -> str:
     games = "1 game" if result.games == 1 else f"{result.games:,} games"
-    return f"{result.game}, {result.players} players, {games} ({result.truncated:,} truncated), seed {result.seed}"
+    table = f"{result.game} v{result.version}, {result.players} players"
+    return f"{table}, {games} ({result.truncated:,} truncated), seed {result.seed}"
 
 
 def _duration(seconds: float) -> str:

@@ -27,8 +27,9 @@ HOW_TO_MASK_EVERY_SEAT = (
 def game_from(game: str | Game, options: Mapping[str, Any]) -> Game:
     if not isinstance(game, Game):
         return load(game, **options)
-    if options:
-        raise ValueError(f"a loaded game already has its options, so {', '.join(options)} cannot be given")
+    # An id such as paleogym/StoneAge-v0 brings its version along.
+    if given := [key for key, value in options.items() if (key, value) != ("version", game.version)]:
+        raise ValueError(f"a loaded game already has its options, so {', '.join(given)} cannot be given")
     return game
 
 

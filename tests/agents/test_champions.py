@@ -69,4 +69,4 @@ def test_a_game_without_a_champion_or_levels_says_so():
     with pytest.raises(ValueError, match="no champion ships for sealed_bids"):
         paleogym.agents.load("champion", paleogym.load("sealed_bids"))
     with pytest.raises(ValueError, match="no easy ships for cro_magnon"):
-        paleogym.agents.load("easy", paleogym.load("cro_magnon"))
+        paleogym.agents.load("easy", paleogym.load("cro_magnon", version=0))

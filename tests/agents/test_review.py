@@ -102,7 +102,7 @@ def test_a_registered_temperature_softens_a_champions_chances(name):
 
 
 def test_an_agent_without_values_gives_one_move_and_plays_the_game_out():
-    game = paleogym.load("cro_magnon", 3, ages=["mime"], top=60)
+    game = paleogym.load("cro_magnon", 3, version=0, ages=["mime"], top=60)
     end, _ = played(game, 0)
     (advice,) = advise(game.new(0), load_adviser(CHAMPION, game))
     assert (game.action_name(advice.action), advice.chance) == ("toifair", None)
@@ -114,7 +114,7 @@ def test_an_agent_without_values_gives_one_move_and_plays_the_game_out():
 
 def calibration(name, players, games, positions, bins):
     """The largest gap between a bin's mean forecast and its share of wins, over so many positions a game."""
-    game, pairs = paleogym.load(name, players), []
+    game, pairs = paleogym.load(name, players, version=0), []
     agent, pick = load_adviser(CHAMPION, game), np.random.default_rng(0)
     for seed in range(games):
         state, course = game.new(seed), []

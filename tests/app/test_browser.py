@@ -83,7 +83,7 @@ def play_to_the_end(page, table, by):
 WHOLE_GAMES = {
     "stone_age": (2, {}, {"place", "resolve", "build", "collect", "pay", "pick"}),
     "rise_of_tribes": (2, {}, {"choose", "grow", "move", "gather", "lead", "complete"}),
-    "cro_magnon": (3, {"top": 80, "lineup": 4}, {"toifair", "mime", "point", "radius", "say", "guess"}),
+    "cro_magnon": (3, {"version": 0, "top": 80, "lineup": 4}, {"toifair", "mime", "point", "radius", "say", "guess"}),
     "cro_magnon v1": (3, {"version": 1, "top": 80, "lineup": 4}, {"toifair", "mime", "point", "radius", "guess"}),
 }
 IN_CI = {"stone_age": "mouse", "rise_of_tribes": "keyboard", "cro_magnon": "touch", "cro_magnon v1": "mouse"}
@@ -200,7 +200,7 @@ def test_the_second_half_of_a_double_click_does_not_starve_the_tribe(browser):
 
 
 def test_a_guesser_watches_the_drawing_grow_and_can_stop_the_clock(browser):
-    game = paleogym.load("cro_magnon", 3, ages=["charcoal"], ritual=False)
+    game = paleogym.load("cro_magnon", 3, version=0, ages=["charcoal"], ritual=False)
     table = new_table(game, seat=1, opponent="heuristic:literal")
     with visiting(browser, Lobby(table)) as page:
         set_pace(page, "fast")
@@ -217,7 +217,7 @@ def test_a_guesser_watches_the_drawing_grow_and_can_stop_the_clock(browser):
 
 
 def test_strokes_drawn_while_one_is_on_its_way_are_kept_and_the_news_keeps_the_picture_up(browser):
-    game = paleogym.load("cro_magnon", 3, ages=["charcoal"], ritual=False)
+    game = paleogym.load("cro_magnon", 3, version=0, ages=["charcoal"], ritual=False)
     table, held = new_table(game, opponent=Silent), []
     a, b, c, d = (game.action_id(f"point {place}") for place in ("0 0", "15 15", "3 9", "12 2"))
     with visiting(browser, Lobby(table)) as page:
@@ -253,7 +253,7 @@ def test_any_word_is_guessed_by_typing_it_as_people_do(browser):
 
 
 def test_clay_is_refused_with_the_reason(browser):
-    game = paleogym.load("cro_magnon", 3, ages=["clay"], ritual=False, top=600)
+    game = paleogym.load("cro_magnon", 3, version=0, ages=["clay"], ritual=False, top=600)
     table, corners = new_table(game, opponent=Silent), (game.action_id("point 0 0"), game.action_id("point 15 15"))
     while table.state.internal.allows(corners[0]):
         table.act(corners[0])

@@ -47,6 +47,8 @@ def test_options_are_read_as_people_type_them():
         ("evaluate stone_age --picture x.svg", "no game of communication"),
         ("evaluate stone_age --trials 5", "does not take trials"),
         ("evaluate stone_age --exploit 0", "the steps of an exploit must be"),
+        ("evaluate cro_magnon --option version=0", "v0 has no benchmark"),
+        ("train cro_magnon --option version=0 --method talk --out run", "no longer trains version 0"),
         ("evaluate cro_magnon --games 9", "does not take games"),
         ("evaluate cro_magnon --picture none/x.svg", "--picture must be"),
         ("evaluate cro_magnon --trials 0", "trials must be"),
@@ -92,21 +94,22 @@ def test_train_takes_a_file_and_flags_and_a_resumed_run_keeps_them(command, tmp_
     assert (code, "has clip=0.1, not clip=0.3" in err) == (2, True)
 
 
-@pytest.mark.xdist_group("talk")
+@pytest.mark.xdist_group("cro_magnon v1")
 def test_a_run_begun_from_python_resumes_with_its_own_table(command, tmp_path):
     paleogym.training.train(paleogym.load("cro_magnon", 3, ages="mime", max_turns=1), tmp_path, steps=32)
     code, out, _ = command("train cro_magnon --resume --steps 32 --out", tmp_path)
-    assert (code, out.startswith("Trained on 64 decisions")) == (0, True)
+    assert (code, out.startswith("Trained on 128 decisions")) == (0, True)
     code, _, err = command("train cro_magnon --resume --steps 32 --players 4 --out", tmp_path)
     assert (code, "has num_players=3, but" in err) == (2, True)
 
 
-@pytest.mark.xdist_group("talk")
+@pytest.mark.xdist_group("cro_magnon v1")
 @pytest.mark.slow
 def test_evaluate_prints_its_table_and_draws_messages(command, tmp_path):
     line = "evaluate cro_magnon champion heuristic --trials 8 --option ages=clay,language"
     code, out, _ = command(f"{line} --picture", tmp_path / "messages.svg")
-    assert (code, out.count("language"), "Cross-play" in out) == (0, 4, True)
-    rows = json.loads(command(f"{line} --json")[1])["rows"]
-    assert f"{rows[0]['speaker']['mean']:.1%}" in out
-    assert f"{rows[0]['samples'][0]['word']} →" in (tmp_path / "messages.svg").read_text()
+    assert (code, "Cross-play in language" in out) == (0, True)
+    speaker = json.loads(command(f"{line} --json")[1])["rows"][0]["speaker"]
+    assert f"{100 * speaker['mean']:.0f} ({100 * speaker['low']:.0f}-" in out
+    word = paleogym.load("cro_magnon", split="test").components["cards"][0]["clay"]["word"]
+    assert word in (tmp_path / "messages.svg").read_text()

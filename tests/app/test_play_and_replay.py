@@ -254,5 +254,5 @@ def test_a_kill_in_the_middle_of_a_write_leaves_the_move_before(tmp_path, monkey
         finally:
             os._exit(0)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
-    assert [game["title"] for game in library.kept_games()] == ["Stone Age"]
+    assert [game["title"] for game in library.kept_games()] == ["Stone Age v0"]
     assert paleogym.read_records(library.path_of("game")) == [before]

@@ -19,7 +19,7 @@ from paleogym.core.commentary import Change, Commentary, Remark
 GAMES = {
     "stone_age": {"max_rounds": 3, "open_cards": False},
     "rise_of_tribes": {"max_rounds": 3},
-    "cro_magnon": {"max_turns": 3, "top": 40, "powa": "any"},
+    "cro_magnon": {"version": 0, "max_turns": 3, "top": 40, "powa": "any"},
 }
 
 
@@ -99,7 +99,7 @@ class Silent:
 
 
 def charcoal(*seats):
-    return Table(paleogym.load("cro_magnon", 3, ages=["charcoal"], ritual=False), seats, "random", 7)
+    return Table(paleogym.load("cro_magnon", 3, version=0, ages=["charcoal"], ritual=False), seats, "random", 7)
 
 
 def test_undo_takes_back_a_whole_line_and_never_a_card():
@@ -204,7 +204,7 @@ def test_strides():
 
 
 def test_a_guesser_sees_the_message_grow_one_step_at_a_time():
-    game = paleogym.load("cro_magnon", 3, ages=["charcoal"], ritual=False)
+    game = paleogym.load("cro_magnon", 3, version=0, ages=["charcoal"], ritual=False)
     table = Table(game, ["heuristic", Person(), "heuristic"], "heuristic", 7)
     reach_turn(table)
     points = []
@@ -230,7 +230,7 @@ def test_a_speaker_who_waits_goes_on_waiting_until_somebody_guesses():
             )
             return f"guess {wrong}" if self.steps == 3 else "wait"
 
-    table = Table(paleogym.load("cro_magnon", 3, ritual=False), [Person(), Patient, Patient], "random", 7)
+    table = Table(paleogym.load("cro_magnon", 3, version=0, ritual=False), [Person(), Patient, Patient], "random", 7)
     word, running = table.state.view(0)["card"]["word"], []
     for action in ("wait", "mime hop", "wait", "wait", "pass"):
         told = table.snapshot()["log"]["stop"]

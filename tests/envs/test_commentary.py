@@ -20,8 +20,8 @@ TABLES = [
     ("stone_age", 4, {"max_rounds": 12, "open_cards": False}, "random"),
     ("rise_of_tribes", 4, {}, "heuristic"),
     ("rise_of_tribes", 3, {"max_rounds": 25}, "random"),
-    ("cro_magnon", 4, {"top": 200, "powa": "any", "ritual": False}, "heuristic"),
-    ("cro_magnon", 6, {"max_turns": 12, "top": 40, "teams": True, "powa": "any", "lineup": 4}, "random"),
+    ("cro_magnon", 4, {"version": 0, "top": 200, "powa": "any", "ritual": False}, "heuristic"),
+    ("cro_magnon", 6, {"version": 0, "max_turns": 12, "top": 40, "teams": True, "powa": "any", "lineup": 4}, "random"),
     ("cro_magnon", 3, {"version": 1, "top": 80, "lineup": 4}, "heuristic"),
 ]
 
@@ -215,7 +215,7 @@ def guess(state, seat, word):
 
 
 def test_cro_magnon_tells_a_tie_and_a_wrong_guess_beside_it_once_all_are_in():
-    state = paleogym.load("cro_magnon", 4, ages=["language"], ritual=False).new(0, record=True)
+    state = paleogym.load("cro_magnon", 4, version=0, ages=["language"], ritual=False).new(0, record=True)
     word = state.view(0)["card"]["word"]
     wrong = next(entry["word"] for entry in state.view(0)["lineup"] if entry["word"] != word)
     for action in ("say big", guess(state, 1, wrong), guess(state, 2, word)):
@@ -232,7 +232,7 @@ def test_cro_magnon_tells_a_tie_and_a_wrong_guess_beside_it_once_all_are_in():
 
 
 def test_cro_magnon_states_the_toipa_penalty_and_the_cap():
-    state = paleogym.load("cro_magnon", 3, top=200).new(0, record=True)
+    state = paleogym.load("cro_magnon", 3, version=0, top=200).new(0, record=True)
     state.step("spin")
     while state.view(0)["phase"] == "talking":
         for action in ("wait", guess(state, 1, state.view(0)["card"]["word"]), "wait"):

@@ -40,7 +40,7 @@ def test_every_public_name_argument_and_flag_remains():
 
 @pytest.mark.parametrize(("name", "stored"), pinned("positions").items(), ids=list(pinned("positions")))
 def test_a_position_and_a_record_open_and_play_the_same(name, stored):
-    state = paleogym.load(name, 4).from_dict(stored["position"])
+    state = paleogym.load(name, 4, version=0).from_dict(stored["position"])
     assert state.to_dict() == stored["position"]
     assert played_on(state) == stored["later"]
     (record,) = [each for each in paleogym.read_records(FORMAT_1 / "records.jsonl") if each.game.name == name]
@@ -60,7 +60,7 @@ def test_a_yardstick_or_a_stored_run_plays_the_same_moves(key):
     name, players, agent = key.split()
     agent = str(FORMAT_1 / agent) if (FORMAT_1 / agent).is_dir() else agent.replace("champion", "champion-v0")
     expected = pinned("moves")[key]
-    moves = moves_of(agent, paleogym.load(name, int(players)), expected)
+    moves = moves_of(agent, paleogym.load(name, int(players), version=0), expected)
     # Another processor rounds a network's sums differently, which can change a move where two are tied.
     allowed = 0 if agent.startswith("heuristic") else len(expected) // 100
     assert sum(move != pin for move, pin in zip(moves, expected, strict=True)) <= allowed
@@ -71,7 +71,6 @@ def test_a_yardstick_or_a_stored_run_plays_the_same_moves(key):
     [
         pytest.param("td", "stone_age", marks=pytest.mark.xdist_group("afterstates")),
         ("ppo", "stone_age"),
-        pytest.param("talk", "cro_magnon", marks=pytest.mark.xdist_group("talk")),
     ],
 )
 def test_a_run_resumes(method, name, tmp_path):

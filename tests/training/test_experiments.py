@@ -54,7 +54,7 @@ def killed(plan, game, folder, resume, saved, lost):
     [
         case(STONE_AGE, "td", 5000, {"shard": 200}, "afterstates"),
         case(STONE_AGE, "ppo", 2800, SMALL | POOL, "ppo"),
-        case(paleogym.load("cro_magnon", 3, split="train", ages="clay", max_turns=1), "talk", 400, {}, "talk"),
+        case(paleogym.load("cro_magnon", 3, split="train", ages="clay", max_turns=1), "talk", 800, {}, "cro_magnon v1"),
     ],
 )
 def test_one_seed_gives_the_same_tensors_with_and_without_kills(game, plan, tmp_path):

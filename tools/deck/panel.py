@@ -8,7 +8,7 @@ from torch import nn
 from torch.nn.functional import cross_entropy, dropout, normalize
 
 from paleogym.agents.cro_magnon.v1.scripted import unit
-from paleogym.benchmarks.evaluation.cro_magnon.v1 import panel
+from paleogym.benchmarks.evaluation.cro_magnon import panel
 from paleogym.cro_magnon.rules.deck import AGES, GRID, TOKENS
 from paleogym.cro_magnon.v1.deck import CARDS, load_words
 from paleogym.util.files import atomic_write

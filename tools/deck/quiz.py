@@ -19,15 +19,12 @@ QUESTIONS, A_SHEET = 40, 10
 app = typer.Typer(add_completion=False)
 
 
-def _questions(age: str, seed: int, version: int) -> list[dict[str, Any]]:
-    """A guesser's view of different words, once the speaker has nothing to add.
-
-    In v0 that is the scripted speaker, which tests the deck. In v1 it is the champion, on test words.
-    """
-    options = {"split": "test", "lineup": 32} if version else {}
-    game, found = paleogym.load("cro_magnon", version=version, ages=age, ritual=False, top=400, **options), {}
-    seed += 1000 * version * AGES.index(age)  # or clay and charcoal would ask for the same words, and help each other
-    speaker = paleogym.agents.load("champion" if version else "heuristic", game, seed)
+def _questions(age: str, seed: int) -> list[dict[str, Any]]:
+    """A guesser's view of different test words, once the champion has nothing to add."""
+    game = paleogym.load("cro_magnon", version=1, ages=age, ritual=False, top=400, split="test", lineup=32)
+    found = {}
+    seed += 1000 * AGES.index(age)  # or clay and charcoal would ask for the same words, and help each other
+    speaker = paleogym.agents.load("champion", game, seed)
     while len(found) < QUESTIONS:
         state, seed = game.new(seed), seed + 1
         while not state.view(0)["idle"]:
@@ -43,11 +40,11 @@ def _save_sheet(path: Path, messages: list[dict[str, Any]], columns: int, width:
 
 
 @app.command()
-def write(folder: Path, seed: int = 0, version: int = 0) -> None:
+def write(folder: Path, seed: int = 0) -> None:
     """Write the questions, without their answers."""
     folder.mkdir(parents=True)
     for age in AGES:
-        views, lines = _questions(age, seed, version), []
+        views, lines = _questions(age, seed), []
         for number, view in enumerate(views, 1):
             message = " ".join(view["message"]["marks"]) if age in TOKENS else "(see the picture)"
             moves = f" [animation: {view['message']['animation']}]" if view["message"]["animation"] else ""
@@ -59,19 +56,19 @@ def write(folder: Path, seed: int = 0, version: int = 0) -> None:
 
 
 @app.command()
-def mark(answers: Path, seed: int = 0, version: int = 0) -> None:
+def mark(answers: Path, seed: int = 0) -> None:
     """ANSWERS is JSON, with a list of words for each age."""
     given = json.loads(answers.read_text())
     for age in AGES:
-        views = _questions(age, seed, version)
+        views = _questions(age, seed)
         right = sum(view["word"] == word for view, word in zip(views, given[age], strict=True))
         print(f"{age}: {right} of {QUESTIONS}")
 
 
 @app.command()
 def sheet(path: Path) -> None:
-    """Draw the contact sheet: both views of the first words of each age."""
-    cards = paleogym.load("cro_magnon").components["cards"]
+    """Draw v0's contact sheet: both views of the first words of each age."""
+    cards = paleogym.load("cro_magnon", version=0).components["cards"]
     messages = [
         {"age": age, "marks": card[age]["views"][view], "animation": card[age]["animation"], "caption": caption}
         for age in AGES

@@ -80,7 +80,7 @@ class Curve:
         axes.plot(samples, rates, marker=".")
         axes.axhline(1 / self.game.num_players, color="grey", linestyle="--", label="fair share")
         axes.set(xlabel="decisions", ylabel=f"wins against {self.progress.rival}", xlim=(0, None), ylim=(0, 1))
-        axes.set_title(f"{self.game.name}, {self.game.num_players} players")
+        axes.set_title(f"{self.game.name} v{self.game.version}, {self.game.num_players} players")
         axes.xaxis.set_major_formatter(EngFormatter())
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.legend(loc="upper left")

@@ -1,4 +1,4 @@
-"""The trained player of v1, without torch. `paleogym.training.cro_magnon.v1` trains the same networks.
+"""The trained player of v1, without torch. `paleogym.training.cro_magnon` trains the same networks.
 
 They read only what an observation holds of a word, so their outputs are worked out once for every card.
 """

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from paleogym.benchmarks.evaluation.cro_magnon.v0 import evaluation as v0
-from paleogym.benchmarks.evaluation.cro_magnon.v1 import evaluation as v1
+from paleogym.benchmarks.evaluation.cro_magnon import evaluation
 from paleogym.core.game import Game
 from paleogym.util import checks
 
@@ -22,6 +21,8 @@ def evaluate(
 ) -> Any:
     """Rate each agent and the controls as speaker and as guesser, over at least so many trials for each figure."""
     agents, trials = checks.items(agents, "agents", 1, MAX_AGENTS), checks.integer(trials, "trials", 1, MAX_TRIALS)
+    if game.version == 0:
+        raise ValueError("cro_magnon v0 has no benchmark, since its cards show what to send: use v1, the default")
     if game.options["teams"]:
         raise ValueError("the evaluation has one speaker and one guesser, so it cannot use teams=True")
-    return (v0, v1)[game.version].evaluate(game, agents, trials, checks.seed(seed), progress)
+    return evaluation.evaluate(game, agents, trials, checks.seed(seed), progress)

@@ -110,7 +110,7 @@ def _checked_options(rules: type[Rules], options: Mapping[str, Any]) -> Any:
     for key in options:
         if key not in names:
             raise ValueError(
-                f"{rules.name} has no option {checks.show(key)}{checks.suggestion(key, names)}; "
+                f"{rules.name} v{rules.version} has no option {checks.show(key)}{checks.suggestion(key, names)}; "
                 f"its options are {', '.join([*names, 'reward'])}"
             )
     return rules.Options(**options)

@@ -5,7 +5,7 @@ from functools import cache
 import paleogym
 from paleogym.cro_magnon.rules.components import EFFECTS
 
-load = cache(lambda players=4, **options: paleogym.load("cro_magnon", players, **options))
+load = cache(lambda players=4, version=0, **options: paleogym.load("cro_magnon", players, version=version, **options))
 
 
 def roll(state, *names):

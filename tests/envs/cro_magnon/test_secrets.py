@@ -41,7 +41,7 @@ def test_no_seat_sees_anothers_action_in_the_same_step():
 
 
 def test_a_parallel_step_takes_everyones_action_at_once():
-    env = paleogym.parallel_env("cro_magnon", ritual=False, reward="coop", illegal="raise")
+    env = paleogym.parallel_env("cro_magnon", version=0, ritual=False, reward="coop", illegal="raise")
     observations, _ = env.reset(seed=2)
     assert all(seen["action_mask"].sum() > 30 for seen in observations.values())
     state = env.game_state

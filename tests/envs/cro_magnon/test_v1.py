@@ -34,7 +34,7 @@ def test_conformance_with_teams_and_powas(options):
 
 
 def test_version_0_stays_the_default():
-    assert paleogym.load("cro_magnon").version == 0
+    assert paleogym.load("cro_magnon").version == 1
 
 
 @pytest.mark.parametrize("age", range(4))

@@ -37,7 +37,7 @@ def test_a_state_displays_itself_and_what_is_clicked_is_an_action(game):
 
 @pytest.mark.parametrize("age", ["mime", "clay", "language", "charcoal"])
 def test_every_mark_of_cro_magnon_can_be_clicked_at_the_fullest_table(age):
-    game = paleogym.load("cro_magnon", 12, teams=True, powa="any", ages=age, lineup=128, ritual=False)
+    game = paleogym.load("cro_magnon", 12, version=0, teams=True, powa="any", ages=age, lineup=128, ritual=False)
     state = game.new(1)
     for _ in range(2):
         found = {int(id) for each in elements(state.draw(state.player)) for id in each.get("data-actions", "").split()}

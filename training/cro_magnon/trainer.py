@@ -13,14 +13,14 @@ from paleogym.core.game import Game
 from paleogym.cro_magnon.rules.deck import AGES, ANIMATIONS, CLAY, TOKENS
 from paleogym.cro_magnon.v1.deck import SPLITS, load_rows
 from paleogym.jit.structs import Array
-from paleogym.training.cro_magnon.v1.pictures import PictureLessons, PicturePlayers
-from paleogym.training.cro_magnon.v1.tokens import TokenLessons, TokenPlayers
+from paleogym.training.cro_magnon.pictures import PictureLessons, PicturePlayers
+from paleogym.training.cro_magnon.tokens import TokenLessons, TokenPlayers
 from paleogym.training.learner import CheckedSettings, Learner, Progress, Setup, setting
 
 
 @dataclass(frozen=True)
 class Settings(CheckedSettings):
-    """The settings of `talk` for v1. docs/cro_magnon.md explains them."""
+    """The settings of `talk`. docs/training.md explains them."""
 
     learning_rate: float = setting(8e-3, high=1)  # falls linearly to zero over the run
     words: int = setting(64, 2, 512)  # in a line-up; each is spoken once
@@ -63,6 +63,15 @@ class Trainer(Learner):
         self.things = torch.from_numpy(inputs_of(CLAY, meanings_of(CLAY)[cards])[0])
         self.animations = torch.tensor([ANIMATIONS.index(load_rows(CLAY)[card]["animation"]) for card in cards])
         self.optimizer = torch.optim.Adam(self.model.parameters(), fused=True)
+
+    @classmethod
+    def why_not(cls, game: Game) -> str | None:
+        if game.version > 0:
+            return None
+        return (
+            "it no longer trains version 0, whose cards show what to send. A stored run of version 0 still plays. "
+            "To train, begin a new run on version 1, which is the default"
+        )
 
     @classmethod
     def for_run(cls, setup: Setup) -> Self:

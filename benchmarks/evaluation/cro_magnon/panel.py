@@ -17,7 +17,7 @@ from paleogym.cro_magnon.rules.deck import AGES, TOKENS, pack_words, read_table
 from paleogym.cro_magnon.rules.features import messages_of
 from paleogym.jit.structs import Array
 
-DATA = Path(__file__).parents[1] / "data"
+DATA = Path(__file__).parent / "data"
 
 
 @cache

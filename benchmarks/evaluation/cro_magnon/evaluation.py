@@ -11,10 +11,10 @@ from scipy.spatial.distance import pdist
 from paleogym import agents
 from paleogym.agents.cro_magnon.sketches import sketch_messages
 from paleogym.agents.cro_magnon.v1.network import meanings_of
-from paleogym.benchmarks.evaluation.cro_magnon.v1 import panel
-from paleogym.benchmarks.evaluation.cro_magnon.v1.lookup import Lookup
-from paleogym.benchmarks.evaluation.cro_magnon.v1.results import Accuracy, Evaluation, Row
-from paleogym.benchmarks.evaluation.cro_magnon.v1.trials import guesses_of, messages_from
+from paleogym.benchmarks.evaluation.cro_magnon import panel
+from paleogym.benchmarks.evaluation.cro_magnon.lookup import Lookup
+from paleogym.benchmarks.evaluation.cro_magnon.results import Accuracy, Evaluation, Row
+from paleogym.benchmarks.evaluation.cro_magnon.trials import guesses_of, messages_from
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.cro_magnon.display.views import marks_of

@@ -1,1 +1,0 @@
-"""The evaluation of v0, whose partner is the heuristic."""

@@ -1,1 +1,0 @@
-"""The benchmark of v1: be understood by strangers, on new words."""
