@@ -6,13 +6,14 @@ from pathlib import Path
 from paleogym.agents.networks.afterstates import NETWORK, AfterstateAgent, evaluator_for
 from paleogym.agents.networks.checkpoints import (
     ONNX_FILE_NAME,
+    WIN_VALUES,
     Checkpoint,
     note_another_table,
     read_checkpoint,
 )
 from paleogym.agents.networks.entity import EntityPolicy
 from paleogym.agents.networks.mlp import NetworkAgent
-from paleogym.agents.networks.onnx import OnnxPolicy
+from paleogym.agents.networks.onnx import read_model
 from paleogym.agents.networks.policies import PolicyAgent, PolicyFunction
 from paleogym.agents.registry import agents_of
 from paleogym.agents.sparse import player as sparse
@@ -26,7 +27,7 @@ def _afterstate_player(name: str, game: Game, seed: int | None, checkpoint: Chec
 
 
 def _entity_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> BatchAgent:
-    return PolicyAgent(name, game, seed, PolicyFunction(EntityPolicy(checkpoint, game)))
+    return PolicyAgent(name, game, seed, PolicyFunction(EntityPolicy(checkpoint, game)), checkpoint.mixes)
 
 
 def _custom_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> BatchAgent:
@@ -38,7 +39,9 @@ def _custom_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoi
         )
     if (players := checkpoint.header["num_players"]) != game.num_players:
         raise ValueError(f"the network in {checkpoint.path} gives values for {players} players, not {game.num_players}")
-    return PolicyAgent(name, game, seed, PolicyFunction(OnnxPolicy(graph, game)))
+    model, training = read_model(graph, game), checkpoint.header["training"]
+    model.gives_values = training.get("method") != "mmd" or WIN_VALUES in training
+    return PolicyAgent(name, game, seed, PolicyFunction(model), checkpoint.mixes)
 
 
 # By the kind of network. A game may register further kinds.

@@ -181,9 +181,10 @@ def _load_file(name: str, game: Game, seed: int | None) -> BatchAgent:
 
         return PolicyAgent(name, game, seed, PolicyFunction(SB3Policy(Path(path), game)))
     if suffix == ".onnx":
-        from paleogym.agents.networks.onnx import OnnxPolicy
+        from paleogym.agents.networks.onnx import read_model
 
-        return PolicyAgent(name, game, seed, PolicyFunction(OnnxPolicy(Path(path), game)))
+        model = read_model(Path(path), game)
+        return PolicyAgent(name, game, seed, PolicyFunction(model), model.mixes)
     from paleogym.agents.champions import load_checkpoint
 
     return load_checkpoint(name, game, seed, Path(path))

@@ -20,12 +20,19 @@ CHECKPOINT_FORMAT = 1
 FILE_NAME = "checkpoint.safetensors"
 ONNX_FILE_NAME = "model.onnx"  # beside the checkpoint of a user's network
 MAX_BYTES = 1 << 30
+# Facts in a header's `training`, which older checkpoints lack.
+MIXES = "mixes"  # whether the agent draws its actions from its policy
+WIN_VALUES = "win_values"  # under `mmd`: whether a user's network has learnt returns, where it once learnt utilities
 
 
 class Checkpoint(NamedTuple):
     path: Path
     header: dict[str, Any]  # the game, version, num_players and options, and what the trainer added
     tensors: dict[str, Array]
+
+    @property
+    def mixes(self) -> bool:
+        return self.header["training"].get(MIXES) is True
 
 
 def _checksum(header: str, tensors: Mapping[str, Array]) -> str:

@@ -42,7 +42,7 @@ class EntityPolicy:
                 judged += self._dense(f"{name}.context", hidden)[:, None]
                 scores += list(self._dense(f"{name}.score", _relu(judged)))
         logits = self._dense("policy", hidden) + np.concatenate(scores)[wiring.scores].sum(axis=0)
-        return logits.T, self._dense("value", hidden)[: self.players].T
+        return logits.T, self._dense("value", hidden)[: self.players].T.clip(-1, 1)
 
     def _embed(self, name: str, kind: KindWiring, floats: Array) -> Array:
         embeddings = self._dense(f"{name}.reader", floats[kind.columns])

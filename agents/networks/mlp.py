@@ -1,5 +1,6 @@
 """A trained network as a player. It runs in Numba, so it needs no torch."""
 
+import math
 from itertools import count, takewhile
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from paleogym.agents.compiled import CompiledAgent, choose
 from paleogym.agents.networks.checkpoints import Checkpoint
+from paleogym.agents.networks.policies import gumbel_noise
 from paleogym.core.agent import Policy
 from paleogym.core.bits import allows
 from paleogym.core.chance import Stream
@@ -33,6 +35,10 @@ class Network(NamedTuple):
     output: Array
 
 
+class MixingNetwork(Network):
+    """The same, with a type that picks the kernel that samples."""
+
+
 def _load_network(checkpoint: Checkpoint, game: Game) -> Network:
     tensors = checkpoint.tensors
     hidden = takewhile(lambda name: f"{name}.weight" in tensors, (f"hidden.{index}" for index in count()))
@@ -56,7 +62,8 @@ def _load_network(checkpoint: Checkpoint, game: Game) -> Network:
     )
     if not np.isfinite(parameters).all():
         raise ValueError(f"the network in {checkpoint.path} has weights that are not finite")
-    return Network(
+    kind = MixingNetwork if checkpoint.mixes else Network
+    return kind(
         parameters,
         np.array(widths),
         game.num_actions,
@@ -106,18 +113,33 @@ def _choose_likeliest(network: Network, slot: Slot, config: Config, stream: Stre
     return best
 
 
+@kernel
+def _choose_by_sampling(network: Network, slot: Slot, config: Config, stream: Stream) -> int:
+    evaluate(network, slot, config, slot.player)
+    best = -1
+    highest = -math.inf
+    for action in range(network.num_actions):
+        if allows(slot.legal, action):
+            score = network.output[action] + gumbel_noise(stream)
+            if best < 0 or score > highest:
+                best = action
+                highest = score
+    return best
+
+
 class NetworkAgent(CompiledAgent):
-    """Plays the legal action that the network likes best."""
+    """Plays the legal action that the network likes best, or samples one if its run mixes."""
 
     def __init__(self, name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> None:
         super().__init__(name, game, seed, _load_network(checkpoint, game))
 
     def _connect(self) -> None:
-        choose.implement(self.params, _choose_likeliest)
+        mixes = isinstance(self.params, MixingNetwork)
+        choose.implement(self.params, _choose_by_sampling if mixes else _choose_likeliest)
 
     def _policy(self, state: State) -> Policy:
         evaluate(self.params, state.internal.slots[0], self.game.internal.configs[0], state.player)
         logits, values = np.split(self.params.output.astype(np.float64), [self.game.num_actions])
         logits[state.internal.mask() == 0] = -np.inf
         odds = np.exp(logits - logits.max())
-        return Policy(odds / odds.sum(), np.roll(values[: self.game.num_players], state.player))
+        return Policy(odds / odds.sum(), np.roll(values[: self.game.num_players].clip(-1, 1), state.player))

@@ -10,10 +10,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from paleogym.agents.networks.values import win_returns
 from paleogym.core.agent import BatchAgent, Policy
 from paleogym.core.batch import Batch
 from paleogym.core.bits import write_mask
-from paleogym.core.chance import below
+from paleogym.core.chance import Stream, below
 from paleogym.core.engine import NOBODY, observe_encoded, play
 from paleogym.core.game import Game
 from paleogym.core.state import State
@@ -100,9 +101,15 @@ def _first_unusable(slots: Array, rows: Array, logits: Array) -> int:
     return -1
 
 
+@kernel(inline=True)
+def gumbel_noise(stream: Stream) -> float:
+    """With this added to each logit, the highest is a sample of their softmax."""
+    return -math.log(-math.log((below(stream, 1 << 30) + 0.5) / (1 << 30)))
+
+
 @kernel
 def _pick(slots: Array, rows: Array, logits: Array, sample: bool, streams: Array, actions: Array) -> None:
-    """The legal action with the highest logit. Adding Gumbel noise makes that a sample of the softmax."""
+    """The legal action with the highest logit, or a sample of the softmax."""
     for index in range(len(rows)):
         row, highest = rows[index], -math.inf
         legal = slots[row].legal
@@ -113,7 +120,7 @@ def _pick(slots: Array, rows: Array, logits: Array, sample: bool, streams: Array
                 bits &= bits - 1
                 score = np.float64(logits[index, action])
                 if sample:
-                    score -= math.log(-math.log((below(streams[row], 1 << 30) + 0.5) / (1 << 30)))
+                    score += gumbel_noise(streams[row])
                 if score > highest:
                     actions[row], highest = action, score
 
@@ -192,6 +199,7 @@ class PolicyAgent(BatchAgent):
 
     def _policy(self, state: State) -> Policy:
         logits, values = self.evaluate(self.function, state.internal.slots, _ONLY_ROW)
+        values = None if values is None else win_returns(values)
         legal = np.where(state.internal.mask(), logits[0].astype(np.float64), -np.inf)
         odds = np.exp(legal - legal.max())
         return Policy(

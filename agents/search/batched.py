@@ -6,6 +6,7 @@ import numpy as np
 
 from paleogym.agents.compiled import RandomAgent
 from paleogym.agents.networks.policies import Call, PolicyAgent
+from paleogym.agents.networks.values import win_returns
 from paleogym.agents.search import guides
 from paleogym.agents.search.guides import BY_NETWORK, SearchSettings
 from paleogym.agents.search.root import Root, add_result, close_world, new_root, root_policy, shortlist, wants_world
@@ -133,7 +134,12 @@ class BatchedSearchAgent(PolicyAgent):
         logits, values = self.evaluate(call, slots, rows)
         if values is None:
             raise ValueError(f"{self.name} searches, so its policy must return (logits, values), not logits alone")
-        return logits, values
+        if (returns := win_returns(values)) is None:
+            raise ValueError(
+                f'{self.name} searches, so its values must be expected returns under reward="win", from -1 to 1, '
+                f"but it gave values from {values.min():.3g} to {values.max():.3g}"
+            )
+        return logits, returns
 
     def _search(self, call: Call, slots: Array, rows: Array, streams: Array, one: Tree) -> tuple[Root, Array]:
         """The roots after their searches, and the policy's own values there."""

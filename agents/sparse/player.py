@@ -1,4 +1,4 @@
-"""The agent of an `mmd` run: it plays the action with the highest logit."""
+"""The agent of an `mmd` run: it plays the action with the highest logit, or samples one if its run mixes."""
 
 from typing import Any, NamedTuple
 
@@ -7,6 +7,8 @@ import numpy as np
 from paleogym.agents.compiled import CompiledAgent, choose
 from paleogym.agents.networks.afterstates import Evaluator
 from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
+from paleogym.agents.networks.policies import gumbel_noise
+from paleogym.agents.networks.values import returns_from_chances
 from paleogym.agents.sparse import advice
 from paleogym.agents.sparse.advice import advise
 from paleogym.agents.sparse.layout import Layout
@@ -28,6 +30,10 @@ class Player(NamedTuple):
 
     network: Network
     advisor: Any
+
+
+class MixingPlayer(Player):
+    """The same, with a type that picks the kernel that samples."""
 
 
 @kernel
@@ -52,6 +58,17 @@ def choose_greedily(player: Player, slot: Slot, config: Config, stream: Stream) 
 
 
 @kernel
+def _choose_by_sampling(player: Player, slot: Slot, config: Config, stream: Stream) -> int:
+    logits = player.network.results
+    best = 0
+    for rank in range(weigh_actions(player, slot, config, stream, False)):
+        logits[rank] += gumbel_noise(stream)
+        if logits[rank] > logits[best]:
+            best = rank
+    return int(player.network.listed[best])
+
+
+@kernel
 def _weigh_one(player: Player, slots: Any, configs: Any, streams: Any) -> int:
     return weigh_actions(player, slots[0], configs[0], streams[0], True)
 
@@ -71,7 +88,7 @@ class SparseAgent(CompiledAgent):
 
     def _connect(self) -> None:
         advice.connect(self.params.advisor, self.game)
-        choose.implement(self.params, choose_greedily)
+        choose.implement(self.params, _choose_by_sampling if isinstance(self.params, MixingPlayer) else choose_greedily)
 
     def _policy(self, state: State) -> Policy:
         network, players = self.params.network, self.game.num_players
@@ -83,7 +100,7 @@ class SparseAgent(CompiledAgent):
             chances = network.advice.standing[0]["chances"][:players].astype(np.float64)
         else:
             chances = np.roll(_softmax(network.results[count + players : count + 2 * players]), state.player)
-        return Policy(probabilities, chances - (1 - chances) / (players - 1))
+        return Policy(probabilities, returns_from_chances(self.game, chances))
 
 
 def load_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> SparseAgent:
@@ -93,4 +110,5 @@ def load_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint)
     tensors = checked_tensors(checkpoint, {"weights": (layout.weights,), "reference": (game.encoded_size,)})
     weights, memory = aligned(tensors["weights"]), advice.new_advice(game, advisor)
     network = new_network(game, layout, weights, tensors["reference"], memory)
-    return SparseAgent(name, game, seed, Player(network, advisor))
+    kind = MixingPlayer if checkpoint.mixes else Player
+    return SparseAgent(name, game, seed, kind(network, advisor))

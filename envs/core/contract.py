@@ -112,6 +112,7 @@ class Rules:
     history_fields: ClassVar[Sequence[str]] = ()  # of the position: for `score_parts` alone, not stored or compared
     rewards: ClassVar[Sequence[str]] = ("win", "score")  # any other is paid by the `tally` kernel
     why_no_search: ClassVar[str] = ""  # if given, the search agents refuse the game with it
+    needs_mixing: ClassVar[bool | None] = None  # whether a run's agent samples its moves; None looks for secrets
     commentary: ClassVar[type[Commentary]] = Commentary  # the words of the table in the browser
 
     # These may also be set in __init__, where they depend on the options.

@@ -38,6 +38,7 @@ class CroMagnon(Rules):
     short_game = {"max_turns": 2, "single_turn": False}  # noqa: RUF012
     training_options = {"split": "train"}  # noqa: RUF012
     why_no_search = "a search would draw the hidden word without regard to the message, so it could learn nothing"
+    needs_mixing = False  # a speaker wants its secret to be read
     summary = SUMMARY
     commentary = CroMagnonCommentary
     Options: ClassVar[type[Any]] = Options

@@ -23,6 +23,7 @@ class StoneAge(Rules):
     name = "stone_age"
     version = 0
     player_counts = (2, 3, 4)
+    needs_mixing = False  # its only secrets are cards that score at the end, which leave nothing to bluff about
     short_game = {"max_rounds": 2}  # noqa: RUF012
     file_options = ("components",)
     history_fields = ("starved", "loaded_with")

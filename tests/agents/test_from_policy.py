@@ -58,6 +58,15 @@ def test_values_are_turned_from_the_mover_first_into_seat_order(batch):
     assert agent.policy(state).values.tolist() == [-0.75, 0.5, 0.25]
 
 
+def test_values_are_returns_or_none(batch):
+    def values_of(*values):
+        state = next(state for state in map(batch.get, range(40)) if state.player == 0)
+        return from_policy(lambda seen, masks: (masks, np.array([values]))).policy(state).values
+
+    assert values_of(1.25, -0.5, -1.125).tolist() == [1, -0.5, -1]
+    assert values_of(3.3, -2.4, 0) is None
+
+
 def test_sampling_follows_the_softmax_and_the_seed():
     batch = GAME.batch(4000, seed=0)
     first, second = batch.get(0).legal_actions()[:2]
@@ -97,6 +106,7 @@ def test_a_module_plays_in_eval_mode_with_its_present_weights_and_keeps_its_own_
         (lambda seen, masks: (masks, np.full((len(seen), 3), np.nan)), 0, "mine gave values that are not finite"),
         (lambda seen, masks: np.where(masks, np.nan, 0), 0, "mine gave a logit of NaN to the legal action '"),
         (lambda seen, masks: {"logits": masks}, 0, "mine must return logits as an array"),
+        (lambda seen, masks: (masks, np.tile([3.3, -2.4, 0], (len(seen), 1))), 16, "values from -2.4 to 3.3"),
         (linear, 5, r"mine searches, so its policy must return \(logits, values\)"),
     ],
 )
