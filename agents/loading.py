@@ -16,8 +16,9 @@ from paleogym.core.game import Game
 from paleogym.core.state import State
 from paleogym.jit.structs import Array
 from paleogym.util import checks
+from paleogym.util.notices import say_once
 
-_LEVELS = ("easy", "medium", "hard")
+_NAMES_OF_EVERY_GAME = ("random", "heuristic", "mcts", "champion", "easy", "medium", "hard")
 
 
 class PolicySpec:
@@ -29,8 +30,9 @@ class PolicySpec:
 
     def for_game(self, game: Game, seed: int | None, origin: Any = None) -> BatchAgent:
         function = self.function if origin is None else PolicyFunction(self.function.policy, origin)
-        agent = PolicyAgent(self.name, game, seed, function, self.sample)
-        return _searching(self.name, game, seed, self.simulations, lambda: agent) if self.simulations else agent
+        name = _users_name(self.name, game)
+        agent = PolicyAgent(name, game, seed, function, self.sample)
+        return _searching(name, game, seed, self.simulations, lambda: agent) if self.simulations else agent
 
     def _agent(self, game: Game) -> BatchAgent:
         if game not in self._loaded:
@@ -87,7 +89,8 @@ def load(agent: Any, game: Game, seed: int | None = None) -> BatchAgent:
         agent: A name such as `"random"`, `"heuristic:farmer"`, `"mcts:200"` or `"champion"`; the path of a run, a
             checkpoint, an `.onnx` model or an SB3 `.zip`; `"file.py:NAME"`; the result of `from_policy`; or a class or
             an object with `act(state)`. A `.zip` and a `.py` file run code when they are loaded. An agent that this
-            function made is returned as it is.
+            function made is returned as it is. A built-in name always means the built-in agent, so a folder with such
+            a name is `"./name"`.
         game: The game that it will play.
         seed: The seed of its random choices.
     """
@@ -98,38 +101,50 @@ def load(agent: Any, game: Game, seed: int | None = None) -> BatchAgent:
         return agent
     if isinstance(agent, PolicySpec):
         return agent.for_game(game, seed)
-    if isinstance(agent, os.PathLike):
+    if isinstance(agent, str) and is_built_in(agent, game):
+        return _load_built_in(agent, game, seed)
+    if isinstance(agent, str | os.PathLike):
         return _load_file(os.fspath(agent), game, seed)
-    if isinstance(agent, str):
-        return _load_named(agent, game, seed)
     if isinstance(agent, type):
-        return ScriptedAgent(agent.__name__, game, seed, agent)
+        return ScriptedAgent(_users_name(agent.__name__, game), game, seed, agent)
     name = getattr(agent, "name", None)
-    return ScriptedAgent(name if isinstance(name, str) else type(agent).__name__, game, seed, Copies(agent))
+    if not isinstance(name, str):
+        name = type(agent).__name__
+    return ScriptedAgent(_users_name(name, game), game, seed, Copies(agent))
 
 
-def _load_named(name: str, game: Game, seed: int | None) -> BatchAgent:
+def is_built_in(name: str, game: Game) -> bool:
+    """Whether a name, up to any colon, is that of a built-in agent. No file or folder changes the answer."""
+    kind = checks.plain(name).partition(":")[0].strip()
+    return kind in _NAMES_OF_EVERY_GAME or kind in agents_of(game).named
+
+
+def _users_name(name: str, game: Game) -> str:
+    """In results and records, a user's agent must not pass for a built-in one."""
+    return f"own {name}" if is_built_in(name, game) else name
+
+
+def _load_built_in(name: str, game: Game, seed: int | None) -> BatchAgent:
     kind, colon, detail = (part.strip() for part in checks.plain(name).partition(":"))
     style = detail if colon else None
-    if kind == "random" and not colon:
+    if _is_run(name):
+        say_once(f"{name} is the built-in agent. For the run in the folder of that name, give ./{name}")
+    if kind == "random" and colon:
+        raise ValueError(f"random takes nothing after a colon, so no {checks.show(style)}")
+    if kind == "random":
         return RandomAgent(game, seed)
     if kind == "mcts":
         return _load_mcts(name.strip(), game, seed)
-    # A run's folder may have the name of an agent that a later release added.
-    if kind != "heuristic" and _is_run(name):
-        return _load_file(name, game, seed)
     registered = agents_of(game).named.get(kind)
     if callable(registered):
         return registered(kind, game, seed, style)
     if kind == "heuristic":
         return HeuristicAgent(game, seed, style)
-    if registered is not None or kind in ("champion", *_LEVELS):
-        from paleogym.agents.champions import load_champion
+    from paleogym.agents.champions import load_champion
 
-        if colon:
-            return _searching(name.strip(), game, seed, detail, lambda: load_champion(game, seed, kind))
-        return load_champion(game, seed, kind)
-    return _load_file(name, game, seed)
+    if colon:
+        return _searching(name.strip(), game, seed, detail, lambda: load_champion(game, seed, kind))
+    return load_champion(game, seed, kind)
 
 
 def _load_mcts(name: str, game: Game, seed: int | None) -> BatchAgent:
@@ -139,6 +154,11 @@ def _load_mcts(name: str, game: Game, seed: int | None) -> BatchAgent:
     _, *parts = (part.strip() for part in name.split(":", 2))
     if parts[1:] == [""]:
         raise ValueError(f"{checks.show(name)} lacks the path of a checkpoint after its second colon")
+    if parts[1:] and is_built_in(parts[1], game):
+        raise ValueError(
+            f"{checks.show(name)} needs a path after its second colon, but has a built-in name. "
+            f"A champion searches as champion:{parts[0]}, and a folder is ./{parts[1]}"
+        )
 
     def guide() -> BatchAgent:
         return _load_file(parts[1], game, seed) if parts[1:] else default_guide(game, seed)
@@ -173,6 +193,8 @@ def _load_file(name: str, game: Game, seed: int | None) -> BatchAgent:
             f"unknown agent {checks.show(name)}{checks.suggestion(name.lower().partition(':')[0], known)}: give "
             f"{', '.join(known)}, the path of a checkpoint, of an .onnx model or of an SB3 .zip, or file.py:NAME"
         )
+    if is_built_in(name, game):  # a Path drops its leading "./"
+        name = f"./{name}"
     suffix = "" if os.path.isdir(path) else Path(path).suffix.lower()
     if suffix == ".py":
         raise ValueError(f"name the class in the agent file too, as in {name}:MyBot")

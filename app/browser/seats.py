@@ -1,6 +1,5 @@
 """Who sits where: people and agents, as a record names them and as the page does."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from paleogym import agents
+from paleogym.agents import loading
 from paleogym.core.commentary import YOU
 from paleogym.core.game import Game
 from paleogym.core.records import Record
@@ -55,15 +55,15 @@ def _shortened(stored: str) -> str:
     return name[:LONGEST_NAME] or "unnamed"
 
 
-def is_built_in(agent: str) -> bool:
+def is_built_in(agent: str, game: Game) -> bool:
     """A record may come from anybody, so the agents that it names are loaded only if they cannot be files."""
-    return bool(re.fullmatch(r"[\w-]+(:\w+)?", agent)) and not os.path.lexists(agent)
+    return bool(re.fullmatch(r"[\w-]+(:\w+)?", agent)) and loading.is_built_in(agent, game)
 
 
 def plays(agent: str, game: Game) -> bool:
     """Whether this is a built-in agent that can play the game."""
     try:
-        return is_built_in(agent) and agents.load(agent, game, 0) is not None
+        return is_built_in(agent, game) and agents.load(agent, game, 0) is not None
     except ValueError:
         return False
 

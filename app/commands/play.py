@@ -123,7 +123,7 @@ def _saved_seats(record: Record, agents: list[str], seat: int | None) -> list[An
         return _seats(game, agents, own)
     rivals = [name for other, name in enumerate(stored) if other != own]
     for name in rivals:
-        if not (person_named(name) or is_built_in(name)):
+        if not (person_named(name) or is_built_in(name, game)):
             raise ValueError(
                 f"the saved game was against {checks.show(name)}, which is not built in. To load it, name the "
                 f"opponents yourself: paleogym play {game.name} AGENT... --resume FILE"
