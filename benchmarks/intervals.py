@@ -1,6 +1,9 @@
-"""Intervals for win rates, where the games of one deal are not independent."""
+"""Intervals for win rates and means. They count deals, since the games of one deal need not be independent."""
 
 from math import sqrt
+from typing import Any
+
+import numpy as np
 
 from paleogym.jit.structs import Array
 
@@ -18,12 +21,41 @@ def win_interval(wins: Array, games: Array, rates: Array | None = None) -> tuple
     total = float(games.sum())
     rate = min(1.0, float(wins.sum()) / total)
     measured = float(((wins - (rate if rates is None else rates) * games) ** 2).sum())
+    low, high = effective_interval(rate, total, float((games**2).sum()), measured)
+    return float(low), float(high)
+
+
+def effective_interval(rate: Any, total: Any, squares: Any, measured: Any) -> tuple[Any, Any]:
+    """`win_interval` from sums over the deals: of the games, of their squares, and of the wins' squared residuals."""
     # What `measured` would be on average if all games were independent.
-    binomial = rate * (1 - rate) * (total - float((games**2).sum()) / total)
-    size = total * (binomial + _PRIOR_VARIANCE) / (measured + _PRIOR_VARIANCE)
-    centre = (rate * size + Z**2 / 2) / (size + Z**2)
-    reach = Z * sqrt(rate * (1 - rate) * size + Z**2 / 4) / (size + Z**2)
-    return max(0.0, min(rate, centre - reach)), min(1.0, max(rate, centre + reach))
+    binomial = rate * (1 - rate) * (total - squares / total)
+    return wilson_interval(rate, total * (binomial + _PRIOR_VARIANCE) / (measured + _PRIOR_VARIANCE))
+
+
+def wilson_interval(rate: Any, trials: Any) -> tuple[Any, Any]:
+    """For a number or an array of them."""
+    centre = (rate * trials + Z**2 / 2) / (trials + Z**2)
+    reach = Z * np.sqrt(rate * (1 - rate) * trials + Z**2 / 4) / (trials + Z**2)
+    return np.clip(centre - reach, 0, rate), np.clip(centre + reach, rate, 1)
+
+
+def mean_interval(totals: Array, counts: Array) -> tuple[float, float] | None:
+    """A 95% interval for a mean, from each deal's total and count. None unless two deals count."""
+    from scipy.special import stdtrit  # slow to import
+
+    deals = np.count_nonzero(counts)
+    if deals < 2:
+        return None
+    mean = totals.sum() / counts.sum()
+    variance = ((totals - mean * counts) ** 2).sum() * deals / (deals - 1)
+    reach = stdtrit(deals - 1, 0.975) * sqrt(variance) / counts.sum()
+    return float(mean - reach), float(mean + reach)
+
+
+def margins(scores: Array) -> Array:
+    """From scores by game and seat: each seat's score less the mean of the others'."""
+    players = scores.shape[1]
+    return (scores - scores.mean(axis=1, keepdims=True)) * players / max(players - 1, 1)
 
 
 def stratified_mean(values: Array, step: float) -> tuple[float, float, float]:
@@ -31,9 +63,9 @@ def stratified_mean(values: Array, step: float) -> tuple[float, float, float]:
 
     `step` is what one game changes in a deal's value. The interval allows for one such game that was not seen.
     """
-    from scipy.stats import t  # slow to import
+    from scipy.special import stdtrit  # slow to import
 
     strata, deals = values.shape
     variance = float(values.var(axis=1, ddof=1).mean()) / values.size
-    reach = t.ppf(0.975, strata * (deals - 1)) * sqrt(variance + (step / values.size) ** 2)
+    reach = stdtrit(strata * (deals - 1), 0.975) * sqrt(variance + (step / values.size) ** 2)
     return float(values.mean()), float(reach), variance

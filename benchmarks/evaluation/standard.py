@@ -94,7 +94,7 @@ def evaluate(
             """The share of each deal's games that the one wins."""
             tournament = one_against_table(game, one, others, deals, branches(seed, branch).item(), move_timeout)
             tally = tally_of(tournament, advance, workers=workers)
-            return tally.by_deal(0, tally.shares())[0] / players
+            return tally.by_deal(tally.shares(), tally.tables == 0) / players
 
         entrants = list(zip(listed, loaded, strict=True))
         rates = [np.array([play(one, other, deals, n) for n, other in enumerate(opponents)]) for one in entrants]
@@ -143,7 +143,7 @@ def one_against_table(
     players = game.num_players
     given, loaded = zip(one, *[others] * (players - 1), strict=True)
     isolated = isolated_entrants(given, loaded, move_timeout is not None)
-    seating = Seating(players, players, seed)
+    seating = Seating(players, players, seed, shared_dice=True)
     return Tournament(game, loaded, seating, deals * players, False, move_timeout, isolated, chance=open_deals)
 
 

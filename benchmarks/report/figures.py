@@ -1,11 +1,11 @@
-"""The report's figures. Games of one deal share their dice, so intervals count deals, not games."""
+"""The report's figures. Games that share their dice form a group, and intervals count groups, not games."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from paleogym.benchmarks.intervals import Z, win_interval
+from paleogym.benchmarks.intervals import mean_interval, win_interval
 from paleogym.benchmarks.report.census import Census
 from paleogym.jit.structs import Array
 
@@ -24,29 +24,27 @@ class Thing(NamedTuple):
 
 
 class Figures:
-    def __init__(self, census: Census, deals: Array) -> None:
-        """`deals` has the number of the first game of each deal."""
-        self.census, self._deals = census, deals
+    def __init__(self, census: Census, groups: Array) -> None:
+        """`groups` has the number of each game's group."""
+        self.census = census
+        self._groups = groups
         self._shares = census.won / np.maximum(census.won.sum(axis=1, keepdims=True), 1)
         self._leads = census.scores - census.scores.mean(axis=1, keepdims=True)
         self._each_game = np.ones(len(census.won))
 
-    def _by_deal(self, values: Array) -> Array:
-        return np.add.reduceat(values.reshape(len(values), -1).sum(axis=1, dtype=np.float64), self._deals)
+    def _by_group(self, values: Array) -> Array:
+        return np.bincount(self._groups, values.reshape(len(values), -1).sum(axis=1, dtype=np.float64))
 
     def rate(self, wins: Array, trials: Array) -> Estimate | None:
-        wins, trials = self._by_deal(wins), self._by_deal(trials)
+        wins, trials = self._by_group(wins), self._by_group(trials)
         return Estimate(wins.sum() / trials.sum(), *win_interval(wins, trials)) if trials.any() else None
 
     def mean(self, totals: Array, counts: Array) -> Estimate | None:
-        """Its interval is infinite if only one deal counts."""
-        totals, counts = self._by_deal(totals), self._by_deal(counts)
-        if not (deals := np.count_nonzero(counts)):
+        """Its interval is infinite if only one group counts."""
+        totals, counts = self._by_group(totals), self._by_group(counts)
+        if not counts.any():
             return None
-        mean = totals.sum() / counts.sum()
-        variance = ((totals - mean * counts) ** 2).sum() * deals / (deals - 1) if deals > 1 else np.inf
-        reach = Z * np.sqrt(variance) / counts.sum()
-        return Estimate(mean, mean - reach, mean + reach)
+        return Estimate(totals.sum() / counts.sum(), *(mean_interval(totals, counts) or (-np.inf, np.inf)))
 
     def a_game(self, values: Array) -> Estimate:
         found = self.mean(values, self._each_game)

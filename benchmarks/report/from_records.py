@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 
 from paleogym.benchmarks.report.census import MAX_GAMES, CensusTaker
 from paleogym.core.engine import NOBODY
-from paleogym.core.records import KINDS, Record, first_state, play_event
+from paleogym.core.records import KINDS, Event, Record, first_state, play_event
 from paleogym.jit.structs import Array
 from paleogym.record_files import read_records
 from paleogym.util import checks
+
+_TELLING_ROLLS = 12  # so many chance events seldom fall alike by luck
 
 
 def write_report(records: str | os.PathLike[str] | Sequence[Record], path: str | os.PathLike[str]) -> None:
@@ -32,18 +35,35 @@ def write_report(records: str | os.PathLike[str] | Sequence[Record], path: str |
     if not all(isinstance(record, Record) for record in listed):
         raise ValueError(f"records must be a record file or a list of records, not {checks.show(records)}")
     game = listed[0].game
-    taker, deals, opening = CensusTaker(game, len(listed)), [0], None
+    taker = CensusTaker(game, len(listed))
     for row, record in enumerate(listed):
         game.internal.check_same(record.game, record.source)
         taker.add(row, *_replayed(record))
-        # An arena plays each deal once from each seat, so games in a row that open alike are one deal.
-        decided = next((index for index, event in enumerate(record.events) if event.kind != "chance"), 0)
-        last, opening = opening, (record.start, record.events[:decided])
-        if row and (opening != last or row - deals[-1] == game.num_players):
-            deals.append(row)
     seated = np.array([record.agents or ("unnamed",) * game.num_players for record in listed], object)
     names, tables = np.unique(seated, return_inverse=True)
-    write_page(path, game, taker.census, np.array(deals), names.tolist(), tables.reshape(seated.shape))
+    write_page(path, game, taker.census, _groups(listed), names.tolist(), tables.reshape(seated.shape))
+
+
+def _groups(records: Sequence[Record]) -> Array:
+    """A number for each game, which is the same for games that shared their dice.
+
+    Those are repeats of a game, as two runs with one seed give, and games in a row that open alike.
+    """
+    known: dict[tuple[Event, ...], int] = {}
+    groups: list[int] = []
+    for row, record in enumerate(records):
+        group = row
+        if row and row - groups[-1] < record.game.num_players and _open_alike(record, records[row - 1]):
+            group = groups[-1]
+        if sum(event.kind == "chance" for event in record.events) >= _TELLING_ROLLS:
+            group = known.setdefault(record.events, group)
+        groups.append(group)
+    return np.array(groups)
+
+
+def _open_alike(one: Record, other: Record) -> bool:
+    opening = tuple(takewhile(lambda event: event.kind == "chance", one.events))
+    return bool(opening) and one.start == other.start and other.events[: len(opening)] == opening
 
 
 def _replayed(record: Record) -> tuple[Array, Array]:

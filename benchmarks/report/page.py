@@ -130,18 +130,20 @@ def _sections(game: Game, figures: Figures, names: Sequence[str], tables: Array)
     yield from _things(game, figures)
 
 
-def write_page(path: Path, game: Game, census: Census, deals: Array, names: Sequence[str], tables: Array) -> None:
-    """`deals` has the first game of each deal, and `tables` each seat's agent as an index of `names`."""
+def write_page(path: Path, game: Game, census: Census, groups: Array, names: Sequence[str], tables: Array) -> None:
+    """`groups` has a number for each game's dice, and `tables` each seat's agent as an index of `names`."""
     title = escape(f"{game.name} v{game.version}, {game.num_players} players")
     games, cut_short = len(census.finished), int(np.count_nonzero(~census.finished))
+    alike = ""
+    if (independent := len(np.unique(groups))) < games:
+        alike = f" Some games share their dice, so the intervals count {independent:,} groups of games."
     lines = [
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{title}</title><style>{_STYLE}</style></head><body><main><h1>{title}</h1>",
-        f"<p>{games:,} games in {len(deals):,} deals, of which {cut_short:,} games were cut short. Brackets give 95% "
-        "intervals, which allow for the games of one deal being alike.</p>",
+        f"<p>{games:,} games, of which {cut_short:,} were cut short. Brackets give 95% intervals.{alike}</p>",
         f"<details><summary>Options</summary><p>{escape(json.dumps(game.options))}</p></details>",
-        *_sections(game, Figures(census, deals), names, tables),
+        *_sections(game, Figures(census, groups), names, tables),
         "</main></body></html>\n",
     ]
     with atomic_write(path) as file:

@@ -12,7 +12,8 @@ import numpy as np
 
 from paleogym.agents.scripted import USAGE
 from paleogym.benchmarks.report.census import Census
-from paleogym.benchmarks.tournament.results import ArenaResult, Tally, title
+from paleogym.benchmarks.tournament.results import ArenaResult, title
+from paleogym.benchmarks.tournament.tally import Tally
 from paleogym.benchmarks.tournament.text import printable
 from paleogym.core.game import Game
 from paleogym.jit.structs import Array
@@ -71,6 +72,8 @@ def write_csv(result: ArenaResult, path: Path) -> None:
     for row in rows:
         row["name"] = _cell(row["name"])
         row.update({f"seat_{seat}_win_rate": rate for seat, rate in enumerate(row.pop("seat_win_rates"))})
+        for seat, interval in enumerate(row.pop("seat_intervals")):
+            row[f"seat_{seat}_low"], row[f"seat_{seat}_high"] = interval or (None, None)
         usage = row.pop("usage") or {}
         if any(agent.usage for agent in result.agents):
             row.update({key: usage.get(key) for key in USAGE})
@@ -93,8 +96,7 @@ def write_arena_report(game: Game, tally: Tally, path: Path) -> None:
 
     census = Census.joined(*(tally.censuses[first] for first in sorted(tally.censuses)))
     names, entrants = np.unique(np.array(tally.names, object), return_inverse=True)
-    deals = np.arange(0, len(tally.tables), game.num_players)
-    write_page(path, game, census, deals, names.tolist(), entrants[tally.tables])
+    write_page(path, game, census, np.arange(len(tally.tables)), names.tolist(), entrants[tally.tables])
 
 
 def _csv_lines(rows: Iterable[Iterable[Any]]) -> bytes:

@@ -21,12 +21,13 @@ from paleogym.benchmarks.tournament.outputs import (
     write_plot,
 )
 from paleogym.benchmarks.tournament.recording import RecordFile
-from paleogym.benchmarks.tournament.results import ArenaResult, Tally, summarise
+from paleogym.benchmarks.tournament.results import ArenaResult, summarise
 from paleogym.benchmarks.tournament.scheduling import isolated_entrants, loaded_agents, play_all
 from paleogym.benchmarks.tournament.seating import Seating
 from paleogym.benchmarks.tournament.shards import ShardResult, Tournament
 from paleogym.benchmarks.tournament.starts import checked_starts
 from paleogym.benchmarks.tournament.supervision import AgentError
+from paleogym.benchmarks.tournament.tally import Tally
 from paleogym.benchmarks.workers.ray_session import MAX_RAY_WORKERS, checked_address
 from paleogym.core.game import Game
 from paleogym.util import checks

@@ -1,4 +1,4 @@
-"""Ratings that fit who wins, with intervals that respect the shared deals.
+"""Ratings that fit who wins, with intervals that count deals.
 
 This is Luce's choice model: each seat wins with a chance in proportion to exp(strength) of the agent in it.
 """

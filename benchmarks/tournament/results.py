@@ -1,83 +1,20 @@
-"""What an arena reports, and the tally that it comes from."""
+"""What an arena reports."""
 
-from collections import Counter
+import json
 from dataclasses import InitVar, asdict, dataclass, field
 from functools import cached_property
-from itertools import permutations
 from typing import Any
 
 import numpy as np
 
-from paleogym.agents.scripted import USAGE
-from paleogym.benchmarks.intervals import win_interval
-from paleogym.benchmarks.report.census import Census
+from paleogym.benchmarks.intervals import margins, mean_interval, win_interval
 from paleogym.benchmarks.tournament.ratings import fit_ratings
-from paleogym.benchmarks.tournament.shards import ShardResult, Tournament
-from paleogym.benchmarks.tournament.text import columns
+from paleogym.benchmarks.tournament.shards import Tournament
+from paleogym.benchmarks.tournament.tally import Tally
+from paleogym.benchmarks.tournament.text import columns, margin_cell, usage_tables
 from paleogym.jit.structs import Array
 
-
-class Tally:
-    """The outcome of each game, kept by its number so that the order of arrival does not matter."""
-
-    def __init__(self, tournament: Tournament) -> None:
-        self.seating, self.names = tournament.seating, [agent.name for agent in tournament.agents]
-        self.starts = 0 if tournament.starts is None else len(tournament.starts)
-        by_seat = tournament.games, tournament.game.num_players
-        self.tables = np.zeros(by_seat, np.int16)
-        self.scores = np.zeros(by_seat, np.int32)
-        self.won = np.zeros(by_seat, np.bool_)
-        self.truncated = np.zeros(tournament.games, np.bool_)
-        self.moves = np.zeros(len(self.names), np.int64)
-        self.seconds = np.zeros(len(self.names))
-        self.usage = [Counter[str]() for _ in self.names]
-        self.censuses: dict[int, Census] = {}  # by first game
-
-    def add(self, shard: ShardResult) -> None:
-        games = slice(shard.games.start, shard.games.stop)
-        self.tables[games] = self.seating.tables(shard.games)
-        self.scores[games], self.won[games], self.truncated[games] = shard.scores, shard.won, shard.truncated
-        self.moves += shard.moves
-        self.seconds += shard.seconds
-        for entrant, usage in shard.usage.items():
-            self.usage[entrant].update(usage)
-        if shard.census is not None:
-            self.censuses[shard.games.start] = shard.census
-
-    def shares(self, games: slice = slice(None)) -> Array:
-        """Each seat's share of the win, by game."""
-        return self.won[games] / np.maximum(self.won[games].sum(axis=1, keepdims=True), 1)
-
-    def by_deal(self, entrant: int, shares: Array) -> tuple[Array, Array]:
-        """An entrant's wins in each deal, and the games that it played there."""
-        held, deals = self.tables == entrant, np.arange(0, len(self.tables), self.seating.players)
-        wins = np.add.reduceat(shares.sum(axis=1, where=held), deals)
-        return wins, np.add.reduceat(held.any(axis=1), deals, dtype=np.int64)
-
-    def outcomes(self, games: slice = slice(None)) -> dict[str, Array]:
-        players = self.seating.players
-        numbers = np.arange(*games.indices(len(self.tables))).repeat(players)
-        entrants = self.tables[games].ravel().astype(np.int64)
-        return {
-            "game": numbers,
-            "deal": numbers // players,
-            "seat": np.arange(len(numbers)) % players,
-            "agent": np.array(self.names, object)[entrants],
-            "score": self.scores[games].ravel().astype(np.int64),
-            "win": self.shares(games).ravel(),
-            "truncated": self.truncated[games].repeat(players),
-            "entrant": entrants,
-        } | ({"start": numbers // players % self.starts} if self.starts else {})
-
-    def head_to_head(self) -> Array:
-        entrants, shares = len(self.names), self.shares()
-        wins = np.zeros((entrants, entrants))  # of the first, beside each seat of the second
-        for seat, other in permutations(range(self.seating.players), 2):
-            pairs = self.tables[:, seat].astype(np.int64) * entrants + self.tables[:, other]
-            wins += np.bincount(pairs, shares[:, seat], entrants**2).reshape(wins.shape)
-        np.fill_diagonal(wins, 1)
-        with np.errstate(invalid="ignore"):
-            return wins / (wins + wins.T)
+Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -92,10 +29,14 @@ class AgentResult:
         high: The upper end.
         fair_share: Its share of the seats in its games, which is its win rate among equals.
         mean_score: Over all the seats that it held.
+        margin: The mean of a seat's score less the other seats' mean. It moves long before wins do.
+        margin_low: The lower end of the 95% interval of `margin`, or None after a single deal.
+        margin_high: The upper end.
         rating: Elo points around a mean of 0. At one table, a lead of 400 means ten times the chance of winning.
         rating_low: The lower end of the 95% interval of `rating`.
         rating_high: The upper end.
         seat_win_rates: How often each seat won when this agent held it, or None if it never did.
+        seat_intervals: The 95% interval of each of those rates, as `(low, high)`.
         truncated: How many of its games were cut short.
         seconds_per_move: Wall time, with the engine's share. It is the one figure that a seed does not fix.
         usage: For a `PromptedAgent`, its `calls`, `illegal_replies` and `fallbacks`. For any other agent, None.
@@ -108,10 +49,14 @@ class AgentResult:
     high: float
     fair_share: float
     mean_score: float
+    margin: float
+    margin_low: float | None
+    margin_high: float | None
     rating: float
     rating_low: float
     rating_high: float
     seat_win_rates: tuple[float | None, ...]
+    seat_intervals: tuple[Interval | None, ...]
     truncated: int
     seconds_per_move: float = field(compare=False)
     usage: dict[str, int] | None = field(default=None, hash=False)
@@ -130,6 +75,7 @@ class ArenaResult:
         seed: The seed that repeats the tournament.
         truncated: The games that a limit cut short.
         seat_win_rates: How often each seat won, whoever held it.
+        seat_intervals: The 95% interval of each of those rates, as `(low, high)`.
         agents: An `AgentResult` for each agent, in the order given.
     """
 
@@ -141,6 +87,7 @@ class ArenaResult:
     seed: int
     truncated: int
     seat_win_rates: tuple[float, ...]
+    seat_intervals: tuple[Interval, ...]
     agents: tuple[AgentResult, ...]
     internal: InitVar[Any] = None  # the Tally; no field, so that `asdict` stays plain data
 
@@ -156,24 +103,33 @@ class ArenaResult:
         """
         return vars(self)["internal"].outcomes()
 
-    @cached_property
+    @property
     def head_to_head(self) -> Array:
         """`[i, j]` is agent i's share of the wins that went to i or j in games where both played, seat for seat.
 
         It is 0.5 on the diagonal, and NaN where neither won beside the other.
         """
+        return self._head_to_head[0]
+
+    @property
+    def head_to_head_intervals(self) -> Array:
+        """`[i, j]` has the two ends of the 95% interval of `head_to_head[i, j]`."""
+        return self._head_to_head[1]
+
+    @cached_property
+    def _head_to_head(self) -> tuple[Array, Array]:
         return vars(self)["internal"].head_to_head()
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON, as `paleogym arena --json` prints it."""
-        agents = [asdict(agent) | {"seat_win_rates": list(agent.seat_win_rates)} for agent in self.agents]
-        plain = asdict(self) | {"seat_win_rates": list(self.seat_win_rates), "agents": agents}
+        plain = json.loads(json.dumps(asdict(self)))  # which makes lists of the tuples
         if vars(self)["internal"] is not None:
-            plain["head_to_head"] = np.where(np.isnan(self.head_to_head), np.array(None), self.head_to_head).tolist()
+            for name, shares in zip(("head_to_head", "head_to_head_intervals"), self._head_to_head, strict=True):
+                plain[name] = np.where(np.isnan(shares), np.array(None), shares).tolist()
         return plain
 
     def __str__(self) -> str:
-        standings = [["agent", "games", "wins", "95% interval", "fair", "score", "rating", "a move"]]
+        standings = [["agent", "games", "wins", "95% interval", "fair", "score", "margin", "rating", "a move"]]
         seats = [["wins by seat", *map(str, range(self.players))]]
         for agent in self.agents:
             standings.append(
@@ -184,16 +140,21 @@ class ArenaResult:
                     f"{agent.low:.1%} to {agent.high:.1%}",
                     f"{agent.fair_share:.1%}",
                     f"{agent.mean_score:.1f}",
+                    margin_cell(agent.margin, agent.margin_high),
                     f"{round(agent.rating)} +/- {agent.rating_high - agent.rating:.0f}",
                     _duration(agent.seconds_per_move),
                 ]
             )
-            seats.append([agent.name, *("-" if rate is None else f"{rate:.1%}" for rate in agent.seat_win_rates)])
-        seats.append(["all agents", *(f"{rate:.1%}" for rate in self.seat_win_rates)])
-        tables = [standings, seats]
-        if prompted := [[each.name, *(f"{each.usage[key]:,}" for key in USAGE)] for each in self.agents if each.usage]:
-            tables.append([["prompted agent", *(key.replace("_", " ") for key in USAGE)], *prompted])
-        return "\n\n".join([title(self), *map(columns, tables)])
+            seats.append([agent.name, *map(_seat_cell, agent.seat_win_rates, agent.seat_intervals)])
+        seats.append(["all agents", *map(_seat_cell, self.seat_win_rates, self.seat_intervals)])
+        usage = usage_tables([(agent.name, agent.usage) for agent in self.agents])
+        return "\n\n".join([title(self), columns(standings), columns(seats), *usage])
+
+
+def _seat_cell(rate: float | None, interval: Interval | None) -> str:
+    if interval is None:
+        return "-"
+    return f"{rate:.1%} ({100 * interval[0]:.1f} to {100 * interval[1]:.1f})"
 
 
 def title(result: ArenaResult) -> str:
@@ -210,6 +171,7 @@ def _duration(seconds: float) -> str:
 def summarise(tournament: Tournament, tally: Tally) -> ArenaResult:
     ratings, reaches = fit_ratings(tally.tables, tally.won, len(tally.names))
     shares = tally.shares()
+    leads = margins(tally.scores)
     return ArenaResult(
         game=tournament.game.name,
         version=tournament.game.version,
@@ -219,19 +181,22 @@ def summarise(tournament: Tournament, tally: Tally) -> ArenaResult:
         seed=tournament.seating.seed,
         truncated=int(tally.truncated.sum()),
         seat_win_rates=tuple(shares.mean(axis=0).tolist()),
+        seat_intervals=tuple(win_interval(wins, np.ones(len(wins))) for wins in shares.T),
         agents=tuple(
-            _agent_result(tally, entrant, shares, rating, reach)
+            _agent_result(tally, entrant, shares, leads, rating, reach)
             for entrant, (rating, reach) in enumerate(zip(ratings.tolist(), reaches.tolist(), strict=True))
         ),
         internal=tally,
     )
 
 
-def _agent_result(tally: Tally, entrant: int, shares: Array, rating: float, reach: float) -> AgentResult:
+def _agent_result(tally: Tally, entrant: int, shares: Array, leads: Array, rating: float, reach: float) -> AgentResult:
     held = tally.tables == entrant
-    wins, games = tally.by_deal(entrant, shares)
+    wins = tally.by_deal(shares, held)
+    games = tally.by_deal(held.any(axis=1, keepdims=True))
     low, high = win_interval(wins, games)
-    by_seat = zip(shares.sum(axis=0, where=held).tolist(), held.sum(axis=0).tolist(), strict=True)
+    margin_low, margin_high = mean_interval(tally.by_deal(leads, held), tally.by_deal(held)) or (None, None)
+    by_seat = [won[sat] for won, sat in zip(shares.T, held.T, strict=True)]
     return AgentResult(
         name=tally.names[entrant],
         games=int(games.sum()),
@@ -240,10 +205,14 @@ def _agent_result(tally: Tally, entrant: int, shares: Array, rating: float, reac
         high=high,
         fair_share=float(held.sum() / (games.sum() * tally.seating.players)),
         mean_score=float(tally.scores.mean(where=held)),
+        margin=float(leads.mean(where=held)),
+        margin_low=margin_low,
+        margin_high=margin_high,
         rating=rating,
         rating_low=rating - reach,
         rating_high=rating + reach,
-        seat_win_rates=tuple(won / sat if sat else None for won, sat in by_seat),
+        seat_win_rates=tuple(float(won.mean()) if len(won) else None for won in by_seat),
+        seat_intervals=tuple(win_interval(won, np.ones(len(won))) if len(won) else None for won in by_seat),
         truncated=int(tally.truncated[held.any(axis=1)].sum()),
         seconds_per_move=float(tally.seconds[entrant] / max(1, tally.moves[entrant])),
         usage=dict(tally.usage[entrant]) or None,

@@ -9,20 +9,24 @@ from paleogym.core.chance import branches
 from paleogym.jit.structs import Array
 
 # Branches of the seed. A batch uses those from 0 up, so an arena shares no game with one.
-_DEALS, _RINGS, _TABLES, _AGENTS = -101, -102, -103, -104
+_DICE, _RINGS, _TABLES, _AGENTS = -101, -102, -103, -104
 
 
 @dataclass(frozen=True)
 class Seating:
-    """A deal is one table and one seed for the dice. It is played once for each seat, moving everyone on by one.
+    """A deal is one table. It is played once for each seat, moving everyone on by one.
 
     The entrants stand in a ring, and each deal takes the next `players` of them. Once all have sat
     equally often, the ring is shuffled. The first deal has them in the order given.
+
+    Each game has dice of its own, unless `shared_dice` gives the games of a deal the same ones. Then like agents repeat
+    one game, and an agent with a memory knows what is to come.
     """
 
     entrants: int
     players: int
     seed: int
+    shared_dice: bool = False
 
     @property
     def fewest_games(self) -> int:
@@ -35,9 +39,12 @@ class Seating:
         tables = self._tables_of(np.arange(deals[0], deals[-1] + 1))
         return tables[(deals - deals[0])[:, None], (np.arange(self.players) - turns[:, None]) % self.players]
 
-    def deal_seeds(self, games: range) -> Array:
+    def game_seeds(self, games: range) -> Array:
         """For each game, the seed that `Game.new` would start it from."""
-        return branches(branches(self.seed, _DEALS), np.arange(games.start, games.stop) // self.players)
+        numbers = np.arange(games.start, games.stop)
+        if self.shared_dice:
+            numbers //= self.players
+        return branches(branches(self.seed, _DICE), numbers)
 
     def agent_keys(self, games: range, entrant: int) -> Array:
         """For each game, a key for one entrant's own randomness."""

@@ -148,7 +148,7 @@ class ShardPlayer:
 
     def _play(self, games: range) -> ShardResult:
         began, game, seating = time.perf_counter(), self._tournament.game, self._tournament.seating
-        tables, seeds = seating.tables(games), seating.deal_seeds(games)
+        tables, seeds = seating.tables(games), seating.game_seeds(games)
         given = self._tournament.starts
         starts = None if given is None else [given[number // game.num_players % len(given)] for number in games]
         batch = self._open(seeds, starts)

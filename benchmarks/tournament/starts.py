@@ -60,7 +60,7 @@ def checked_starts(start: Any, game: Game) -> tuple[State, ...]:
 
 
 def put_starts(slots: Array, states: list[State], seeds: Array) -> None:
-    """Copy a state into each slot, with the dice of its deal in place of its own."""
+    """Copy a state into each slot, with the dice of its seed in place of its own."""
     for row, state in enumerate(states):
         slots[row : row + 1] = state.internal.slots
     slots["dice"]["state"] = branches(seeds, 0)

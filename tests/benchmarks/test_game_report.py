@@ -49,3 +49,14 @@ def test_the_numbers_are_those_of_a_replay_and_names_stay_text(tmp_path):
     assert [float(rows["hut"][0]) for rows in page.values() if "hut" in rows] == [huts / 20]
     assert named.name in page["Who played"]
     assert not re.search("<script|(src|href)=.http", (tmp_path / "a.html").read_text())
+
+
+def test_repeats_of_a_game_do_not_narrow_the_intervals(tmp_path):
+    arena(paleogym.load("stone_age", 2), ["heuristic"], 6, record=tmp_path / "a.jsonl", workers=1)
+    records = paleogym.read_records(tmp_path / "a.jsonl")
+    write_report(records, tmp_path / "once.html")
+    write_report(records * 3, tmp_path / "thrice.html")
+    once, thrice = ((tmp_path / f"{name}.html").read_text() for name in ("once", "thrice"))
+    assert "share their dice" not in once
+    assert "the intervals count 6 groups" in thrice
+    assert re.search("<th>rounds</th>.*", once)[0] == re.search("<th>rounds</th>.*", thrice)[0]

@@ -27,7 +27,7 @@ def test_each_table_is_filled_evenly(seating, games):
 @given(seatings, st.integers(0, 60), st.integers(1, 40))
 def test_a_game_does_not_depend_on_its_shard(seating, start, size):
     whole, shard = range(100), range(start, start + size)
-    for part in (seating.tables, seating.deal_seeds, lambda games: seating.agent_keys(games, 0)):
+    for part in (seating.tables, seating.game_seeds, lambda games: seating.agent_keys(games, 0)):
         assert (part(shard) == part(whole)[shard]).all()
 
 
@@ -38,11 +38,12 @@ def test_fewest_games_is_just_enough_for_everyone(seating):
     assert len(np.unique(tables[:-1])) < seating.entrants
 
 
-def test_rotations_share_dice_but_not_the_agents_randomness():
-    seating, games = Seating(4, 4, 0), range(40)
-    seeds = seating.deal_seeds(games).reshape(10, 4)
+def test_rotations_share_dice_only_if_asked_and_never_the_agents_randomness():
+    seating, games = Seating(4, 4, 0, shared_dice=True), range(40)
+    seeds = seating.game_seeds(games).reshape(10, 4)
     assert (seeds == seeds[:, :1]).all()
-    assert len({*seeds[:, 0], *Seating(4, 4, 1).deal_seeds(games)}) == 20
+    assert len({*seeds[:, 0], *Seating(4, 4, 1, shared_dice=True).game_seeds(games)}) == 20
+    assert len(set(Seating(4, 4, 0).game_seeds(games))) == 40
     assert len({key for entrant in range(4) for key in seating.agent_keys(games, entrant)}) == 160
 
 

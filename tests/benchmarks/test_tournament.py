@@ -7,6 +7,7 @@ from every_game import each_table, middling
 
 import paleogym
 from paleogym.benchmarks import arena
+from paleogym.benchmarks.intervals import wilson_interval
 from paleogym.benchmarks.tournament.scheduling import Shards
 from paleogym.benchmarks.tournament.seating import Seating
 from paleogym.benchmarks.tournament.shards import ShardResult, Tournament
@@ -50,17 +51,29 @@ def test_figures_agree_with_the_replayed_records(game, tmp_path):
         assert agent.games == sum(agent.name in names for names, _ in played)
         assert agent.win_rate == pytest.approx(sum(share for _, share in wins) / agent.games)
         assert agent.mean_score == pytest.approx(np.mean([state.scores()[seat] for seat, state in seats]))
+        scores = [(state.scores()[seat], np.delete(state.scores(), seat)) for seat, state in seats]
+        assert agent.margin == pytest.approx(np.mean([own - others.mean() for own, others in scores]))
         assert agent.fair_share == pytest.approx(len(seats) / agent.games / game.num_players)
         for seat, rate in enumerate(agent.seat_win_rates):
             shares = [share for held, share in wins if held == seat]
             assert rate == (pytest.approx(np.mean(shares)) if shares else None)
 
 
+def test_no_game_is_a_repeat_and_rates_by_seat_have_intervals(tmp_path):
+    result = arena(FOUR, ["champion"] * 4, 60, record=tmp_path / "games.jsonl", workers=1)
+    assert len({record.events for record in paleogym.read_records(tmp_path / "games.jsonl")}) == 60
+    for row, games in [(result, 60), *((agent, 15) for agent in result.agents)]:
+        for rate, (low, high) in zip(row.seat_win_rates, row.seat_intervals, strict=True):
+            assert (low, high) == pytest.approx(wilson_interval(rate, games), abs=0.02)
+            assert f"{rate:.1%} ({100 * low:.1f} to {100 * high:.1f})" in str(result)
+    assert result.to_dict()["seat_intervals"] == list(map(list, result.seat_intervals))
+
+
 @each_table(slow=middling)
 def test_a_record_is_the_one_that_a_state_keeps(game, tmp_path):
     arena(game, ["random"], 1, seed=5, record=tmp_path / "games.jsonl")
     (record,) = paleogym.read_records(tmp_path / "games.jsonl")
-    state = game.new(Seating(1, game.num_players, 5).deal_seeds(range(1)).item(), record=True)
+    state = game.new(Seating(1, game.num_players, 5).game_seeds(range(1)).item(), record=True)
     for _, action, _ in record.replay():
         state.step(action)
     assert state.terminated or state.truncated
@@ -85,6 +98,12 @@ def test_intervals_of_identical_agents_cover_the_fair_share(game):
     runs = [arena(game, ["random"] * game.num_players, 40, seed, workers=1) for seed in range(150)]
     agents = [agent for run in runs for agent in run.agents]
     assert 0.9 <= np.mean([agent.low <= agent.fair_share <= agent.high for agent in agents]) <= 0.985
+    assert 0.9 <= np.mean([agent.margin_low <= 0 <= agent.margin_high for agent in agents]) <= 0.985
+    pairs = [run.head_to_head_intervals[0, 1] for run in runs]
+    assert 0.9 <= np.mean([low <= 0.5 <= high for low, high in pairs]) <= 0.995
+    rates = np.mean([run.seat_win_rates for run in runs], axis=0)
+    lows, highs = np.array([run.seat_intervals for run in runs]).transpose(2, 0, 1)
+    assert 0.9 <= np.mean((lows <= rates) & (rates <= highs)) <= 0.985
     assert 0.9 <= np.mean([agent.rating_low <= 0 <= agent.rating_high for agent in agents]) <= 0.985
 
 
@@ -186,7 +205,7 @@ def test_head_to_head_splits_the_wins_of_each_pair_that_met():
     assert arena(FOUR, ["heuristic", "random", "random"], 8).to_dict()["head_to_head"][1] == [0, 0.5, None]
 
 
-def test_games_start_from_the_given_positions_with_the_dice_of_their_deal(tmp_path):
+def test_games_start_from_the_given_positions_with_dice_of_their_own(tmp_path):
     rich = TWO.new(0).to_dict()
     rich["players"][1]["score"] = 500
     unopened = TWO.new(0, manual_chance=True)
@@ -197,6 +216,6 @@ def test_games_start_from_the_given_positions_with_the_dice_of_their_deal(tmp_pa
     assert outcomes["win"][(outcomes["start"] == 0) & (outcomes["seat"] == 1)].all()
     assert [score for record in records for score in record.final_state().scores()] == outcomes["score"].tolist()
     openings = [record.events[:4] for record in records]
-    assert openings[2] == openings[3] != openings[6]
+    assert len({openings[2], openings[3], openings[6]}) == 3
     with pytest.raises(ValueError, match="its game is over"):
         arena(TWO, ["random"], 2, start=records[0].final_state())
