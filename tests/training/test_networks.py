@@ -56,7 +56,7 @@ def assert_same_policy(first, second, game):
     for state in map(batch.get, range(len(batch))):
         ours, theirs = (paleogym.agents.load(agent, game).policy(state) for agent in (first, second))
         assert np.allclose(ours.probabilities, theirs.probabilities, atol=1e-4)
-        assert np.allclose(ours.values, theirs.values, atol=1e-4)
+        assert np.allclose(ours.values, theirs.values, atol=1e-5)
 
 
 @each_game()
@@ -65,7 +65,7 @@ def test_numpy_computes_what_the_entity_network_does(game, tmp_path):
     network = EntityNetwork(game, width=16, depth=3, entity_width=8)
     for parameter in network.parameters():  # the heads begin near 0, which would hide a mistake
         nn.init.normal_(parameter, std=parameter.shape[-1] ** -0.5)
-    network.value.weight.data /= 10  # to stay within the range of a return
+    network.value.weight.data /= 100  # to stay within the range of a return
     write_checkpoint(tmp_path / "net.safetensors", game, tensors_of(network), {}, "entity")
     assert_same_policy(tmp_path / "net.safetensors", paleogym.agents.from_policy(network), game)
 
