@@ -1,8 +1,11 @@
 """A server on a thread, and a headless Chromium that plays at it by mouse, touch or keyboard."""
 
+import http.client
+import json
 import shutil
 import threading
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
@@ -92,14 +95,40 @@ _LAYOUT_FAULTS = """() => {
 @contextmanager
 def serving(lobby, home="play"):
     with server.listen(0) as listener:
-        running, address = server.server_for(server.site(lobby, home)), server.address(listener)
+        site = server.site(lobby, home)
+        running = server.server_for(site)
         thread = threading.Thread(target=running.run, args=([listener],))
         thread.start()
         try:
-            yield address
+            yield server.address(site, listener)
         finally:
             running.should_exit = True
             thread.join()
+
+
+def fetch(address, path, body=None, **headers):
+    """A GET, or with a body a POST. A path that starts with a slash leaves out the address's token."""
+    place = urlsplit(address)
+    connection = http.client.HTTPConnection(place.netloc)
+    text = body if isinstance(body, str | None) else json.dumps(body)
+    headers = {key: value.format(place.netloc) for key, value in headers.items()}
+    path = path if path.startswith("/") else place.path + path
+    connection.request("GET" if body is None else "POST", path, text, {"Content-Type": "application/json"} | headers)
+    response = connection.getresponse()
+    response.text = response.read().decode(errors="replace")
+    connection.close()
+    return response
+
+
+def answer(address, path, body=None):
+    return json.loads(fetch(address, f"api/{path}", body).text)
+
+
+def outcome(address, path):
+    """The first answer that is more than progress."""
+    while "progress" in (found := answer(address, path)):
+        pass
+    return found
 
 
 @contextmanager
@@ -124,6 +153,7 @@ def visiting(browser, lobby, home="play", size=DESKTOP):
         page.on("console", lambda message: message.type == "error" and page.complaints.append(message.text))
         page.on("pageerror", lambda error: page.complaints.append(str(error)))
         page.on("request", lambda request: address in request.url or page.complaints.append(request.url))
+        page.address = address
         page.goto(address)
         page.wait_for_selector("#board > *, #buttons > .choice:not([id]), #start", timeout=120_000)
         yield page
@@ -158,9 +188,9 @@ def play(page, action, by="mouse"):
                 page.keyboard.press(key)
         else:
             (page.mouse.click if by == "mouse" else page.touchscreen.tap)(*aim(page, action))
-        if (outcome := settle(page)) != "halfway":
+        if (reached := settle(page)) != "halfway":
             break
-    return outcome
+    return reached
 
 
 def layout_faults(page):

@@ -1,6 +1,8 @@
 """The agents at a table. They give the same answer to the same course of play, however often it is undone."""
 
 import random
+import sys
+import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -9,10 +11,16 @@ from paleogym.core.agent import BatchAgent
 from paleogym.core.commentary import View
 from paleogym.core.records import Event
 from paleogym.core.state import State
+from paleogym.util.checks import printable
 
 
 class AgentFailed(RuntimeError):
     """Its message names only the agent and the kind of error: the cause may hold the agent's secrets."""
+
+
+def print_cause(error: BaseException) -> None:
+    """A traceback may hold secrets, so it goes to the terminal and never to the page."""
+    print(printable("".join(traceback.format_exception(error))), file=sys.stderr)
 
 
 @contextmanager
@@ -21,6 +29,7 @@ def blaming(agent: BatchAgent) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
+        print_cause(error)
         kind = type(error).__name__
         raise AgentFailed(f"{agent.name} failed with {kind}; the terminal has the details.") from error
 
@@ -42,6 +51,10 @@ class Bots:
         if state.player not in self._moves.get(key, ()):
             self._moves[key] = self._step(state)
         return self._moves[key][state.player]
+
+    def remember(self, history: tuple[Event, ...], seat: int, action: int) -> None:
+        """A move that an agent made before the game was resumed."""
+        self._moves.setdefault((len(history), hash(history)), {})[seat] = action
 
     def _step(self, state: State) -> dict[int, int]:
         """The moves of all the agents that have a part in this step."""

@@ -1,18 +1,25 @@
-"""What one server holds: the table in play, and the ways to start, resume, replay and review a game."""
+"""What one server holds: the tables in play, and the ways to start, resume, replay and review a game."""
 
+import secrets
+import threading
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from paleogym.app.browser import library
-from paleogym.app.browser.replay import Reel, Replay
-from paleogym.app.browser.reviewing import Reviewing
+from paleogym.app.browser.jobs import Job
+from paleogym.app.browser.library import Kept
+from paleogym.app.browser.replay import Reel, Replay, read_games
+from paleogym.app.browser.reviewing import worded_review
 from paleogym.app.browser.seats import Person, default_agent, opponents_for, person_named, plays
 from paleogym.app.browser.table import Table
 from paleogym.core.game import Game
 from paleogym.core.records import Record
 from paleogym.registry import games, load, rules_of, versions_of
 from paleogym.util import checks
+from paleogym.util.checks import printable
+
+_MOST_TABLES = 16  # the game at an older one is resumed from its file
 
 
 @cache
@@ -48,8 +55,29 @@ def _offer(name: str) -> dict[str, Any]:
     }
 
 
+class Sitting:
+    """A table at the server. Each tab plays at its own, which it knows by `id`."""
+
+    def __init__(self, table: Table) -> None:
+        self.id = secrets.token_hex(4)
+        self.table = table
+        self.lock = threading.Lock()  # lets in one request at a time
+        self.setting = Job(lambda progress: None if table.dealt else table.warm_up(progress))
+
+    def ready(self) -> Table:
+        """The table, once it is set."""
+        self.setting.result()
+        return self.table
+
+    def keep(self) -> None:
+        """Try again to write a game whose last move could not be written."""
+        with self.lock:
+            if self.setting.wait(0) and not self.setting.failed():
+                self.table.keep()
+
+
 class Lobby:
-    """The caller lets in one thread at a time.
+    """The caller lets in one thread at a time, except to `sitting`.
 
     Args:
         table: The game that the command line asked for, if any.
@@ -65,36 +93,61 @@ class Lobby:
         adviser: str | None = None,
         seed: int | None = None,
     ) -> None:
-        self.table, self._replay, self._adviser, self._seed = table, replay, adviser, seed
-        self._opened = lru_cache(maxsize=4)(lambda path, changed: Replay(path))
+        self._sittings: tuple[Sitting, ...] = () if table is None else (Sitting(table),)  # the latest last
+        self._replay = replay
+        self._adviser = adviser
+        self._seed = seed
+        self._opened = lru_cache(maxsize=4)(lambda path, changed: Replay(path, kept=True))
         self.review = lru_cache(maxsize=8)(self._review)
 
     def contents(self) -> dict[str, Any]:
         return {
             "games": [_offer(name) for name in games()],
             "kept": library.kept_games(),
-            "folder": str(library.folder()),
+            "folder": printable(str(library.folder())),
         }
 
-    def start(self, name: str, variant: str, seats: Sequence[str | Person]) -> None:
+    def sitting(self, id: str | None = None) -> Sitting:
+        """Without an id, the latest."""
+        for sitting in reversed(self._sittings):
+            if id in (None, sitting.id):
+                return sitting
+        raise ValueError("no game is on this table: start or resume one in the lobby")
+
+    def start(self, name: str, variant: str, seats: Sequence[str | Person]) -> Sitting:
         """Set a new table. Each seat is a person or one of the built-in agents that `contents` offers."""
         usual = _variants(name)[checks.choice(variant, "variant", _variants(name))]
         game = Game(type(usual.internal.rules), len(seats), usual.reward, usual.options)
         offered = opponents_for(usual)
-        self._set(game, [seat if isinstance(seat, Person) else checks.choice(seat, "agent", offered) for seat in seats])
+        seats = [seat if isinstance(seat, Person) else checks.choice(seat, "agent", offered) for seat in seats]
+        return self._set(game, seats)
 
-    def resume(self, key: str) -> None:
-        """Go on with a kept game. If it is on the table already, it stays as it is, with its dice and its Undo."""
-        if self.table is None or self.table.key != key:
-            record = self.replay(key).records[-1]
-            self._set(record.game, self._seats_of(record), record, key)
+    def resume(self, key: str) -> Sitting:
+        """Go on with the last game of a file in the library, at its table if it has one that is up to date."""
+        for sitting in self._holding(key):
+            with sitting.lock:
+                if not (sitting.setting.failed() or sitting.table.kept.overtaken()):
+                    sitting.table.draw_curtain()
+                    return sitting
+        path = library.path_of(key)
+        record = read_games(path)[0][-1]
+        return self._set(record.game, self._seats_of(record), record, library.kept_at(path, record))
 
-    def branch(self, reel: Reel, step: int) -> None:
+    def delete(self, key: str) -> None:
+        """Remove a file from the library, and close its table, which would write it again."""
+        closed = self._holding(key)
+        library.delete(key)
+        self._sittings = tuple(sitting for sitting in self._sittings if sitting not in closed)
+
+    def _holding(self, key: str) -> list[Sitting]:
+        return [sitting for sitting in self._sittings if sitting.table.key == key]
+
+    def branch(self, reel: Reel, step: int) -> Sitting:
         """Play on from a step of a replay, in the viewer's seat, as a new game."""
-        record = reel.up_to(step)
+        record = reel.disclosed(step)
         if reel.frames[step].state.internal.over:
             raise ValueError("the game is over at this step, so go back to an earlier one")
-        self._set(record.game, self._seats_of(record, reel.seat), record)
+        return self._set(record.game, self._seats_of(record, reel.seat), record)
 
     def _seats_of(self, record: Record, viewer: int | None = None) -> list[str | Person]:
         """As in the record. In a branch the viewer is a person, and the champion stands in for whoever is missing."""
@@ -113,12 +166,13 @@ class Lobby:
                 seats[seat] = default
         return seats
 
-    def _set(self, game: Game, seats: Sequence[Any], saved: Record | None = None, key: str | None = None) -> None:
-        table = Table(game, seats, self._adviser or default_agent(game), self._seed, saved=saved, key=key)
-        table.warm_up()
-        if self.table is not None:
-            self.table.keep()
-        self.table = table
+    def _set(self, game: Game, seats: Sequence[Any], saved: Record | None = None, kept: Kept | None = None) -> Sitting:
+        adviser = self._adviser or default_agent(game)
+        table = Table(game, seats, adviser, self._seed, saved=saved, kept=kept, deal=False)
+        for oldest in self._sittings[: 1 - _MOST_TABLES]:
+            oldest.keep()
+        self._sittings = (*self._sittings[1 - _MOST_TABLES :], Sitting(table))
+        return self._sittings[-1]
 
     def replay(self, key: str | None) -> Replay:
         """A kept game or, without a key, the file of the command line."""
@@ -129,5 +183,5 @@ class Lobby:
             raise ValueError("no file is open: choose a game in the lobby")
         return self._replay
 
-    def _review(self, reel: Reel) -> Reviewing:
-        return Reviewing(reel, default_agent(reel.record.game))
+    def _review(self, reel: Reel) -> Job[dict[str, Any]]:
+        return Job(partial(worded_review, reel, default_agent(reel.record.game)))

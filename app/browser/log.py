@@ -93,6 +93,11 @@ def last_moves(remarks: Sequence[Remark], stop: int | None = None) -> dict[int, 
     return {remark.seat: remark.tile for remark in recent if remark.tile and remark.seat is not None}
 
 
+def last_heading(remarks: Sequence[Remark]) -> str:
+    """Where the game has come to, such as "Round 3: feeding"."""
+    return next((remark.words for remark in reversed(remarks) if remark.heading), "")
+
+
 def _text(run: Sequence[Remark]) -> str:
     repeats = Counter(remark.item for remark in run if remark.item)
     items = [item + {1: "", 2: " twice"}.get(times, f" {times} times") for item, times in repeats.items()]

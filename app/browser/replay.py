@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 from paleogym.app.browser import scene
 from paleogym.app.browser.log import Log, last_moves, lines
 from paleogym.app.browser.seats import persons_seat, seat_names
+from paleogym.app.browser.secrecy import hides_something, people_in_play
 from paleogym.core.records import Record, SeatHistory, first_state
 from paleogym.core.state import State
 from paleogym.pictures import write_gif
 from paleogym.record_files import read_records
 from paleogym.util import checks
+from paleogym.util.checks import printable
 from paleogym.util.errors import RecordError
 
 USUAL_FRAMES = 200  # of a GIF
@@ -23,7 +25,7 @@ _EVENTS_CHECKED_AT_ONCE = 100_000  # about two seconds' worth; later games are c
 
 
 def read_games(path: Path) -> tuple[list[Record], list[str]]:
-    """The games up to the first line that cannot be read, and what is wrong with the file."""
+    """The games up to the first line that cannot be read, and what is wrong with that line."""
     try:
         records, faults = read_records(path), []
     except RecordError as error:
@@ -32,6 +34,10 @@ def read_games(path: Path) -> tuple[list[Record], list[str]]:
         records, faults = error.records, [str(error)]
     if not records:
         raise ValueError(f"{path} holds no games")
+    return records, faults
+
+
+def _broken_rules(records: list[Record]) -> list[str]:
     edited, events = [], 0
     for record in records:
         events += len(record.events)
@@ -41,7 +47,7 @@ def read_games(path: Path) -> tuple[list[Record], list[str]]:
             record.final_state()
         except RecordError as error:
             edited.append(str(error))
-    return records, edited + faults
+    return edited
 
 
 def _positions(record: Record) -> Iterator[SeatHistory]:
@@ -71,10 +77,12 @@ class Frame(NamedTuple):
 
 
 class Reel:
-    """One game's positions, and its log for one seat."""
+    """One game's positions, and its log for one seat. `secret` says that the seat may not yet know the whole record."""
 
-    def __init__(self, record: Record, seat: int) -> None:
-        self.record, self.seat = record, seat
+    def __init__(self, record: Record, seat: int, secret: bool = False) -> None:
+        self.record = record
+        self.seat = seat
+        self.secret = secret
         self.names = seat_names(record.agents, record.game.num_players, seat)
         self.log = Log(record, seat, self.names)
         self.frames: list[Frame] = []
@@ -94,6 +102,13 @@ class Reel:
         """The game as far as a step."""
         frame = self.frames[checks.integer(step, "step", 0, len(self.frames) - 1)]
         return replace(self.record, events=self.record.events[: frame.events])
+
+    def disclosed(self, step: int | None = None) -> Record:
+        """The record, whole or as far as a step, for a use that would show its secrets."""
+        record = self.record if step is None else self.up_to(step)
+        if self.secret and hides_something(record, [self.seat]):
+            raise ValueError("This game is in play, and that would show its secrets. Finish it first.")
+        return record
 
     def write_gif(
         self,
@@ -125,12 +140,21 @@ def _gif_steps(end: int, steps: str | None, every: int | None) -> list[int]:
 
 
 class Replay:
-    """The games of a file. `game`, counted from 1, and `seat` are what the page opens with."""
+    """The games of a file.
 
-    def __init__(self, path: Path, game: int = 1, seat: int | None = None) -> None:
-        self.records, self.faults = read_games(path)
-        self.file = path.name
-        self._reel = lru_cache(maxsize=8)(lambda game, seat: Reel(self.records[game - 1], seat))
+    Args:
+        path: The file.
+        game: The one that the page opens with, counted from 1.
+        seat: Whose view it opens with.
+        kept: Whether the file is in the library. Of a game there that is still in play, no secret is shown.
+    """
+
+    def __init__(self, path: Path, game: int = 1, seat: int | None = None, kept: bool = False) -> None:
+        self.records, unread = read_games(path)
+        self.faults = _broken_rules(self.records) + unread
+        self.file = printable(path.name)
+        self._kept = kept
+        self._reel = lru_cache(maxsize=8)(self._new_reel)
         self._first = self._chosen(game, seat)
 
     def _chosen(self, game: int, seat: int | None) -> tuple[int, int]:
@@ -139,6 +163,17 @@ class Replay:
         except ValueError as error:
             raise ValueError("; ".join([str(error), *self.faults[-1:]])) from None
         return game, persons_seat(record) if seat is None else record.game.internal.seat(seat)
+
+    def _new_reel(self, game: int, seat: int) -> Reel:
+        record = self.records[game - 1]
+        people = people_in_play(record) if self._kept else []
+        if not hides_something(record, people):
+            return Reel(record, seat)
+        if len(people) > 1:
+            raise ValueError("This game is in play and each person has secrets, so its replay opens once it is over.")
+        if seat not in people:
+            raise ValueError("This game is in play, so the other seats' views stay secret until it is over.")
+        return Reel(record, seat, secret=True)
 
     def reel(self, game: int | None = None, seat: int | None = None) -> Reel:
         return self._reel(*(self._first if game is None else self._chosen(game, seat)))
@@ -154,7 +189,8 @@ class Replay:
             "log": lines(reel.log.remarks, commentary, told, remarks),
             "last_moves": last_moves(reel.log.remarks, remarks),
             "file": self.file,
-            "faults": list(dict.fromkeys([*filter(None, [reel.fault]), *self.faults])),
+            "faults": [printable(fault) for fault in dict.fromkeys([reel.fault, *self.faults]) if fault],
+            "secret": reel.secret,
             "game": self._first[0] if game is None else game,
             "games": len(self.records),
             "step": step,

@@ -1,9 +1,7 @@
 """The JSON routes that the pages call."""
 
-import sys
 import tempfile
 import threading
-import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,9 +16,12 @@ from paleogym.app.browser.lobby import Lobby
 from paleogym.app.browser.replay import Reel
 from paleogym.app.browser.seats import LONGEST_NAME, Person
 from paleogym.app.browser.table import Stale, Table
+from paleogym.app.browser.typed_moves import NotAWord
 from paleogym.pictures.parts import icon_sheet
 from paleogym.record_files import record_line
 from paleogym.util.checks import printable
+
+_PATIENCE = 0.2  # seconds for which a request waits for a job, before it answers with the progress
 
 
 def refusal(status: int, reason: str, **more: Any) -> JSONResponse:
@@ -32,6 +33,7 @@ class _Strict(BaseModel):
 
 
 class _Order(_Strict):
+    table: str | None = None  # the id of a sitting; None for the latest
     revision: str  # of the position that the page shows
     told: int = 0  # how many remarks its log has
     parts: bool = False  # whether it wants the board as panels, and not as one drawing
@@ -42,7 +44,7 @@ class _Move(_Order):
 
 
 class _Typed(_Order):
-    text: str
+    text: str = Field(max_length=80)
 
 
 class _Advance(_Order):
@@ -77,8 +79,9 @@ Place = Annotated[_Place, Depends()]
 
 def routes(lobby: Lobby) -> APIRouter:
     router, lock = APIRouter(prefix="/api"), threading.Lock()
-    for add in (_lobby_routes, _table_routes, _replay_routes):
-        add(router, lobby, lock)
+    _lobby_routes(router, lobby, lock)
+    _table_routes(router, lobby)
+    _replay_routes(router, lobby, lock)
     return router
 
 
@@ -96,49 +99,58 @@ def _lobby_routes(router: APIRouter, lobby: Lobby, lock: threading.Lock) -> None
     def start(order: _Start) -> Response:
         seats = [seat if isinstance(seat, str) else Person(seat.person) for seat in order.seats]
         with lock:
-            lobby.start(order.game, order.variant, seats)
-        return JSONResponse({})
+            return JSONResponse({"id": lobby.start(order.game, order.variant, seats).id})
 
     @router.post("/resume")
     def resume(order: _Kept) -> Response:
         with lock:
-            lobby.resume(order.key)
+            return JSONResponse({"id": lobby.resume(order.key).id})
+
+    @router.post("/delete")
+    def delete(order: _Kept) -> Response:
+        with lock:
+            lobby.delete(order.key)
         return JSONResponse({})
 
 
-def _table_routes(router: APIRouter, lobby: Lobby, lock: threading.Lock) -> None:
-    def current() -> Table:
-        if lobby.table is None:
-            raise ValueError("no game is on the table: start or resume one in the lobby")
-        return lobby.table
+def _obeyed(table: Table, order: _Order, command: Callable[[Table], None]) -> Response:
+    viewer, file = (table.seat, table.handover, table.key), table.copy.path
+    try:
+        table.check(order.revision)
+        try:
+            command(table)
+        finally:  # before the page hears of it, and also if an agent has failed in its reply
+            table.keep()
+    except NotAWord as error:
+        return refusal(400, str(error), nearest=error.nearest)
+    except (ValueError, AgentFailed, OSError) as error:
+        status = 409 if isinstance(error, Stale) else 400 if isinstance(error, ValueError) else 500
+        return refusal(status, str(error), table=table.snapshot(in_parts=order.parts))
+    same_log = viewer == (table.seat, table.handover, table.key)
+    answer: dict[str, Any] = {"table": table.snapshot(order.told if same_log else None, order.parts)}
+    if table.copy.path != file:
+        answer["notice"] = printable(f"Something else has written to {file}, so this game is now in {table.copy.path}.")
+    return JSONResponse(answer)
 
+
+def _table_routes(router: APIRouter, lobby: Lobby) -> None:
     def obey(order: _Order, command: Callable[[Table], None]) -> Response:
-        with lock:
-            table = current()
-            viewer = table.seat, table.handover, table.key
-            try:
-                table.check(order.revision)
-                try:
-                    command(table)
-                finally:  # before the page hears of it, and also if an agent has failed in its reply
-                    table.keep()
-            except (ValueError, AgentFailed, OSError) as error:
-                if isinstance(error, AgentFailed) and error.__cause__ is not None:
-                    print(printable("".join(traceback.format_exception(error.__cause__))), file=sys.stderr)
-                status = 409 if isinstance(error, Stale) else 400 if isinstance(error, ValueError) else 500
-                return refusal(status, str(error), table=table.snapshot(in_parts=order.parts))
-            same_log = viewer == (table.seat, table.handover, table.key)
-            return JSONResponse({"table": table.snapshot(order.told if same_log else None, order.parts)})
+        sitting = lobby.sitting(order.table)
+        table = sitting.ready()
+        with sitting.lock:
+            return _obeyed(table, order, command)
 
     @router.get("/table")
-    def look(parts: bool = False) -> Response:
-        with lock:
-            return JSONResponse({"table": current().snapshot(in_parts=parts)})
+    def look(table: str | None = None, parts: bool = False) -> Response:
+        sitting = lobby.sitting(table)
+        if not sitting.setting.wait(_PATIENCE):
+            return JSONResponse({"id": sitting.id, "progress": sitting.setting.progress()})
+        with sitting.lock:
+            return JSONResponse({"id": sitting.id, "table": sitting.ready().snapshot(in_parts=parts)})
 
     @router.get("/table/guide")
-    def guide() -> Response:
-        with lock:
-            return JSONResponse({"panels": current().guide()})
+    def guide(table: str | None = None) -> Response:
+        return JSONResponse({"panels": lobby.sitting(table).ready().guide()})
 
     @router.post("/act")
     def act(order: _Move) -> Response:
@@ -146,18 +158,22 @@ def _table_routes(router: APIRouter, lobby: Lobby, lock: threading.Lock) -> None
 
     @router.post("/type")
     def typed(order: _Typed) -> Response:
-        return obey(order, lambda table: table.act(order.text))
+        return obey(order, lambda table: table.type(order.text))
 
     @router.post("/advance")
     def advance(order: _Advance) -> Response:
         return obey(order, lambda table: table.advance(order.stride))
+
+    @router.post("/hint")
+    def hint(order: _Order) -> Response:
+        return obey(order, lambda table: table.hint(_PATIENCE))
 
     def add(command: Callable[[Table], None]) -> None:
         @router.post(f"/{command.__name__}")
         def plain(order: _Order) -> Response:
             return obey(order, command)
 
-    for command in (Table.hint, Table.undo, Table.save, Table.again, Table.reveal):
+    for command in (Table.undo, Table.save, Table.again, Table.reveal):
         add(command)
 
 
@@ -180,18 +196,18 @@ def _replay_routes(router: APIRouter, lobby: Lobby, lock: threading.Lock) -> Non
     def review(place: Place) -> Response:
         reel = reel_at(place)
         with lock:
-            return JSONResponse(lobby.review(reel).report())
+            job = lobby.review(reel)
+        return JSONResponse({"review": job.result()} if job.wait(_PATIENCE) else {"progress": job.progress()})
 
     @router.post("/branch")
     def branch(place: _Place) -> Response:
         reel = reel_at(place)
         with lock:
-            lobby.branch(reel, place.step)
-        return JSONResponse({})
+            return JSONResponse({"id": lobby.branch(reel, place.step).id})
 
     @router.get("/record")
     def record(place: Place) -> Response:
-        return Response(record_line(reel_at(place).record), media_type="application/jsonl")
+        return Response(record_line(reel_at(place).disclosed()), media_type="application/jsonl")
 
     @router.get("/gif")
     def gif(place: Place) -> Response:

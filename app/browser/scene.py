@@ -1,9 +1,11 @@
-"""What both pages show of a position: the board, the seats and the score sheet."""
+"""What the pages show of a position: the board, the seats and the score sheet; and the lobby's summary."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from paleogym.core.commentary import Commentary, Panel, Tile, View
+from paleogym.app.browser.library import Dice, Summary
+from paleogym.app.browser.log import Log, last_heading
+from paleogym.core.commentary import Commentary, Panel, Tile, View, listing
 from paleogym.core.game import Game
 from paleogym.core.state import State
 from paleogym.pictures.style import SEAT_COLOURS
@@ -32,6 +34,25 @@ def scene(state: State, commentary: Commentary, view: View, in_parts: bool) -> d
         "seat": commentary.seat,
         "sheet": _sheet(state) if state.internal.over else None,
     }
+
+
+def summary(state: State, log: Log, dice: Dice) -> Summary:
+    """A game's entry in the lobby. It has no scores before the end, since those include secret points."""
+    names, options = log.commentary.names, state.game.options
+    variants = log.commentary.variants
+    fitting = [label for label, own in variants.items() if all(options.get(key) == own[key] for key in own)]
+    result = None
+    if state.internal.over:
+        ending = "Cut short" if state.truncated else f"{listing(names[seat] for seat in state.winners())} won"
+        result = f"{ending} ({', '.join(map(str, state.scores()))})"
+    return Summary(
+        title=about(state.game, names)["title"],
+        names=list(names),
+        result=result,
+        variant=max(fitting, key=lambda label: len(variants[label]), default=None),
+        stage=last_heading(log.remarks) or None,
+        dice=dice,
+    )
 
 
 def panels(game: Game, parts: Iterable[Panel]) -> list[dict[str, Any]]:

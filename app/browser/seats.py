@@ -39,13 +39,13 @@ def persons_seat(record: Record) -> int:
 
 
 def seat_names(stored: Sequence[str] | None, players: int, viewer: int) -> list[str]:
-    """A short name for each seat, no two alike. Only the viewer can be "You"."""
+    """A short name for each seat, no two alike. Only the viewer can be "You". The page counts seats from 1."""
     if stored is None:
-        return [f"Seat {seat}" for seat in range(players)]
+        return [f"Seat {seat + 1}" for seat in range(players)]
     names = [_shortened(name.removesuffix(_PERSON)) for name in stored]
     names = ["Person" if name == YOU and seat != viewer else name for seat, name in enumerate(names)]
     repeated = {name for name, count in Counter(names).items() if count > 1}
-    return [f"{name} {seat}" if name in repeated else name for seat, name in enumerate(names)]
+    return [f"{name} {seat + 1}" if name in repeated else name for seat, name in enumerate(names)]
 
 
 def _shortened(stored: str) -> str:

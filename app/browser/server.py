@@ -1,8 +1,9 @@
-"""The web server behind the pages. It answers only this machine, and only its own pages."""
+"""The web server behind the pages. It answers only those who know its address, and only its own pages."""
 
 import errno
 import os
 import re
+import secrets
 import socket
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from paleogym.app.browser.bots import AgentFailed
 from paleogym.app.browser.lobby import Lobby
 from paleogym.app.browser.routes import refusal, routes
 
@@ -28,15 +30,20 @@ _HEADERS = {
     "form-action 'none'; frame-ancestors 'none'",
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
 
 
 class _Guard:
-    """Keeps other sites' pages out: by Host against DNS rebinding, and by Origin against forged requests."""
+    """Keeps out other users by the token, DNS rebinding by Host, and other sites' forged requests by Origin.
 
-    def __init__(self, app: ASGIApp) -> None:
+    The token is the first part of every path. A cookie would also be sent to whoever listens on another port.
+    """
+
+    def __init__(self, app: ASGIApp, token: str) -> None:
         self._app = app
+        self._token = token.encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -44,15 +51,19 @@ class _Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        await (self._objection(Headers(scope=scope)) or self._app)(scope, receive, send_with_headers)
+        await (self._objection(scope) or self._app)(scope, receive, send_with_headers)
 
-    @staticmethod
-    def _objection(headers: Headers) -> Response | None:
+    def _objection(self, scope: Scope) -> Response | None:
+        headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
         if not _HOST.fullmatch(host):
             return refusal(403, f"this server answers only to the hosts {LOOPBACK} and localhost")
         if headers.get("origin", f"http://{host}") != f"http://{host}":
             return refusal(403, "this server answers only its own pages")
+        if not secrets.compare_digest(scope["path"][1:].partition("/")[0].encode(), self._token):
+            return refusal(
+                403, "Open the whole address that the terminal shows. It changes each time the server starts."
+            )
         if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
             return refusal(413, f"a request must state its length, of at most {MAX_BODY_BYTES} bytes")
         return None
@@ -61,11 +72,12 @@ class _Guard:
 def site(lobby: Lobby, home: str) -> FastAPI:
     """The pages and their routes. `home` is the page at the root: "lobby", "play" or "replay"."""
     app = FastAPI(openapi_url=None)  # which also turns off its documentation, a page of scripts from the network
-    app.add_middleware(_Guard)
-    app.mount("/static", StaticFiles(directory=_STATIC))
-    app.include_router(routes(lobby))
+    token = app.state.token = secrets.token_hex(16)
+    app.add_middleware(_Guard, token=token)
+    app.mount(f"/{token}/static", StaticFiles(directory=_STATIC))
+    app.include_router(routes(lobby), prefix=f"/{token}")
     for path, page in {"/": home, "/lobby": "lobby", "/play": "play", "/replay": "replay"}.items():
-        app.add_api_route(path, _page(page))
+        app.add_api_route(f"/{token}{path}", _page(page))
 
     @app.exception_handler(RequestValidationError)
     def malformed(request: Request, error: RequestValidationError) -> Response:
@@ -73,7 +85,8 @@ def site(lobby: Lobby, home: str) -> FastAPI:
         return refusal(400, f"{first['loc'][-1]}: {first['msg']}")
 
     app.add_exception_handler(ValueError, lambda request, error: refusal(400, str(error)))
-    app.add_exception_handler(OSError, lambda request, error: refusal(500, str(error)))
+    for failure in (OSError, AgentFailed):
+        app.add_exception_handler(failure, lambda request, error: refusal(500, str(error)))
     return app
 
 
@@ -98,8 +111,8 @@ def listen(port: int | None) -> socket.socket:
     return listener
 
 
-def address(listener: socket.socket) -> str:
-    return f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+def address(app: FastAPI, listener: socket.socket) -> str:
+    return f"http://{LOOPBACK}:{listener.getsockname()[1]}/{app.state.token}/"
 
 
 def server_for(app: FastAPI) -> uvicorn.Server:

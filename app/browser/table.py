@@ -1,6 +1,7 @@
 """People and agents at one game: moves, hints and undo. The game is kept after every change."""
 
 import secrets
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,14 +12,19 @@ import numpy as np
 from paleogym import agents
 from paleogym.agents.review import Advice, advise, load_adviser
 from paleogym.agents.scripted import ScriptedAgent
-from paleogym.app.browser import library, scene
+from paleogym.app.browser import scene
 from paleogym.app.browser.bots import Bots, blaming
+from paleogym.app.browser.jobs import Job, Progress
+from paleogym.app.browser.library import Dice, Kept
 from paleogym.app.browser.log import Log, last_moves, lines, news
+from paleogym.app.browser.resuming import state_at, were_rolled
+from paleogym.app.browser.saving import Copy, usual_copy
 from paleogym.app.browser.seats import Person, seat_names
+from paleogym.app.browser.typed_moves import typed_action
 from paleogym.core.chance import branches
-from paleogym.core.commentary import View, listing
+from paleogym.core.commentary import View
 from paleogym.core.game import Game
-from paleogym.core.records import Record, first_state, play_event
+from paleogym.core.records import Record
 from paleogym.core.state import State
 from paleogym.util import checks
 from paleogym.util.checks import printable
@@ -42,7 +48,8 @@ class Table:
         seed: Fixes the dice and the agents' choices.
         copy: The user's own file, if they have named one.
         saved: A game to go on with.
-        key: Its name in the library, if it came from there.
+        kept: Its file in the library, if it has one.
+        deal: False leaves the deal, which may have to compile the rules, to `warm_up`.
     """
 
     def __init__(
@@ -51,55 +58,94 @@ class Table:
         seats: Sequence[Any],
         adviser: Any,
         seed: int | None = None,
-        copy: library.Copy | None = None,
+        copy: Copy | None = None,
         saved: Record | None = None,
-        key: str | None = None,
+        kept: Kept | None = None,
+        deal: bool = True,
     ) -> None:
-        self.game, self.adviser = game, adviser
-        self.copy = copy or library.usual_copy(game.name)
+        self.game = game
+        self.adviser = adviser
+        self.copy = copy or usual_copy(game.name)
+        self.kept = kept or Kept(game.name)
         self._seats = checks.items(seats, "seats", game.num_players, game.num_players)
         self.people = [seat for seat, holder in enumerate(seats) if isinstance(holder, Person)]
         if not self.people:
             raise ValueError("a table needs at least one person")
         self._seed = checks.seed(seed)
-        self._deal(saved, key)
+        self._saved = saved
+        self._begun = kept is not None  # a game in which no person has moved is not worth keeping
+        self._advising = threading.Lock()  # a hint that has been called off may still be using the adviser
+        self._hinting: Job[list[Advice]] | None = None
+        self.dealt = False
+        self._load_agents()
+        if deal:
+            self._deal()
 
-    def _deal(self, saved: Record | None, key: str | None) -> None:
+    def _load_agents(self) -> None:
         game, seats = self.game, self._seats
-        next_seed, *seeds = branches(self._seed, ~np.arange(1 + game.num_players)).tolist()
-        bots = {
+        self._next_seed, *seeds = branches(self._seed, ~np.arange(1 + game.num_players)).tolist()
+        self._agents = {
             seat: agents.load(seats[seat], game, seed) for seat, seed in enumerate(seeds) if seat not in self.people
         }
-        self.seat = self.people[0]  # whose view is on the screen
-        self._hint_seed = seeds[self.seat]
+        self._hint_seed = seeds[self.people[0]]
         self._adviser = load_adviser(self.adviser, game, self._hint_seed)
-        self.seated = tuple(bots[seat].name if seat in bots else seats[seat].stored for seat in range(len(seats)))
-        self.state = game.new(self._seed, record=True) if saved is None else _resumed(saved, self._seed)
-        names = seat_names(self.seated, game.num_players, self.seat)
+        self.seated = tuple(
+            holder.stored if seat in self.people else self._agents[seat].name for seat, holder in enumerate(seats)
+        )
+
+    def _deal(self) -> None:
+        record = self._saved or Record(self.game, None, ())
+        dice = self.kept.dice()
+        if dice is None or not were_rolled(record, dice):
+            dice = Dice(seed=self._seed, since=len(record.events))
+        self._dice = dice
+        self.state = state_at(record, dice)
+        self.seat = self.people[0]  # whose view is on the screen
+        self._alone: int | None = None  # the person who has said that only they are looking at it
+        names = seat_names(self.seated, self.game.num_players, self.seat)
         self._logs = {seat: Log(self.state.record(), seat, names) for seat in self.people}
-        self._bots = Bots(bots, self._log.commentary.called_out, self._seed)
+        self._bots = Bots(self._agents, self._log.commentary.called_out, self._seed)
         self._undo: list[tuple[State, dict[int, Log]]] = []
-        self._seed, self.key = next_seed, key or library.new_key(game.name)
         self._waited: View | None = None
         self._half_made: tuple[int, object] | None = None  # a move of several actions: by whom, and in which episode
-        self._begun = key is not None  # a game in which no person has moved is not worth keeping
-        self._curtain = len(self.people) > 1  # nobody has yet shown that they are at the screen
         self._changed()
-        self._kept = self.revision
+        self._retrace(record)
+        self._kept_revision = self.revision
+        self.dealt = True
+
+    def _retrace(self, record: Record) -> None:
+        """Play the rest of a record with the dice that it had, so that Undo reaches back through it."""
+        while (done := self._log.history.followed) < len(record.events):
+            action = self.game.action_id(str(record.events[done].name))
+            if self.state.player in self.people:
+                self._play(action)
+            else:
+                self._bots.remember(record.events[: self._log.step_start], self.state.player, action)
+                self.state.step(action)
+                self._changed()
 
     @property
     def _log(self) -> Log:
         return self._logs[self.seat]
 
-    def warm_up(self) -> None:
-        """Compile what the built-in agents need now, so that their first answer is as quick as the rest."""
-        state = self.game.new(0)
-        for agent in {agent.name: agent for agent in [*self._bots.seated.values(), self._adviser]}.values():
-            for _ in range(_WARM_UP_MOVES):
-                if state.player >= 0 and not isinstance(agent, ScriptedAgent):
-                    state.step(agent.act(state))
-        state.resample(self.seat, 0).scores()
+    @property
+    def key(self) -> str:
+        return self.kept.key
+
+    def warm_up(self, progress: Progress = lambda done: None) -> None:
+        """Compile the rules and the built-in opponents now, so that their first answer is as quick as the rest."""
+        compiled = {agent.name: agent for agent in self._agents.values() if not isinstance(agent, ScriptedAgent)}
+        if not self.dealt:
+            self._deal()
         self.snapshot()
+        state = self.game.new(0)
+        state.resample(self.seat, 0).scores()
+        for done, agent in enumerate(compiled.values(), 1):
+            progress(done / (1 + len(compiled)))
+            for _ in range(_WARM_UP_MOVES):
+                if state.player >= 0:
+                    with blaming(agent):
+                        state.step(agent.act(state))
 
     def _changed(self) -> None:
         record, mover = self.state.record(), self.state.player
@@ -108,13 +154,21 @@ class Table:
         # Random, so that a page left over from an earlier server is stale too, and no count tells of hidden moves.
         self.revision = secrets.token_hex(8)
         self.advice: list[Advice] = []
+        if self._hinting is not None:
+            self._hinting.cancel()
+            self._hinting = None
         if mover in self.people and mover != self.seat and not (self._hides(mover) or self._would_interrupt()):
             self.seat = mover
-        self._curtain &= self._hides(self.seat)
+        if self._alone != self.seat or not self._hides(self.seat):
+            self.draw_curtain()
 
     def _hides(self, seat: int) -> bool:
         log = self._logs[seat]
         return log.commentary.has_secret(log.view) and not self.state.internal.over
+
+    def draw_curtain(self) -> None:
+        """Anyone may be looking now, so a secret is shown again only once its owner asks."""
+        self._alone = None
 
     @property
     def handover(self) -> int | None:
@@ -122,7 +176,8 @@ class Table:
         mover = self.state.player
         if mover in self.people and mover != self.seat:
             return mover
-        return self.seat if self._curtain else None
+        shared = len(self.people) > 1 and self._alone != self.seat
+        return self.seat if shared and self._hides(self.seat) else None
 
     def check(self, revision: str) -> None:
         if revision != self.revision:
@@ -153,6 +208,7 @@ class Table:
             "hint": self.advice[0].action if self.advice else None,
             "advice": [entry._asdict() for entry in self.advice],
             "adviser": self._adviser.name,
+            "hinting": self._hinting and self._hinting.progress(),
             "can_undo": bool(self._undo) and self._episode(self._undo[-1][1]) == self._episode(self._logs),
             "people": self.people,
             "handover": handover,
@@ -161,6 +217,7 @@ class Table:
         }
         if handover is not None:
             shown |= {"svg": None, "panels": [], "status": [], "log": lines([], commentary), "tick": None}
+            shown |= {"news": None, "last_moves": {}, "hint": None, "advice": [], "hinting": None}
             shown |= {"prompt": f"Pass the screen to {commentary.names[handover]}. The others look away."}
         return shown
 
@@ -174,26 +231,40 @@ class Table:
         """The next person has the screen."""
         if self.handover is None:
             raise ValueError("nobody is waiting for the screen")
-        self.seat, self._curtain = self.handover, False
+        self.seat = self.handover
+        self._alone = self.seat
         self._changed()
 
     def act(self, action: int | str) -> None:
         """Play the person's action, and the agents' that are made at the same time."""
         self._check_turn()
         action = self.state.internal.action(action)
-        log, waits = self._log, action == self.game.internal.wait
+        steps = self._log.history.steps
+        self._play(action)
+        self._begun = True
+        self._finish_step(steps)
+
+    def type(self, text: str) -> None:
+        """Play what the person has typed."""
+        self._check_turn()
+        self.act(typed_action(self.state, self._log.commentary.typed(self._log.view), text))
+
+    def _play(self, action: int) -> None:
+        """A person's action, which Undo can take back unless it is to wait."""
+        mover = self.state.player
+        commentary, view = self._logs[mover].commentary, self._logs[mover].view
+        waits = action == self.game.internal.wait
         before = self.state.copy(), {seat: log.copy() for seat, log in self._logs.items()}
-        view, steps, episode = log.view, log.history.steps, self._episode(self._logs)
+        move = mover, self._episode(self._logs)
         self.state.step(action)
-        self._waited, self._begun = view if waits else None, True
-        if not waits and self._half_made != (self.seat, episode):
+        self._waited = view if waits else None
+        if not waits and self._half_made != move:
             self._undo.append(before)
-        if log.commentary.continues(view, self.game.action_name(action)):
-            self._half_made = self.seat, episode
-        elif self._half_made == (self.seat, episode):
+        if commentary.continues(view, self.game.action_name(action)):
+            self._half_made = move
+        elif self._half_made == move:
             self._half_made = None
         self._changed()
-        self._finish_step(steps)
 
     def advance(self, stride: str) -> None:
         """Let the agents play: one move, the moves of one seat, or all up to a person's next decision."""
@@ -228,12 +299,21 @@ class Table:
         internal = self.state.internal
         return any(seat in self.people and internal.mask(seat).sum() > 1 for seat in internal.acting())
 
-    def hint(self) -> None:
-        """Ask the adviser, which sees only what the person does."""
+    def hint(self, patience: float | None = None) -> None:
+        """Ask the adviser, which sees only what the person does. After `patience` seconds, ask again for the answer."""
         self._check_turn()
-        if not self.advice:
-            with blaming(self._adviser):
-                self.advice = advise(self.state, self._adviser, seed=self._hint_seed)
+        if self.advice:
+            return
+        state, adviser, seed = self.state.copy(), self._adviser, self._hint_seed
+
+        def think(progress: Progress) -> list[Advice]:
+            with self._advising, blaming(adviser):
+                return advise(state, adviser, seed=seed)
+
+        job = self._hinting = self._hinting or Job(think)
+        if job.wait(patience):
+            self._hinting = None
+            self.advice = job.result()
 
     def _check_turn(self) -> None:
         if self.state.player != self.seat or self.handover is not None:
@@ -243,18 +323,29 @@ class Table:
         """Go back to before the last move of a person. The same move again has the same dice and the same replies."""
         if not self._undo or self._episode(self._undo[-1][1]) != self._episode(self._logs):
             raise ValueError("there is no move to take back")
+        if self.state.internal.over:
+            self._put_away()
         self.state, self._logs = self._undo.pop()
-        self._waited = self._half_made = None
+        self._waited = None
+        self._half_made = None
         self._changed()
 
     def again(self) -> None:
         """Deal another game."""
         if self.state.player >= 0:
             raise ValueError("this game is not over")
+        self._seed = self._next_seed
+        self._saved = None
+        self._load_agents()
+        self._put_away()
+        self._deal()
+
+    def _put_away(self) -> None:
+        """The finished game stays in both files as it is, and whatever is played next is another game."""
         self.keep()
-        ended = self.record()
-        self._deal(None, None)
-        self.copy.add(ended)
+        self.copy.add(self.record())
+        self.kept = Kept(self.game.name)
+        self._begun = False
 
     def save(self) -> None:
         """Write the user's own file, now and after each move from now on."""
@@ -262,29 +353,14 @@ class Table:
 
     def keep(self) -> None:
         """Write the game to the library and to the user's own file, if it has changed."""
-        if self._kept == self.revision or not self._begun:
+        if self._kept_revision == self.revision or not self._begun:
             return
-        names, state = self._log.commentary.names, self.state
-        ending = "Cut short" if state.truncated else f"{listing(names[seat] for seat in state.winners())} won"
-        result = f"{ending} ({', '.join(map(str, state.scores()))})" if state.internal.over else None
-        summary = {"title": scene.about(self.game, names)["title"], "names": names, "result": result}
         try:
-            library.keep(self.key, self.record(), summary)
+            self.kept.write(self.record(), scene.summary(self.state, self._logs[self.people[0]], self._dice))
         finally:  # either file may be out of reach
             if self.copy.follows:
                 self.save()
-        self._kept = self.revision
+        self._kept_revision = self.revision
 
     def record(self) -> Record:
         return replace(self.state.record(), agents=self.seated)
-
-
-def _resumed(record: Record, seed: int) -> State:
-    """The end of a record, with new dice to come, still recording from its start."""
-    state = record.game.new(seed, manual_chance=True, auto_forced=False, record=True)
-    if record.start is not None:
-        start = first_state(record).to_dict() | {"dice": state.to_dict()["dice"]}
-        state = record.game.from_dict(start).copy(record=True)
-    for index in range(len(record.events)):
-        play_event(record, state, index)
-    return state.copy(manual_chance=False, auto_forced=True)

@@ -28,7 +28,7 @@ def play(
     players: Annotated[
         int | None, typer.Option(help="Seats, yours included.", show_default="one more than the agents, or 4")
     ] = None,
-    seat: Annotated[int | None, typer.Option(help="Your seat.", show_default="0")] = None,
+    seat: Annotated[int | None, typer.Option(help="Your seat, from 0.", show_default="0")] = None,
     seed: Annotated[int | None, typer.Option(help="Fixes the dice and the agents' choices.")] = None,
     option: GameOptions = None,
     hint: Annotated[str | None, typer.Option(metavar="AGENT", help=f"Who gives the hints. {_DEFAULTS}")] = None,
@@ -42,7 +42,7 @@ def play(
     An agent given as file.py:Class or as an SB3 .zip runs code from that file.
     """
     with serving.listen(port) as listener:
-        from paleogym.app.browser import library, server
+        from paleogym.app.browser import library, saving, server
         from paleogym.app.browser.lobby import Lobby
         from paleogym.app.browser.seats import default_agent
         from paleogym.app.browser.table import Table
@@ -54,21 +54,25 @@ def play(
             serving.serve(server.site(lobby, "lobby"), listener, browser)
             return
         earlier: list[Record] = []
+        kept = None
+        digest = None
         if resume is None:
             loaded = _new_game(str(game), agents or [], players, option)
             saved, seats, file = None, _seats(loaded, agents or [], seat or 0), _new_file(save)
         elif players is not None or option:
             raise ValueError("a saved game has its own players and options, so leave out --players and --option")
         else:
+            digest = saving.digest_of(resume)
             (*earlier, saved), intact = _saved_games(resume, game)
             loaded, seats = saved.game, _saved_seats(saved, agents or [], seat)
+            in_library = library.kept_at(resume, saved)
+            kept = in_library or library.kept_as(saved)
             if intact and (save is None or (save.exists() and save.samefile(resume))):
-                file = resume
+                file = None if in_library else resume
             else:
-                earlier, file = [], _new_file(save)
-        copy = None if file is None else library.Copy(file, earlier, follows=True)
-        table = Table(loaded, seats, hint or default_agent(loaded), seed, copy, saved, library.key_of(file))
-        table.warm_up()
+                earlier, file, digest = [], _new_file(save), None
+        copy = None if file is None else saving.Copy(file, earlier, follows=True, digest=digest)
+        table = Table(loaded, seats, hint or default_agent(loaded), seed, copy, saved, kept, deal=False)
         try:
             serving.serve(server.site(Lobby(table, adviser=hint), "play"), listener, browser)
         finally:

@@ -24,7 +24,7 @@ _HOW_TO_ADD = "give the file.py of your own as --rules"
 def replay(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Records, as play or arena --record saves them.")],
     game: Annotated[int, typer.Option(help="Which game of the file, from 1.")] = 1,
-    seat: Annotated[int | None, typer.Option(help="Whose view to show.", show_default="yours, or 0")] = None,
+    seat: Annotated[int | None, typer.Option(help="Whose view to show, from 0.", show_default="yours, or 0")] = None,
     gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a GIF instead of opening a page.")] = None,
     steps: Annotated[
         str | None, typer.Option(metavar="FIRST:LAST", help="The steps in the GIF.", show_default="all")

@@ -108,7 +108,7 @@ def test_a_game_is_played_to_its_end_and_replayed(browser, name, by):
         assert (table.state.terminated, sorted(map(int, scores))) == (True, sorted(table.state.scores()))
         assert (layout_faults(page), serious_faults(page)) == ([], [])
         log = page.text_content("#log")
-        page.goto(f"{page.url}replay#key={table.key}")
+        page.goto(f"{page.address}replay#key={table.key}")
         expect(page.locator("#step")).to_contain_text("Step 0 of")
         page.click("#next")
         expect(page.locator("#step")).to_contain_text("Step 1 of")
@@ -127,14 +127,22 @@ def test_the_lobby_starts_a_game_for_two_people_and_resumes_it(browser):
         assert (layout_faults(page), serious_faults(page)) == ([], [])
         page.click("#start")
         expect(page.locator("#prompt")).to_contain_text("Player 1: Choose the hex")
-        play(page, lobby.table.game.action_id("choose hex 4"), "touch")
+        play(page, lobby.sitting().table.game.action_id("choose hex 4"), "touch")
         expect(page.locator("#prompt")).to_contain_text(f"{HOSTILE[:20]}: Choose the hex")
-        record, lobby.table = lobby.table.record(), None  # as after a restart
+        record = lobby.sitting().table.record()
+        lobby._sittings = ()  # as after a restart
         page.click("#show-more")
         page.click("text=Lobby")
         page.locator("#kept li").first.get_by_text("Resume").click()
         expect(page.locator("#log")).to_contain_text("Player 1 settled. +2 members on hex 4")
-        assert (lobby.table.record(), page.locator("[data-tile='hex 4'] .last").count()) == (record, 1)
+        assert (lobby.sitting().table.record(), page.locator("[data-tile='hex 4'] .last").count()) == (record, 1)
+        page.goto(f"{page.address}lobby")
+        expect(page.locator("#kept li").first).to_contain_text("Player 1, <script>")
+        assert (layout_faults(page), serious_faults(page)) == ([], [])
+        page.once("dialog", lambda dialog: dialog.accept())
+        with page.expect_response("**/api/delete"):
+            page.locator("#kept li").first.get_by_text("Delete").click()
+        expect(page.locator("#kept")).not_to_contain_text("Player 1, <script>")
         assert page.complaints == []
 
 
@@ -252,6 +260,42 @@ def test_any_word_is_guessed_by_typing_it_as_people_do(browser):
         assert table.state.view(1)["previous"] == {"word": word, "age": "language", "solver": 1}
 
 
+def test_typing_is_never_a_shortcut_and_a_misspelt_word_offers_the_nearest(browser):
+    table = new_table(paleogym.load("cro_magnon", 3, version=1, ages=["charcoal"], ritual=False), 1, Silent, "random")
+    with visiting(browser, Lobby(table), size=PHONE) as page:
+        set_pace(page, "untimed")
+        settle(page)
+        play(page, table.game.action_id("wait"))
+        page.keyboard.type("mouse")
+        assert (page.input_value("#typed"), table.copy.written) == ("mouse", False)
+        page.fill("#typed", "elefant")
+        page.press("#typed", "Enter")
+        expect(page.locator("#nearest .choice").first).to_have_text("elephant")
+        assert (page.input_value("#typed"), layout_faults(page)) == ("elefant", [])
+        page.click("#nearest .choice")
+        expect(page.locator("#log")).to_contain_text("“elephant”")
+        page.keyboard.press("Alt+r")
+        expect(page.locator("#rules")).to_be_visible()
+
+
+@pytest.mark.parametrize("button", ["#again", "#review"])
+def test_a_double_click_on_the_last_move_stays_on_the_score_sheet(browser, button):
+    game = paleogym.load("stone_age", 2, max_rounds=1)
+    start = game.new(0).to_dict() | {"first": 1, "turn": 1}
+    start["players"][0] |= {"tools": [1, 0, 0]}
+    table = crafted(game, start, "place 5 hunt", "place 5 forest", *["roll 6"] * 10)
+    with visiting(browser, Lobby(table)) as page:
+        page.mouse.click(*(place := aim(page, game.action_id("collect"))))
+        assert settle(page) == "over"
+        page.locator(button).evaluate(
+            "(node, [x, y]) => Object.assign(node.style, { position: 'fixed', left: `${x - 9}px`, top: `${y - 9}px` })",
+            place,
+        )
+        for press in (page.mouse.down, page.mouse.up):
+            press(click_count=2)
+        assert (settle(page), "replay" in page.url) == ("over", False)
+
+
 def test_clay_is_refused_with_the_reason(browser):
     game = paleogym.load("cro_magnon", 3, version=0, ages=["clay"], ritual=False, top=600)
     table, corners = new_table(game, opponent=Silent), (game.action_id("point 0 0"), game.action_id("point 15 15"))
@@ -349,10 +393,11 @@ def test_a_review_leads_to_the_costliest_move_and_play_goes_on_from_there(browse
         assert (page.locator("#analysis polyline").count(), layout_faults(page), serious_faults(page)) == (2, [], [])
         better = page.inner_text("#verdict").split("Better: ")[1].rpartition(" (")[0]
         page.click("#branch")
-        page.wait_for_url("**/play")
-        events = lobby.table.record().events
+        page.wait_for_url("**/play#table=*")
+        table = lobby.sitting().ready()
+        events = table.record().events
         assert events == state.record().events[: len(events)]
-        assert (better in dict(lobby.table.snapshot()["actions"]).values(), page.complaints) == (True, [])
+        assert (better in dict(table.snapshot()["actions"]).values(), page.complaints) == (True, [])
 
 
 def test_a_replay_scrubs_changes_game_and_seat_names_a_bad_line_and_gives_a_gif(browser, tmp_path):

@@ -2,13 +2,15 @@
 
 import json
 import os
+import queue
 import signal
 import subprocess
 import sys
-import urllib.request
+from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
+from browsing import answer, outcome
 from every_game import BUILT_IN, SealedBids
 from PIL import Image
 
@@ -26,7 +28,7 @@ GAME = paleogym.load("stone_age", players=2, max_rounds=1)
 
 
 @pytest.fixture
-def command(capsys, tmp_path, monkeypatch):
+def command(capsys, tmp_path, tmp_path_factory, monkeypatch):
     """Runs a line in an empty folder. `command.tables` has each table that it would have served."""
 
     def run(line):
@@ -34,9 +36,14 @@ def command(capsys, tmp_path, monkeypatch):
             main([*line.split(), *["--port", "0"] * ("--port" not in line)])
         return stop.value.code, *capsys.readouterr()
 
+    def site(lobby, home):
+        if home == "play":
+            run.tables.append(lobby.sitting().ready())
+
     run.tables = []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(server, "site", lambda lobby, home: run.tables.append(lobby.table))
+    monkeypatch.setenv("PALEOGYM_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+    monkeypatch.setattr(server, "site", site)
     monkeypatch.setattr(serving, "serve", lambda site, listener, browser: None)
     return run
 
@@ -79,7 +86,7 @@ def test_the_champions_are_the_default_opponents(command, name):
 @pytest.mark.parametrize(("refusal", "agent"), [("", "mcts"), ("it would cheat", "random")])
 def test_a_game_without_a_champion_has_other_opponents_and_hints(command, refusal, agent, monkeypatch, tmp_path):
     monkeypatch.setattr(SealedBids, "why_no_search", refusal)
-    monkeypatch.setattr(Table, "warm_up", lambda table: None)  # which would compile the search
+    monkeypatch.setattr(Table, "warm_up", lambda table, progress: None)  # which would compile the search
     (tmp_path / "saved.jsonl").write_text(line_of(paleogym.load("sealed_bids").new(0, record=True)))
     assert command("play sealed_bids")[0] == command("play --resume saved.jsonl")[0] == 0
     assert [(table.seated, table._adviser.name) for table in command.tables] == [(("You", agent), agent)] * 2
@@ -147,6 +154,55 @@ def test_resuming_seats_everyone_as_before_and_keeps_the_earlier_games(command, 
     assert (command.tables[0].seat, paleogym.read_records("game.jsonl")) == (1, before)
 
 
+def test_two_servers_with_one_file_each_keep_their_game(command, whole, tmp_path):
+    (tmp_path / "game.jsonl").write_text(whole + begun("random", "You"))
+    for line in ["play --resume game.jsonl"] * 2 + ["play stone_age random --save new.jsonl"] * 2:
+        command(f"{line} --hint random")
+    for count, table in enumerate(command.tables, 1):
+        table.act(f"place {count} hunt")
+        table.keep()
+    files = ["game.jsonl", "game-2.jsonl", "new.jsonl", "new-2.jsonl"]
+    assert [paleogym.read_records(file)[-1] for file in files] == [table.record() for table in command.tables]
+    assert [len(paleogym.read_records(file)) for file in files] == [2, 2, 1, 1]
+
+
+def test_resuming_a_copy_or_the_kept_file_goes_on_with_the_kept_game(command):
+    command("play stone_age random --hint random --save game.jsonl")
+    first = command.tables[0]
+    first.act("place 2 forest")
+    first.keep()
+    for file in ("game.jsonl", first.kept.path):
+        command(f"play --resume {file} --hint random")
+        resumed = command.tables[-1]
+        assert (resumed.key, resumed.state.to_dict()) == (first.key, first.state.to_dict())
+    resumed.undo()
+    resumed.keep()
+    assert [game["key"] for game in library.kept_games()] == [first.key]
+
+
+def test_a_file_keeps_its_permissions_and_a_link_stays_a_link(command, tmp_path):
+    (tmp_path / "game.jsonl").write_text(begun("random", "You"))
+    (tmp_path / "game.jsonl").chmod(0o640)
+    (tmp_path / "link.jsonl").symlink_to("game.jsonl")
+    command("play --resume link.jsonl --hint random")
+    command.tables[0].act("place 2 hunt")
+    command.tables[0].keep()
+    assert paleogym.read_records("game.jsonl") == [command.tables[0].record()]
+    assert (tmp_path / "game.jsonl").stat().st_mode & 0o777 == 0o640
+
+
+def test_the_browser_is_not_given_the_token_on_its_command_line(tmp_path, monkeypatch):
+    opened = queue.Queue()
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(serving.webbrowser, "open", opened.put)
+    with ExitStack() as cleanup:
+        serving._open_in_browser("http://127.0.0.1:8642/token/", cleanup)
+        (file,) = tmp_path.iterdir()
+        assert (opened.get(timeout=60), file.stat().st_mode & 0o777) == (file.as_uri(), 0o600)
+        assert "url=http://127.0.0.1:8642/token/" in file.read_text()
+    assert not file.exists()
+
+
 def test_a_damaged_file_is_resumed_but_not_saved_over(command, whole, tmp_path):
     (tmp_path / "game.jsonl").write_text(begun("random", "You") + whole[:50])
     code, _, err = command("play --resume game.jsonl --hint random")
@@ -197,7 +253,7 @@ def test_a_gif_has_the_chosen_steps(command, whole, tmp_path):
 
 
 def test_without_a_game_the_lobby_opens(command):
-    assert (command("play")[0], command.tables) == (0, [None])
+    assert (command("play")[0], command.tables) == (0, [])
 
 
 def test_a_replay_calls_only_its_viewer_you(tmp_path):
@@ -215,14 +271,11 @@ def test_however_the_server_stops_it_has_kept_every_answered_click(tmp_path, sto
     with subprocess.Popen([sys.executable, "-m", "paleogym.app", *line.split()], cwd=tmp_path, **pipes) as process:
         try:
             address = process.stdout.readline().split()[1]
-            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
             def post(route, **more):
-                order = json.dumps({"revision": table["revision"], **more}).encode()
-                request = urllib.request.Request(f"{address}api/{route}", order, {"Content-Type": "application/json"})
-                return json.load(direct.open(request))["table"]
+                return answer(address, route, {"revision": table["revision"], **more})["table"]
 
-            table = json.load(direct.open(f"{address}api/table"))["table"]
+            table = outcome(address, "table")["table"]
             while not table["sheet"]:
                 table = post("act", action=table["actions"][0][0]) if table["actions"] else post("advance")
             table = post("again")
@@ -237,22 +290,21 @@ def test_however_the_server_stops_it_has_kept_every_answered_click(tmp_path, sto
     assert (finished.final_state().truncated, begun.events[-1].name) == (True, "place 3 forest")
     kept = [paleogym.read_records(library.path_of(game["key"]))[0] for game in library.kept_games()]
     assert kept == [begun, finished]
-    lobby = Lobby(adviser="random")
-    lobby.resume(table["key"])
-    assert lobby.table.record() == begun
+    assert Lobby(adviser="random").resume(table["key"]).ready().record() == begun
 
 
 def test_a_kill_in_the_middle_of_a_write_leaves_the_move_before(tmp_path, monkeypatch):
     monkeypatch.setenv("PALEOGYM_DATA_DIR", str(tmp_path))
     state = GAME.new(0, record=True)
-    library.keep("game", before := state.record(), {"title": "Stone Age"})
+    kept = library.Kept("stone_age")
+    kept.write(before := state.record(), library.Summary(title="Stone Age"))
     state.step("place 2 forest")
     if (child := os.fork()) == 0:
         os.fsync = lambda file: os.kill(os.getpid(), signal.SIGKILL)
         try:
-            library.keep("game", state.record(), {})
+            kept.write(state.record(), library.Summary(title="Other"))
         finally:
             os._exit(0)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
-    assert [game["title"] for game in library.kept_games()] == ["Stone Age v0"]
-    assert paleogym.read_records(library.path_of("game")) == [before]
+    assert [game["title"] for game in library.kept_games()] == ["Stone Age"]
+    assert paleogym.read_records(library.path_of(kept.key)) == [before]

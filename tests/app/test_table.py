@@ -8,12 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import paleogym
-from paleogym.app.browser import library
 from paleogym.app.browser.bots import AgentFailed
 from paleogym.app.browser.lobby import Lobby
 from paleogym.app.browser.log import lines
+from paleogym.app.browser.saving import Copy, digest_of
 from paleogym.app.browser.seats import Person, seat_names
 from paleogym.app.browser.table import Table
+from paleogym.app.browser.typed_moves import NotAWord, typed_action
 from paleogym.core.commentary import Change, Commentary, Remark
 
 GAMES = {
@@ -25,7 +26,8 @@ GAMES = {
 
 def new_table(name, file=None, seat=1, opponent="heuristic", adviser="heuristic", saved=None):
     seats = [Person() if other == seat else opponent for other in range(3)]
-    return Table(paleogym.load(name, 3, **GAMES[name]), seats, adviser, 7, file and library.Copy(file), saved)
+    copy = file and Copy(file, digest=digest_of(file))
+    return Table(paleogym.load(name, 3, **GAMES[name]), seats, adviser, 7, copy, saved)
 
 
 def reach_turn(table):
@@ -145,8 +147,38 @@ def test_people_share_a_screen_and_the_word_stays_behind_a_curtain():
     lobby = Lobby(adviser="random")
     with pytest.raises(ValueError, match="against 'Silent', which is not built in"):
         lobby.resume(table.key)
-    lobby.branch(lobby.replay(table.key).reel(1, 1), 2)
-    assert lobby.table.seated == ("Ann (person)", "Bob (person)", "champion")
+
+
+def test_the_curtain_comes_before_every_secret_of_a_game():
+    """Also where the secret comes to the person whose view is on the screen already."""
+    game = paleogym.load("cro_magnon", 3, top=40, max_turns=4)
+    table = Table(game, [Person("Ann"), Person("Bob"), "random"], "random", 7)
+    player, alone, curtains = paleogym.agents.load("random", game, 0), None, 0
+    while table.state.player >= 0:
+        page = table.snapshot(in_parts=True)
+        if page["handover"] is not None:
+            assert (page["panels"], page["svg"], page["log"]["lines"], page["actions"]) == ([], None, [], [])
+            alone = page["handover"]
+            curtains += 1
+            table.reveal()
+            continue
+        if table.state.view(page["seat"])["card"]:
+            assert alone == page["seat"]
+        else:
+            alone = None
+        table.act(player.act(table.state)) if page["actions"] else table.advance("move")
+    assert curtains > 3
+
+
+def test_resuming_from_the_lobby_draws_the_curtain_again():
+    table = charcoal(Person("Ann"), Person("Bob"), "random")
+    table.reveal()
+    table.act("point 0 0")
+    table.keep()
+    if table.handover is not None:
+        table.reveal()
+    assert (table.seat, table.handover) == (0, None)
+    assert Lobby(table).resume(table.key).ready().handover == 0
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -288,3 +320,43 @@ def test_repeats_are_counted_and_changes_summed():
     first, second = lines([gave, gave, gave._replace(item="stone"), Remark(0, "passed")], WORDS)["lines"]
     assert (first["text"], second["text"]) == ("gave wood twice and stone", "passed")
     assert [change["text"] for change in first["changes"]] == ["\N{MINUS SIGN}3 points", "Bob: +3 points on hex 3"]
+
+
+def guesser(age):
+    game = paleogym.load("cro_magnon", 3, version=1, ages=[age], ritual=False)
+    table = Table(game, [Silent, Person(), Silent], "random", 7)
+    reach_turn(table)
+    return table
+
+
+@pytest.mark.parametrize("age", ["mime", "clay", "language", "charcoal"])
+def test_every_word_of_every_deck_is_a_guess_when_typed(age):
+    table = guesser(age)
+    offered = table._log.commentary.typed(table._log.view)
+    for place, card in enumerate(table.game.components["cards"]):
+        word = card[age]["word"]
+        for text in (word, f" {word.upper()} "):
+            assert typed_action(table.state, offered, text) == f"guess {place}"
+    assert place == 511
+
+
+def test_typing_the_name_of_an_action_guesses_that_word():
+    table = guesser("mime")
+    table.type("wait")
+    assert "“wait”" in str(table.snapshot()["log"])
+
+
+@pytest.mark.parametrize("text", ["chef", "elefant", "pass", "guess 3", "guess", "<b>", "\N{GRINNING FACE}"])
+def test_a_word_outside_the_deck_offers_the_nearest_and_costs_nothing(text):
+    table = guesser("charcoal")
+    before = table.snapshot()
+    with pytest.raises(NotAWord) as refusal:
+        table.type(text)
+    assert (len(str(refusal.value)) < 100, table.snapshot()) == (True, before)
+    assert len(before["typed"].keys() & refusal.value.nearest) == 3
+    assert text != "elefant" or refusal.value.nearest[0] == "elephant"
+
+
+def test_names_count_seats_from_one_as_the_lobby_does():
+    assert seat_names(["easy", "You", "easy"], 3, 1) == ["easy 1", "You", "easy 3"]
+    assert seat_names(None, 2, 0) == ["Seat 1", "Seat 2"]

@@ -18,7 +18,7 @@ export const onChoice = (handler) => (play = handler);
 const choices = () => [...document.querySelectorAll("#board .lit:not([hidden]), #buttons .choice")];
 
 /** Whether this is the second half of a double click, and would do something else than the first half did. */
-function isSlip(event, meaning) {
+export function isSlip(event, meaning) {
   if (!event.detail) return false; // the keyboard
   const [last, now] = [lastClick, { time: event.timeStamp, x: event.clientX, y: event.clientY, meaning }];
   const near = Math.hypot(now.x - last.x, now.y - last.y) < DOUBLE_CLICK.pixels;
@@ -137,7 +137,7 @@ function restoreFocus(focus, moved) {
   const order = ["#typing:not([hidden]) input", ".canvas", ":not(.words) > .grid > .lit", "#buttons .choice", ".lit"];
   const all = order.flatMap((path) => [...document.querySelectorAll(path)]);
   const same = all.find((node) => node === focus?.node) ?? all.find((node) => node.textContent === focus?.text);
-  const ending = $("ending").hidden ? null : $("review");
+  const ending = document.querySelector("#ending:not([hidden]) > :not([hidden])");
   if (focus && focus.node !== document.body && document.activeElement === document.body) wasChoosing = true; // its node has gone
   if (wasChoosing || !focus) (same ?? all[0] ?? ending ?? $("prompt")).focus({ preventScroll: true });
   if (moved) scrollToChoices();

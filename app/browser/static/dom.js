@@ -41,17 +41,32 @@ export function notify(text, isError = false) {
   Object.assign($("notice"), { textContent: text ?? "", hidden: !text, className: isError ? "error" : "" });
 }
 
+/** A bar for work that the server reports on. `what` says what it is doing. */
+export function progressBar(what, { done, compiled }) {
+  const bar = element("progress", { "aria-label": what });
+  if (done) bar.value = done;
+  const why = `Compiling: ${compiled} kernels so far. That happens only the first time, and can take a minute.`;
+  return element("div", { className: "progress" }, what, bar, compiled && element("small", {}, why));
+}
+
+/** Ask until the answer is more than progress. The server holds each request for a moment. */
+export async function outcome(path, showProgress, wanted = () => true) {
+  let answer;
+  while ((answer = await request(path)).progress && wanted()) showProgress(answer.progress);
+  return answer;
+}
+
 /** Ask the server to set a table, and go to it. */
 export async function sitDown(path, body) {
   if ("busy" in document.body.dataset) return;
   document.body.dataset.busy = "";
-  notify("Setting the table… The first time, a game takes a minute or two to compile.");
-  $("notice").scrollIntoView({ block: "nearest" });
-  const answer = await request(path, body);
+  notify("Setting the table…");
+  const { id, error } = await request(path, body);
   delete document.body.dataset.busy;
-  notify(answer.error, true);
-  if (!answer.error) location.assign("/play");
+  notify(error, true);
+  if (error) $("notice").scrollIntoView({ block: "nearest" });
+  else location.assign(`play#table=${id}`);
 }
 
-const { svg = "" } = await request("/api/icons");
+const { svg = "" } = await request("api/icons");
 document.body.append(element("div", { id: "icons", innerHTML: svg }));

@@ -6,7 +6,7 @@ const PERSON = "a person";
 const SHOWN = 30; // kept games, until all are asked for
 const AGENTS = { heuristic: "heuristic (fixed rules)", mcts: "mcts (search)", champion: "champion (strongest)" };
 
-const lobby = await request("/api/lobby");
+const lobby = await request("api/lobby");
 const options = (values, text = String) => values.map((value) => element("option", { value }, text(value)));
 const game = () => lobby.games.find(({ name }) => name === $("setup").elements.game.value);
 const variant = () => game().variants.find(({ label }) => label === $("variant").value);
@@ -54,16 +54,29 @@ function start(event) {
     const [holder, name] = [seat.querySelector("select").value, seat.querySelector("input")];
     return holder === PERSON ? { person: name.hidden ? "You" : name.value } : holder;
   });
-  sitDown("/api/start", { game: game().name, variant: variant().label, seats });
+  sitDown("api/start", { game: game().name, variant: variant().label, seats });
 }
 
-function keptGame({ key, title, names, result, time }) {
+async function remove(kept) {
+  if (!confirm(`Delete ${kept.file}? That cannot be undone.`)) return;
+  const { error } = await request("api/delete", { key: kept.key });
+  notify(error, true);
+  if (error) return;
+  lobby.kept.splice(lobby.kept.indexOf(kept), 1);
+  showKept(Math.max(SHOWN, $("kept").querySelectorAll(".entry").length));
+}
+
+function keptGame(kept) {
+  const { key, title, names, result, variant, stage, fault, time } = kept;
   const when = new Date(1000 * time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const link = (text, more) => element("a", { className: "choice", href: `/replay#${new URLSearchParams({ key, ...more })}` }, text);
-  const resume = element("button", { className: "choice", onclick: () => sitDown("/api/resume", { key }) }, "Resume");
-  const about = element("small", {}, `${when}. ${names.join(", ")}. ${result ?? "Not finished"}.`);
-  const what = element("div", {}, element("b", {}, title), about);
-  return element("li", {}, what, !result && resume, link("Replay"), link("Review", { step: 1e9, review: 1 }));
+  const button = (text, onclick) => element("button", { className: "choice", onclick }, text);
+  const link = (text, more) => element("a", { className: "choice", href: `replay#${new URLSearchParams({ key, ...more })}` }, text);
+  const standing = fault ?? result ?? stage ?? (names.length ? "Not finished" : "A record file");
+  const about = [when, names.join(", "), variant !== "Standard" && variant].filter(Boolean).join(" · ");
+  const what = element("div", {}, element("b", {}, title), ` · ${standing}`, element("small", {}, about));
+  const emblem = icon(lobby.games.find((game) => title.startsWith(game.title))?.emblem ?? "die");
+  const uses = [!result && button("Resume", () => sitDown("api/resume", { key })), link("Replay"), link("Review", { step: 1e9, review: 1 })];
+  return element("li", { className: "entry" }, emblem, what, ...(fault ? [] : uses), button("Delete", () => remove(kept)));
 }
 
 function showKept(count) {

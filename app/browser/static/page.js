@@ -4,6 +4,8 @@ import { chip, plainPanels, showBoard } from "./board.js";
 import { $, element, notify, request } from "./dom.js";
 import "./menu.js";
 
+let wordGame = false; // then a letter alone is never a shortcut, since the person may be typing a word
+
 const pressed = (id) => $(id).ariaPressed === "true";
 
 export function showScene(scene) {
@@ -11,6 +13,7 @@ export function showScene(scene) {
   $("title").textContent = scene.title;
   $("rules-title").textContent = `How to play ${scene.title}`;
   $("status").replaceChildren(...scene.status.map(chip));
+  wordGame ||= Object.keys(scene.typed ?? {}).length > 0 || (scene.actions && scene.panels.some(({ kind }) => kind === "words"));
   showBoard(scene);
   showSheet(scene);
   showLog(scene);
@@ -91,9 +94,12 @@ addEventListener("click", ({ target }) => {
 });
 
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || $("rules").open) return;
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  if (event.target.matches("input:not([type=range])") || (event.target.matches("select") && key.length === 1)) return;
+  if (event.ctrlKey || event.metaKey || $("rules").open) return;
+  const letter = event.key.length === 1;
+  let key = letter ? event.key.toLowerCase() : event.key;
+  if (event.altKey) key = event.code.match(/^Key(.)$/)?.[1].toLowerCase(); // with Alt, a Mac's `key` is an accent
+  else if (event.target.matches("input:not([type=range])") || (event.target.matches("select") && letter)) return;
+  else if (wordGame && /^\p{L}$/u.test(key)) return document.querySelector("#typing:not([hidden]) input, .filter")?.focus();
   const button = [...document.querySelectorAll("[data-key]")].find((button) => button.dataset.key === key);
   if (!button) return;
   event.preventDefault(); // or an arrow would also change a list that has the focus

@@ -1,9 +1,9 @@
 // The table. The server holds the game; this page shows it, sends the choices and sets the pace.
 
 import { dropStrokes, nextPoint, onStroke, showCanvas, strokesWait } from "./canvas.js";
-import { actionButton, choiceButton, noteFocus, onChoice, showChoices } from "./choices.js";
-import { $, element, notify, percent, request } from "./dom.js";
-import { menuIsOpen } from "./menu.js";
+import { actionButton, choiceButton, isSlip, noteFocus, onChoice, showChoices } from "./choices.js";
+import { $, element, notify, outcome, percent, progressBar, request } from "./dom.js";
+import { closeMenu, menuIsOpen } from "./menu.js";
 import { offerRules, showScene, told } from "./page.js";
 
 // How far the agents play at a time, the milliseconds before they do, and how long a tick of a real-time game lasts.
@@ -15,6 +15,7 @@ const PACES = {
 };
 const NEWS = 1800; // milliseconds, at the normal pace
 
+let id = new URLSearchParams(location.hash.slice(1)).get("table"); // of this tab's table at the server
 let table = null;
 let timer = null;
 let busy = false;
@@ -36,21 +37,35 @@ async function send(command, more = {}, { byPerson = true, valid = () => true } 
   clearTimeout(timer);
   busy = true;
   document.body.dataset.busy = "";
-  const order = { revision: table.revision, told: table.log.stop, parts: true, ...more };
-  const answer = await request(`/api/${command}`, order);
+  const order = { table: id, revision: table.revision, told: table.log.stop, parts: true, ...more };
+  const answer = await request(`api/${command}`, order);
   if (answer.table?.news) await announce(answer.table.news);
   if (answer.error || command === "undo") forget();
   if (byPerson) notify(null);
-  if (answer.table) show(answer.table);
+  if (command === "type") offerWords(more.text, answer.nearest);
+  if (answer.table?.hinting && answer.table.revision === table.revision) showHinting(answer.table.hinting);
+  else if (answer.table) show(answer.table);
   if (answer.error) notify(answer.error, true);
+  else if (answer.notice) notify(answer.notice);
   else if (command === "save") notify(`Saved to ${table.file}`);
-  else if (command === "hint") $("advice").querySelector(".choice").focus();
+  else if (command === "hint") $("advice").querySelector(".choice")?.focus();
   busy = false;
   delete document.body.dataset.busy;
   if (answer.error && !byPerson) setPaused(true); // or it would ask again and again
   while (queued.length && !queued[0].valid()) queued.shift();
   if (queued.length) queued.shift().retry();
   else schedule();
+}
+
+/** A word that was refused stays in the box, which stops the clock, above those that are spelt most like it. */
+function offerWords(refused, nearest = []) {
+  if (nearest.length && !$("typed").value) $("typed").value = refused;
+  $("nearest").replaceChildren(...nearest.map((word) => choiceButton(word, () => guess(word))));
+}
+
+function guess(text) {
+  $("typed").value = "";
+  if (text.trim()) send("type", { text }, { valid: () => !$("typing").hidden });
 }
 
 function forget() {
@@ -73,7 +88,12 @@ async function announce(news) {
 
 function show(next) {
   const focus = noteFocus();
-  if (next.seat !== table?.seat) forget();
+  if (next.seat !== table?.seat || next.handover !== null) {
+    forget();
+    closeMenu(); // it may explain the last person's secret
+    $("typed").value = "";
+  }
+  if (next.revision !== table?.revision) $("nearest").replaceChildren();
   table = next;
   showScene(table);
   const settle = showChoices(table, focus);
@@ -86,7 +106,8 @@ function show(next) {
     $("buttons").replaceChildren(choiceButton(`I am ${name}: show my view`, () => send("reveal")));
   }
   $("ending").hidden = !table.sheet;
-  $("review").href = `/replay#${new URLSearchParams({ key: table.key, game: 1, seat: table.seat, step: 1e9, review: 1 })}`;
+  $("review").href = `replay#${new URLSearchParams({ key: table.key, game: 1, seat: table.seat, step: 1e9, review: 1 })}`;
+  $("review").hidden = table.key === null;
   $("pause").disabled = Boolean(table.sheet);
   $("hint").disabled = !isMine();
   $("undo").disabled = !table.can_undo;
@@ -109,6 +130,13 @@ function showTyping() {
   $("suggestions").replaceChildren(...words.map((value) => element("option", { value })));
 }
 
+/** The rest of the page stays as it is, so that the person can go on choosing. */
+function showHinting(progress) {
+  table.hinting = progress;
+  $("advice").hidden = false;
+  $("advice").replaceChildren(progressBar("Working out a hint…", progress));
+}
+
 function showAdvice() {
   $("advice").hidden = !table.advice.length;
   const moves = table.advice.map(({ action, chance }) =>
@@ -126,6 +154,7 @@ function schedule() {
   if (busy || table.sheet || table.handover !== null) return;
   const point = isMine() && strokesWait() ? nextPoint() : null;
   if (point !== null) return send("act", { action: point });
+  if (table.hinting) return send("hint", {}, { byPerson: false });
   const pace = PACES[$("pace").value];
   const tick = pace.tick === null ? null : table.tick;
   const mayWait = tick !== null && table.hint === null && table.actions.some(([id]) => id === table.wait);
@@ -142,13 +171,18 @@ function schedule() {
 // The label says what an id means, so a click that comes late is played only if it still means the same.
 onChoice((action, label) => send("act", { action }, { valid: () => labelOf(action) === label }));
 onStroke(schedule);
-offerRules(() => "/api/table/guide");
+offerRules(() => `api/table/guide?table=${id}`);
+addEventListener("hashchange", () => location.reload());
 
-const answer = await request("/api/table?parts=true");
+const showSetting = (progress) => $("buttons").replaceChildren(progressBar("Loading the rules and the opponents…", progress));
+const answer = await outcome(`api/table?${new URLSearchParams({ parts: true, ...(id && { table: id }) })}`, showSetting);
+$("buttons").replaceChildren();
 if (answer.error) {
-  $("prompt").replaceChildren(element("a", { href: "/lobby" }, "Go to the lobby"));
+  $("prompt").replaceChildren(element("a", { href: "lobby" }, "Go to the lobby"));
   notify(answer.error, true);
 } else {
+  id = answer.id;
+  history.replaceState(null, "", `#table=${id}`);
   if (!answer.table.real_time) $("pace").querySelector("[value=untimed]").remove();
   if ([...$("pace").options].some(({ value }) => value === localStorage[answer.table.title])) {
     $("pace").value = localStorage[answer.table.title];
@@ -161,11 +195,11 @@ if (answer.error) {
   $("hint").onclick = () => send("hint", {}, { valid: isMine });
   $("undo").onclick = () => send("undo", {}, { valid: () => table.can_undo });
   $("save").onclick = () => send("save");
-  $("again").onclick = () => send("again", {}, { valid: () => table.sheet });
+  $("again").onclick = (event) => isSlip(event, "again") || send("again", {}, { valid: () => table.sheet });
+  $("review").onclick = (event) => !isSlip(event, "review");
   $("typing").onsubmit = (event) => {
     event.preventDefault();
-    if ($("typed").value.trim()) send("type", { text: $("typed").value }, { valid: () => !$("typing").hidden });
-    $("typed").value = "";
+    guess($("typed").value);
   };
   for (const name of ["resume", "visibilitychange", "input"]) addEventListener(name, schedule);
   show(answer.table);

@@ -27,7 +27,7 @@ async function go(place) {
   while (wanted) {
     const asked = wanted;
     const told = frame && asked.game === frame.game && asked.seat === frame.seat ? frame.log.stop : 0;
-    const answer = await request(`/api/frame?${new URLSearchParams({ ...file, ...asked, told, parts: true })}`);
+    const answer = await request(`api/frame?${new URLSearchParams({ ...file, ...asked, told, parts: true })}`);
     if (wanted === asked) wanted = null;
     if (answer.error) {
       notify(answer.error, true);
@@ -59,6 +59,8 @@ function show(next) {
   $("step").textContent = `Step ${step} of ${steps}.`;
   $("first").ariaDisabled = $("back").ariaDisabled = step === 0;
   $("last").ariaDisabled = $("next").ariaDisabled = step === steps;
+  $("seat").disabled = $("record").disabled = frame.secret;
+  $("seat").title = $("record").title = frame.secret ? "This game is in play, so its secrets stay hidden." : "";
   $("branch").disabled = Boolean(frame.sheet);
   const more = faults.length > FAULTS_SHOWN ? [`…and ${faults.length - FAULTS_SHOWN} more.`] : [];
   notify([...faults.slice(0, FAULTS_SHOWN), ...more].join("\n"), true);
@@ -96,7 +98,7 @@ function run(running) {
 
 async function download(route, suffix) {
   notify("Preparing the file…");
-  const response = await fetch(`/api/${route}?${query()}`).catch(() => null);
+  const response = await fetch(`api/${route}?${query()}`).catch(() => null);
   if (!response?.ok) return notify((await response?.json())?.error ?? "The server has stopped.", true);
   const name = `${frame.file.replace(/\.[^.]*$/, "")}-${frame.game}${suffix}`;
   element("a", { href: URL.createObjectURL(await response.blob()), download: name }).click();
@@ -108,7 +110,7 @@ const place = Object.entries(opened).filter(([key]) => /^(game|seat|step)$/.test
 await go(Object.fromEntries(place));
 if (!frame && place.length) await go({}); // the address was that of another file
 if (frame) {
-  offerRules(() => `/api/frame/guide?${query()}`);
+  offerRules(() => `api/frame/guide?${query()}`);
   $("first").onclick = () => goToStep(0);
   $("back").onclick = () => goBy(-1);
   $("next").onclick = () => goBy(1);
@@ -119,7 +121,7 @@ if (frame) {
   $("game").onchange = () => $("game").reportValidity() && $("game").value && go({ game: $("game").valueAsNumber });
   $("gif").onclick = () => download("gif", ".gif");
   $("record").onclick = () => download("record", ".jsonl");
-  $("branch").onclick = () => sitDown("/api/branch", { ...file, game: frame.game, seat: frame.seat, step: frame.step });
+  $("branch").onclick = () => sitDown("api/branch", { ...file, game: frame.game, seat: frame.seat, step: frame.step });
   $("show-review").onclick = () => {
     $("show-review").ariaPressed = !reviewing() || $("stage").scrollTop > 0;
     showAnalysis();

@@ -1,9 +1,8 @@
 // The review of a game: each seat's chance through it, what moved the viewer's, and their costliest moves.
 
-import { $, element, icon, percent, request, shape } from "./dom.js";
+import { $, element, icon, outcome, percent, progressBar, shape } from "./dom.js";
 import { nameOf } from "./page.js";
 
-const POLL = 250; // milliseconds
 const CAUSES = {
   luck: "Luck of the dice and cards",
   "own moves": "Own moves, against the judge's",
@@ -67,13 +66,9 @@ export async function showReview(frame, query, go) {
   if (asked === query) return;
   asked = query;
   const title = element("h2", {}, "Review for ", nameOf(frame, frame.seat));
-  const bar = element("progress", { "aria-label": "Reviewing the game", value: 0 });
-  $("analysis").replaceChildren(title, bar);
-  let answer;
-  while (!(answer = await request(`/api/review?${query}`)).review && !answer.error && asked === query) {
-    bar.value = answer.progress;
-    await new Promise((resume) => setTimeout(resume, POLL));
-  }
+  const showProgress = (progress) => $("analysis").replaceChildren(title, progressBar("Reviewing the game…", progress));
+  showProgress({});
+  const answer = await outcome(`api/review?${query}`, showProgress, () => asked === query);
   if (asked !== query) return;
   const { review, error } = answer;
   if (error) return $("analysis").replaceChildren(title, element("p", { role: "alert" }, error));

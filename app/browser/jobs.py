@@ -1,0 +1,82 @@
+"""Work that takes long, done on a thread while the page shows how far it has come."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from numba.core.event import Event, Listener, install_listener
+
+from paleogym.app.browser.bots import AgentFailed, print_cause
+
+Result = TypeVar("Result")
+Progress = Callable[[float], None]  # takes the fraction that is done
+
+
+class _Cancelled(BaseException):
+    """Not an `Exception`, so that no agent is blamed for it."""
+
+
+class _Compilations(Listener):
+    """Counts the kernels that one thread compiles. Those that it finds in the cache do not count."""
+
+    def __init__(self, thread: threading.Thread) -> None:
+        self.count = 0
+        self._thread = thread
+
+    def on_start(self, event: Event) -> None:
+        if threading.current_thread() is self._thread:
+            self.count += 1
+
+    def on_end(self, event: Event) -> None:
+        pass
+
+
+class Job(Generic[Result]):
+    """Starts at once. `work` is given a function to which it reports its progress."""
+
+    def __init__(self, work: Callable[[Progress], Result]) -> None:
+        self._fraction = 0.0
+        self._cancelled = False
+        self._error: Exception | None = None
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._compilations = _Compilations(self._thread)
+        self._thread.start()
+
+    def _run(self, work: Callable[[Progress], Result]) -> None:
+        try:
+            with install_listener("numba:compile", self._compilations):
+                self._result = work(self._report)
+        except _Cancelled:
+            self._error = ValueError("the work was called off")
+        except (ValueError, OSError, AgentFailed) as error:
+            self._error = error
+        except Exception as error:  # or the page would wait for ever
+            self._error = ValueError(f"It failed with {type(error).__name__}; the terminal has the details.")
+            print_cause(error)
+
+    def _report(self, fraction: float) -> None:
+        if self._cancelled:
+            raise _Cancelled
+        self._fraction = fraction
+
+    def cancel(self) -> None:
+        """Stop the work when it next reports."""
+        self._cancelled = True
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether the work has ended by then."""
+        self._thread.join(seconds)
+        return not self._thread.is_alive()
+
+    def progress(self) -> dict[str, Any]:
+        return {"done": self._fraction, "compiled": self._compilations.count}
+
+    def failed(self) -> bool:
+        return self._error is not None
+
+    def result(self) -> Result:
+        """Wait for what the work returns, or raise what it raised."""
+        self.wait()
+        if self._error is not None:
+            raise self._error
+        return self._result
