@@ -9,7 +9,7 @@ from paleogym.agents.compiled import RandomAgent
 from paleogym.agents.heuristics import HeuristicAgent
 from paleogym.agents.networks.policies import PolicyAgent, PolicyFunction
 from paleogym.agents.registry import agents_of
-from paleogym.agents.scripted import Copies, FromFile, ScriptedAgent
+from paleogym.agents.scripted import FromFile, ScriptedAgent, is_python_file, maker_of
 from paleogym.core.agent import BatchAgent, Policy
 from paleogym.core.batch import Batch
 from paleogym.core.game import Game
@@ -105,12 +105,15 @@ def load(agent: Any, game: Game, seed: int | None = None) -> BatchAgent:
         return _load_built_in(agent, game, seed)
     if isinstance(agent, str | os.PathLike):
         return _load_file(os.fspath(agent), game, seed)
-    if isinstance(agent, type):
-        return ScriptedAgent(_users_name(agent.__name__, game), game, seed, agent)
-    name = getattr(agent, "name", None)
+    return load_bot(agent, game, seed)
+
+
+def load_bot(bot: Any, game: Game, seed: int | None) -> ScriptedAgent:
+    """From a class or an object, of which only `act`, `reset` and `policy` are called."""
+    name = bot.__name__ if isinstance(bot, type) else getattr(bot, "name", None)
     if not isinstance(name, str):
-        name = type(agent).__name__
-    return ScriptedAgent(_users_name(name, game), game, seed, Copies(agent))
+        name = type(bot).__name__
+    return ScriptedAgent(_users_name(name, game), game, seed, maker_of(bot))
 
 
 def is_built_in(name: str, game: Game) -> bool:
@@ -180,9 +183,8 @@ def _is_run(name: str) -> bool:
 
 
 def _load_file(name: str, game: Game, seed: int | None) -> BatchAgent:
-    file, _, member = name.strip().rpartition(":")
-    if file.lower().endswith(".py"):
-        source = FromFile(Path(file).expanduser(), member)
+    if is_python_file(name):
+        source = FromFile.named(name)
         found = source.member()
         if isinstance(found, PolicySpec):
             return found.for_game(game, seed, source)

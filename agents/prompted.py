@@ -90,9 +90,9 @@ class PromptedAgent(Prompted):
             raise ValueError(f"ask must be a function from a prompt to a reply, not {checks.show(ask)}")
         self._ask, self._tries, self._fallback = ask, checks.integer(tries, "tries", 1, MAX_TRIES), fallback
         self.concurrency = checks.integer(concurrency, "concurrency", 1, MAX_CONCURRENCY)
-        self._transcript = None if transcript is None else Path(transcript).expanduser().resolve()
-        if self._transcript is not None:
-            self._transcript.touch()  # so that a bad path fails before any call is paid for
+        self.transcript = None if transcript is None else Path(transcript).expanduser().resolve()
+        if self.transcript is not None:
+            self.transcript.touch()  # so that a bad path fails before any call is paid for
         self._forget()
 
     def _forget(self) -> None:
@@ -142,9 +142,9 @@ class PromptedAgent(Prompted):
             if not isinstance(reply, str):
                 raise ValueError(f"the reply to a prompt must be text, not {checks.show(reply)}")
             self._last_reply, parsed = reply, parse(reply)
-            if self._transcript is not None:
+            if self.transcript is not None:
                 line = json.dumps({"prompt": prompt, "reply": reply, "legal": parsed is not None})
-                with FileLock(f"{self._transcript}.lock"), self._transcript.open("a", encoding="utf-8") as file:
+                with FileLock(f"{self.transcript}.lock"), self.transcript.open("a", encoding="utf-8") as file:
                     file.write(line + "\n")
             if parsed is not None:
                 return parsed

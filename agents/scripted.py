@@ -3,13 +3,14 @@
 import copy
 import hashlib
 import importlib.util
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from paleogym.core.agent import Agent, BatchAgent, Policy
 from paleogym.core.batch import Batch
@@ -34,8 +35,17 @@ def _next_seed(streams: Array, row: int) -> int:
 class Prompted:
     """The base of `PromptedAgent`: a bot that counts its calls, and may be asked in several games at once."""
 
-    concurrency: int = 1
+    concurrency: int
+    transcript: Path | None
     usage: Counter[str]
+
+
+class Traits(NamedTuple):
+    """What only an instance can tell of a bot."""
+
+    name: str
+    concurrency: int = 1  # how many games may ask it at once
+    transcript: Path | None = None
 
 
 class ScriptedAgent(BatchAgent):
@@ -49,7 +59,8 @@ class ScriptedAgent(BatchAgent):
         self._spare = [make()]  # made now, so that a broken class fails before any game
         if not callable(getattr(self._spare[0], "act", None)):
             raise TypeError(f"{name} is not an agent: it has no method act(state){_NETWORK_HINT}")
-        self.concurrency = self._spare[0].concurrency if isinstance(self._spare[0], Prompted) else 1
+        first = self._spare[0]
+        self.traits = Traits(name, first.concurrency, first.transcript) if isinstance(first, Prompted) else Traits(name)
 
     def begin(self, rows: Array, seats: Array, keys: Array) -> None:
         super().begin(rows, seats, keys)
@@ -78,7 +89,7 @@ class ScriptedAgent(BatchAgent):
         return agent.act(seen)
 
     def _ask_all(self, agents: Sequence[Agent], seen: Sequence[State]) -> list[int | str]:
-        threads = ThreadPoolExecutor(self.concurrency)
+        threads = ThreadPoolExecutor(self.traits.concurrency)
         try:
             return list(threads.map(lambda agent, state: agent.act(state), agents, seen))
         finally:
@@ -124,7 +135,7 @@ class ScriptedAgent(BatchAgent):
 
     def act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
         states = {row: batch.get(row) for row in where.nonzero()[0].tolist()}
-        if self.concurrency == 1:
+        if self.traits.concurrency == 1:
             actions[where] = [self._act(state, row) for row, state in states.items()]
             return
         agents = [self._instance(row, state.player) for row, state in states.items()]
@@ -134,6 +145,18 @@ class ScriptedAgent(BatchAgent):
     def _policy(self, state: State) -> Policy | None:
         agent = self._instance(0, state.player)
         return agent.policy(self._redrawn(state, 0)) if hasattr(agent, "policy") else None
+
+
+def is_python_file(agent: Any) -> bool:
+    """Whether an agent is given as `file.py:NAME`."""
+    return isinstance(agent, str | os.PathLike) and os.fspath(agent).rpartition(":")[0].lower().endswith(".py")
+
+
+def maker_of(bot: Any) -> Callable[[], Agent]:
+    """What makes instances of a class, an object or `file.py:NAME`. None of the bot's code runs yet."""
+    if is_python_file(bot):
+        return FromFile.named(bot)
+    return bot if isinstance(bot, type) else Copies(bot)
 
 
 class Copies:
@@ -155,16 +178,33 @@ class Copies:
 class FromFile:
     """Makes instances of a class, or copies of an object, in a Python file. It pickles as the file's path."""
 
+    @classmethod
+    def named(cls, given: str | os.PathLike[str]) -> Self:
+        """From `file.py:NAME`."""
+        file, _, class_name = os.fspath(given).strip().rpartition(":")
+        return cls(Path(file).expanduser(), class_name)
+
     def __init__(self, path: Path, class_name: str) -> None:
         if not path.is_file():
             raise ValueError(f"there is no agent file {checks.show(str(path))}")
         self._path, self._class_name = path.resolve(), class_name
         # Each content of the file is a module of its own, so that an edit takes effect in a notebook too.
         self._name = f"paleogym_agent_{hashlib.sha256(bytes(self._path) + self._path.read_bytes()).hexdigest()[:16]}"
+        self._find_neighbours()
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._module()  # the class's instances, which are unpickled next, look for it
+    def __getstate__(self) -> tuple[dict[str, Any], bool]:
+        return vars(self), self._name in sys.modules
+
+    def __setstate__(self, state: tuple[dict[str, Any], bool]) -> None:
+        members, has_run = state
+        vars(self).update(members)
+        if has_run:
+            self._module()  # the class's instances, which are unpickled next, look for it
+
+    def _find_neighbours(self) -> None:
+        """As for a script, the modules beside the file can be imported."""
+        if str(self._path.parent) not in sys.path:
+            sys.path.append(str(self._path.parent))
 
     def __call__(self) -> Agent:
         found = self.member()
@@ -183,8 +223,7 @@ class FromFile:
         if name not in sys.modules:
             spec = importlib.util.spec_from_file_location(name, self._path)
             assert spec is not None
-            if str(self._path.parent) not in sys.path:
-                sys.path.append(str(self._path.parent))  # as for a script, its neighbours can be imported
+            self._find_neighbours()
             sys.modules[name] = importlib.util.module_from_spec(spec)
             try:
                 # Not the loader's bytecode cache, which misses an edit within the same second.

@@ -13,10 +13,11 @@ import paleogym.agents
 from paleogym.benchmarks.evaluation.pools import DEFAULT_GAMES, benchmark_module, open_deals, pool_of
 from paleogym.benchmarks.evaluation.scores import Difference, Evaluation, Exploit, Score, WinRate
 from paleogym.benchmarks.intervals import stratified_mean, win_interval
-from paleogym.benchmarks.tournament.play import check_game, checked_timeout, progress_bar, tally_of
-from paleogym.benchmarks.tournament.scheduling import isolated_entrants, loaded_agents
+from paleogym.benchmarks.tournament.entrants import isolated_entrants, loaded_agents
+from paleogym.benchmarks.tournament.play import check_game, checked_timeouts, progress_bar, tally_of
 from paleogym.benchmarks.tournament.seating import Seating
 from paleogym.benchmarks.tournament.shards import Tournament
+from paleogym.benchmarks.tournament.supervision import NO_TIMEOUTS, Timeouts
 from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
@@ -84,15 +85,15 @@ def evaluate(
     players, pool = game.num_players, pool_of(game)
     deals = ceil(checks.integer(DEFAULT_GAMES if games is None else games, "games", players + 1, MAX_GAMES) / players)
     workers = None if workers is None else checks.integer(workers, "workers", 1, MAX_THREADS)
-    move_timeout = checked_timeout(move_timeout)
+    timeouts = checked_timeouts(move_timeout)
     opponents = [(name, paleogym.agents.load(name, game, 0)) for name in pool.opponents]
     total = len(listed) * deals * players * (len(opponents) + _EXPLOIT_GAMES * (exploit is not None))
 
-    with loaded_agents(listed, game) as (loaded, _), progress_bar(total, progress) as advance:
+    with loaded_agents(listed, game, timeouts) as (loaded, _), progress_bar(total, progress) as advance:
 
         def play(one: Entrant, others: Entrant, deals: int, branch: int) -> Array:
             """The share of each deal's games that the one wins."""
-            tournament = one_against_table(game, one, others, deals, branches(seed, branch).item(), move_timeout)
+            tournament = one_against_table(game, one, others, deals, branches(seed, branch).item(), timeouts)
             tally = tally_of(tournament, advance, workers=workers)
             return tally.by_deal(tally.shares(), tally.tables == 0) / players
 
@@ -137,14 +138,14 @@ def _run_own(run: Callable[..., Any], trials: int | None, progress: bool) -> Any
 
 
 def one_against_table(
-    game: Game, one: Entrant, others: Entrant, deals: int, seed: int, move_timeout: float | None = None
+    game: Game, one: Entrant, others: Entrant, deals: int, seed: int, timeouts: Timeouts = NO_TIMEOUTS
 ) -> Tournament:
     """Entrant 0 takes each seat of each deal in turn, and the others fill the rest."""
     players = game.num_players
     given, loaded = zip(one, *[others] * (players - 1), strict=True)
-    isolated = isolated_entrants(given, loaded, move_timeout is not None)
+    isolated = isolated_entrants(given, loaded, timeouts.move is not None)
     seating = Seating(players, players, seed, shared_dice=True)
-    return Tournament(game, loaded, seating, deals * players, False, move_timeout, isolated, chance=open_deals)
+    return Tournament(game, loaded, seating, deals * players, False, timeouts, isolated, chance=open_deals)
 
 
 def _win_rate(rates: Array, players: int) -> tuple[float, float, float]:

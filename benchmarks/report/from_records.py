@@ -13,6 +13,7 @@ from paleogym.core.records import KINDS, Event, Record, first_state, play_event
 from paleogym.jit.structs import Array
 from paleogym.record_files import read_records
 from paleogym.util import checks
+from paleogym.util.files import claimed
 
 _TELLING_ROLLS = 12  # so many chance events seldom fall alike by luck
 
@@ -27,6 +28,8 @@ def write_report(records: str | os.PathLike[str] | Sequence[Record], path: str |
     from paleogym.benchmarks.report.page import write_page  # matplotlib is slow to import
 
     path = Path(path).expanduser()
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: there is no folder {path.parent}")
     if isinstance(records, str | os.PathLike):
         if path.exists() and path.samefile(records):
             raise ValueError(f"the report would replace the records in {path}")
@@ -41,7 +44,8 @@ def write_report(records: str | os.PathLike[str] | Sequence[Record], path: str |
         taker.add(row, *_replayed(record))
     seated = np.array([record.agents or ("unnamed",) * game.num_players for record in listed], object)
     names, tables = np.unique(seated, return_inverse=True)
-    write_page(path, game, taker.census, _groups(listed), names.tolist(), tables.reshape(seated.shape))
+    with claimed(path):
+        write_page(path, game, taker.census, _groups(listed), names.tolist(), tables.reshape(seated.shape))
 
 
 def _groups(records: Sequence[Record]) -> Array:

@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from paleogym.benchmarks.report import census
+from paleogym.benchmarks.tournament.entrants import isolated_entrants, loaded_agents
 from paleogym.benchmarks.tournament.outputs import (
     OutputError,
     PathLike,
@@ -22,15 +23,16 @@ from paleogym.benchmarks.tournament.outputs import (
 )
 from paleogym.benchmarks.tournament.recording import RecordFile
 from paleogym.benchmarks.tournament.results import ArenaResult, summarise
-from paleogym.benchmarks.tournament.scheduling import isolated_entrants, loaded_agents, play_all
+from paleogym.benchmarks.tournament.scheduling import play_all
 from paleogym.benchmarks.tournament.seating import Seating
 from paleogym.benchmarks.tournament.shards import ShardResult, Tournament
 from paleogym.benchmarks.tournament.starts import checked_starts
-from paleogym.benchmarks.tournament.supervision import AgentError
+from paleogym.benchmarks.tournament.supervision import NO_TIMEOUTS, AgentError, Timeouts, timeouts_for
 from paleogym.benchmarks.tournament.tally import Tally
 from paleogym.benchmarks.workers.ray_session import MAX_RAY_WORKERS, checked_address
 from paleogym.core.game import Game
 from paleogym.util import checks
+from paleogym.util.files import claimed
 from paleogym.util.notices import say_once
 from paleogym.util.threads import MAX_THREADS
 
@@ -66,7 +68,8 @@ def arena(
         start: Positions to play from: a `State`, what its `to_dict` gave, a list of those, or a JSON file of them.
             Each deal takes the next one, with fresh dice.
         workers: The cores to use, by default all. It does not change the result.
-        move_timeout: The most seconds that a user's agent may take over a move.
+        move_timeout: The most seconds that a user's agent may take over a move. To start, it may take ten times as
+            long, or 20 seconds if that is more.
         record: A file for the games, as JSON Lines.
         csv: A file for the table of agents.
         outcomes: A file for `ArenaResult.outcomes`, as CSV.
@@ -76,7 +79,8 @@ def arena(
         ray: The address of a Ray cluster to play on, or `"local"`. It does not change the result.
 
     Raises:
-        AgentError: A user's agent raised, played illegally, ended its process or overran `move_timeout`.
+        AgentError: A user's agent raised, played illegally, ended its process or overran `move_timeout`. The
+            finished games are in `record`, in `outcomes` and in the error's `outcomes`.
         OSError: A file could not be written, as on a full disk. The error's `result` is the finished tournament.
     """
     check_game(game)
@@ -96,36 +100,58 @@ def arena(
     ray = None if ray is None else checked_address(ray)
     if workers is not None:
         workers = checks.integer(workers, "workers", 1, MAX_THREADS if ray in (None, "local") else MAX_RAY_WORKERS)
-    move_timeout = checked_timeout(move_timeout)
+    timeouts = checked_timeouts(move_timeout)
     progress = checks.boolean(progress, "progress")
     paths = checked_paths(record=record, csv=csv, outcomes=outcomes, plot=plot, report=report)
     records = RecordFile(paths["record"]) if record is not None else None
 
-    with loaded_agents(listed, game) as (entrants, spare), progress_bar(games, progress) as advance:
-        isolated = isolated_entrants(listed, entrants, move_timeout is not None)
+    with ExitStack() as stack:
+        for path in paths.values():
+            stack.enter_context(claimed(path))
+        entrants, spare = stack.enter_context(loaded_agents(listed, game, timeouts))
         tournament = Tournament(
             game,
             entrants,
             seating,
             games,
-            record is not None,
-            move_timeout,
-            isolated,
-            starts,
+            recorded=record is not None,
+            timeouts=timeouts,
+            isolated=isolated_entrants(listed, entrants, move_timeout is not None),
+            starts=starts,
             reported=report is not None,
         )
-        tally = tally_of(tournament, advance, records, workers=workers, ray=ray, spare=spare)
-    result = summarise(tournament, tally)
-
-    writers: dict[str, Callable[[Path], None]] = {
-        "record": lambda path: records.finish() if records else None,
-        "csv": partial(write_csv, result),
-        "outcomes": partial(write_outcomes, tally),
-        "report": partial(write_arena_report, game, tally),
-        "plot": lambda path: write_plot(result, path, Path(plot or "").name.rpartition(".")[2].lower()),
-    }
-    _write_all({path: writers[name] for name, path in paths.items()}, result)
+        tally = Tally(tournament)
+        try:
+            with progress_bar(games, progress) as advance:
+                play_into(tally, tournament, advance, records, workers=workers, ray=ray, spare=spare)
+        except AgentError as error:
+            _keep_finished_games(tally, paths, error)
+            raise
+        result = summarise(tournament, tally)
+        writers: dict[str, Callable[[Path], None]] = {
+            "record": lambda path: records.finish() if records else None,
+            "csv": partial(write_csv, result),
+            "outcomes": partial(write_outcomes, tally),
+            "report": partial(write_arena_report, game, tally),
+            "plot": lambda path: write_plot(result, path, Path(plot or "").name.rpartition(".")[2].lower()),
+        }
+        _write_all({path: writers[name] for name, path in paths.items()}, result)
     return result
+
+
+def _keep_finished_games(tally: Tally, paths: dict[str, Path], error: AgentError) -> None:
+    """After an agent's failure, give the games that had ended to the error and to the file of outcomes."""
+    error.outcomes = tally.outcomes()
+    files = [str(paths[name]) for name in ("record", "outcomes") if name in paths]
+    if not (files and tally.played.any()):
+        return
+    try:
+        if "outcomes" in paths:
+            write_outcomes(tally, paths["outcomes"])
+    except OSError as failure:
+        error.args = (f"{error}\nThe outcomes could not be saved: {failure}",)
+    else:
+        error.args = (f"{error}\nThe finished games, {tally.played.sum():,} in all, are in {' and '.join(files)}",)
 
 
 def check_game(game: Any) -> None:
@@ -133,13 +159,18 @@ def check_game(game: Any) -> None:
         raise ValueError(f"game must come from paleogym.load, not be {checks.show(game)}")
 
 
-def tally_of(
-    tournament: Tournament, advance: Callable[[int], None], records: RecordFile | None = None, **where: Any
-) -> Tally:
+def play_into(
+    tally: Tally,
+    tournament: Tournament,
+    advance: Callable[[int], None],
+    records: RecordFile | None = None,
+    **where: Any,
+) -> None:
     """Play a tournament. `advance` is told of finished games, and `where` goes to `play_all`."""
-    tally = Tally(tournament)
 
     def keep(shard: ShardResult) -> None:
+        if tally.played[shard.games.start]:  # a worker whose process is replaced begins its stints again
+            return
         if records is not None:
             records.add(shard.games.start, shard.lines)
         tally.add(shard)
@@ -150,6 +181,11 @@ def tally_of(
             play_all(tournament, keep, **where)
         except AgentError as error:
             raise error.saved() from error.__cause__
+
+
+def tally_of(tournament: Tournament, advance: Callable[[int], None], **where: Any) -> Tally:
+    tally = Tally(tournament)
+    play_into(tally, tournament, advance, **where)
     return tally
 
 
@@ -180,9 +216,9 @@ def progress_bar(total: int, shown: bool, unit: str = "games") -> Iterator[Calla
         yield lambda count: bar.advance(task, count)
 
 
-def checked_timeout(value: Any) -> float | None:
+def checked_timeouts(value: Any) -> Timeouts:
     if value is None:
-        return None
+        return NO_TIMEOUTS
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0.001 <= float(value) <= MAX_MOVE_TIMEOUT:
         raise ValueError(f"move_timeout must be from 0.001 to {MAX_MOVE_TIMEOUT} seconds, not {checks.show(value)}")
-    return float(value)
+    return timeouts_for(float(value))

@@ -110,13 +110,13 @@ class Recorder:
         self._moves = cache(lambda kind, seat, action: event(KINDS[kind], seat, game.internal.action_names[action]))
 
     def lines(
-        self, seeds: Array, starts: Sequence[State] | None, names: Sequence[tuple[str, ...]], decisions: Decisions
+        self, seeds: Array, starts: Sequence[State] | None, names: Sequence[tuple[str, ...]], decisions: Sequence[Array]
     ) -> bytes:
         """A line for each row's game."""
         lines = []
         for row, seed in enumerate(seeds):
             start = None if starts is None else starts[row]
-            events = self._events(seed, start, decisions.of(row))
+            events = self._events(seed, start, decisions[row])
             origin = None if start is None else start.to_dict()
             lines.append(record_line(Record(self._game, origin, events, names[row])))
         return b"".join(lines)
@@ -127,11 +127,11 @@ class Recorder:
         # Views that see each game's copies; making one costs more than naming an outcome.
         self._position = cache(lambda index: Named(self._before[index]["position"]))
 
-    def census(self, seeds: Array, starts: Sequence[State] | None, decisions: Decisions) -> Census:
+    def census(self, seeds: Array, starts: Sequence[State] | None, decisions: Sequence[Array]) -> Census:
         """What the report counts in each row's game."""
         taker = CensusTaker(self._game, len(seeds))
         for row, seed in enumerate(seeds):
-            count = self._replay(seed, None if starts is None else starts[row], decisions.of(row))
+            count = self._replay(seed, None if starts is None else starts[row], decisions[row])
             taker.add(row, self._log[:count], self._before)
         return taker.census
 

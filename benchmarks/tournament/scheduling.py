@@ -1,23 +1,18 @@
-"""Loading a tournament's agents, and sharing its shards among the workers of an executor."""
+"""Sharing a tournament's shards among the workers of an executor."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack
 from functools import partial
 from math import ceil
 from threading import Event
-from typing import Any
 
 from paleogym.agents.compiled import CompiledAgent
-from paleogym.agents.networks.policies import PolicyAgent
-from paleogym.agents.scripted import ScriptedAgent
 from paleogym.agents.search.mcts import SearchAgent
-from paleogym.benchmarks.tournament.shards import ShardPlayer, ShardResult, Tournament
-from paleogym.benchmarks.tournament.supervision import blaming_agents, is_python_file, load_entrant
+from paleogym.benchmarks.tournament.shards import Job, ShardPlayer, ShardResult, Stint, Tournament
+from paleogym.benchmarks.tournament.supervision import blaming_agents
 from paleogym.benchmarks.workers.executor import Executor, ThreadExecutor, Worker
 from paleogym.benchmarks.workers.processes import ProcessExecutor, Unsendable, WorkerProcess
 from paleogym.benchmarks.workers.ray_session import MAX_RAY_WORKERS, ray_cluster
-from paleogym.core.agent import BatchAgent
-from paleogym.core.game import Game
 from paleogym.util.notices import say_once
 from paleogym.util.threads import usable_cores
 
@@ -51,7 +46,7 @@ class Shards:
         growth = min(4.0, self._stretch * _SECONDS_A_SHARD / max(seconds, 1e-6))
         self._size = max(1, min(int(len(result.games) * growth), self._largest))
 
-    def __iter__(self) -> Iterator[list[range]]:
+    def __iter__(self) -> Iterator[Sequence[Job]]:
         tournament, left = self._tournament, range(self._tournament.games)
         at_once = min(self._workers, ceil(len(left) / (_SMALLEST_POLICY_SHARD if tournament.has_policy else 1)))
         rounds = ceil(len(left) / (at_once * self._largest))
@@ -65,37 +60,13 @@ class Shards:
                 size = min(self._size, max(self._size // 4, ceil(len(left) / self._workers)))
                 size = max(size, _SMALLEST_BESIDE_SEARCH * tournament.has_policy)
             shard, left = left[:size], left[size:]
-            # Where nothing gains by a batch, a bot's games are jobs of their own, so each is kept as soon as it ends.
-            one_by_one = tournament.scripted and not tournament.has_policy and tournament.concurrency == 1
-            yield [range(number, number + 1) for number in shard] if one_by_one else [shard]
-
-
-@contextmanager
-def loaded_agents(agents: Sequence[Any], game: Game) -> Iterator[tuple[tuple[BatchAgent, ...], WorkerProcess | None]]:
-    """The agents, and the process, if any, in which users' files were tried first: loading one may end a process."""
-    with ExitStack() as stack:
-        trial = None
-        if files := [agent for agent in agents if is_python_file(agent)]:
-            with suppress(Unsendable), blaming_agents(game):  # what cannot be sent is reported when play begins
-                process = stack.enter_context(closing(WorkerProcess()))
-                process.wait_for(process.start(partial(_load_all, files, game)))
-                trial = process
-        yield tuple(load_entrant(agent, game) for agent in agents), trial
-
-
-def _load_all(agents: Sequence[Any], game: Game) -> Any:
-    for agent in agents:
-        load_entrant(agent, game)
-
-
-def isolated_entrants(given: Sequence[Any], loaded: Sequence[BatchAgent], timed: bool) -> frozenset[int]:
-    """Those that need a worker process: users' files, and with a move timeout any user's bot or network."""
-    return frozenset(
-        entrant
-        for entrant, (original, agent) in enumerate(zip(given, loaded, strict=True))
-        if not isinstance(agent, CompiledAgent)
-        and (is_python_file(original) or (timed and isinstance(agent, ScriptedAgent | PolicyAgent)))
-    )
+            # Bots are slow and may fail, so each of their games is kept as soon as it ends.
+            if not tournament.scripted:
+                yield [shard]
+            elif tournament.has_policy or tournament.concurrency > 1:
+                yield [Stint(shard, ended) for ended in range(1, len(shard) + 1)]
+            else:
+                yield [range(number, number + 1) for number in shard]
 
 
 def play_all(
@@ -117,9 +88,10 @@ def play_all(
             stack.callback(stop.set)
         shards = Shards(tournament, executor.size if executor else 1)
         jobs = (job for chain in shards for job in chain)
-        for result in executor.results(shards) if executor else map(ShardPlayer(tournament), jobs):
-            shards.pace(result)
-            keep(result)
+        for results in executor.results(shards) if executor else map(ShardPlayer(tournament), jobs):
+            for result in results:
+                shards.pace(result)
+                keep(result)
 
 
 def _local_executor(tournament: Tournament, workers: int, stop: Event, spare: WorkerProcess | None) -> Executor | None:
@@ -128,7 +100,7 @@ def _local_executor(tournament: Tournament, workers: int, stop: Event, spare: Wo
         try:
             return ProcessExecutor(partial(ShardPlayer, tournament), workers, spare)
         except Unsendable as error:
-            if tournament.move_timeout is not None:
+            if tournament.timeouts.move is not None:
                 raise ValueError(f"move_timeout needs worker processes, but {error}") from None
             say_once(f"playing in this process, on one core, because {error}")
             return None
@@ -136,13 +108,14 @@ def _local_executor(tournament: Tournament, workers: int, stop: Event, spare: Wo
 
 
 def _ray_worker(tournament: Tournament) -> Worker:
-    if not tournament.isolated or tournament.move_timeout is None:
+    if not tournament.isolated or tournament.timeouts.move is None:
         return ShardPlayer(tournament)
     process = WorkerProcess()  # a timeout ends this child, which leaves Ray's worker to tell of it
-    process.wait_for(process.start(partial(ShardPlayer, tournament)))
+    with blaming_agents(tournament.game):
+        process.wait_for(process.start(partial(ShardPlayer, tournament)))
 
-    def play(games: range) -> ShardResult:
+    def play(job: Job) -> list[ShardResult]:
         with blaming_agents(tournament.game):
-            return process(games)
+            return process(job)
 
     return play

@@ -5,22 +5,24 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Event
 from typing import NamedTuple
 
 import numpy as np
 
 from paleogym.agents.compiled import CompiledAgent
-from paleogym.agents.networks.policies import PolicyAgent
+from paleogym.agents.networks.policies import PolicyAgent, PolicyFunction
 from paleogym.agents.scripted import ScriptedAgent
 from paleogym.benchmarks.report.census import Census
 from paleogym.benchmarks.tournament.recording import Decisions, Recorder
 from paleogym.benchmarks.tournament.seating import Seating
 from paleogym.benchmarks.tournament.starts import play_to_decisions, put_starts
 from paleogym.benchmarks.tournament.supervision import (
+    NO_TIMEOUTS,
     Call,
     SupervisedAgent,
+    Timeouts,
     load_state_kernels,
     seeded_globals,
     supervised,
@@ -49,7 +51,7 @@ class Tournament:
     seating: Seating
     games: int
     recorded: bool = False
-    move_timeout: float | None = None
+    timeouts: Timeouts = NO_TIMEOUTS
     isolated: frozenset[int] = frozenset()  # the entrants that must play in a worker process
     starts: tuple[State, ...] | None = None  # which the deals take in turn, instead of the opening
     chance: Callable[[Batch, Array], Play] | None = None  # opens games from seeds, and draws their chance its own way
@@ -63,7 +65,7 @@ class Tournament:
     @property
     def concurrency(self) -> int:
         """The most games in which one bot, such as a language model, may be asked at once."""
-        return max(agent.concurrency if isinstance(agent, ScriptedAgent) else 1 for agent in self.agents)
+        return max(agent.traits.concurrency if isinstance(agent, ScriptedAgent) else 1 for agent in self.agents)
 
     @property
     def scripted(self) -> bool:
@@ -98,29 +100,63 @@ class ShardResult(NamedTuple):
     usage: dict[int, Counter[str]]  # by entrant that is a bot
 
 
+class Stint(NamedTuple):
+    """A part of the play of some games that go on side by side. The stints of a shard go to one worker, in order."""
+
+    games: range
+    ended: int  # play until so many of them have ended
+
+
+Job = range | Stint
+
+
+@dataclass
+class _Shard:
+    """Games in play, each in a row of a batch."""
+
+    games: range
+    batch: Batch
+    tables: Array
+    seeds: Array
+    starts: list[State] | None
+    seats: dict[int, Array]  # by entrant: its seats in each row, as bits
+    decisions: Decisions | None
+    returned: set[int] = field(default_factory=set)  # the rows whose results a stint has given
+
+
 class ShardPlayer:
-    """A worker whose jobs are ranges of games. It has its own copies of the agents, and gives up once `stop` is set."""
+    """A worker that plays jobs. It has its own copies of the agents, and gives up once `stop` is set."""
 
     def __init__(self, tournament: Tournament, stop: Event | None = None) -> None:
         self._tournament = tournament
         self._stop = stop or Event()
-        self._agents = [_own_copy(agent, tournament.move_timeout) for agent in tournament.agents]
+        self._agents = [_own_copy(agent, tournament.timeouts) for agent in tournament.agents]
         self._has_moved: set[int] = set()
         self._recorder = Recorder(tournament.game)
+        self._shard: _Shard | None = None
+        self._moves = np.zeros(len(self._agents), np.int64)  # since the last result
+        self._seconds = np.zeros(len(self._agents))
         self._load_kernels()
         if not type(tournament.game.internal.rules).__module__.startswith("paleogym."):
             _try_rules(tournament.game)
 
-    def __call__(self, games: range) -> ShardResult:
-        tournament = self._tournament
-        if not tournament.scripted:
-            return self._play(games)
-        if games.start % tournament.scripted_shard == 0:
-            for agent in self._agents:
-                if isinstance(agent, SupervisedAgent):
-                    agent.forget_instances()
-        with seeded_globals(tournament.seating.agent_keys(games[:1], -1).item()):
-            return self._play(games)
+    def __call__(self, job: Job) -> list[ShardResult]:
+        """The games that have ended in this job."""
+        began = time.perf_counter()
+        games, ended = job if isinstance(job, Stint) else (job, len(job))
+        key = self._tournament.seating.agent_keys(games[ended - 1 : ended], -1).item()
+        with seeded_globals(key) if self._tournament.scripted else nullcontext():
+            if self._shard is None or self._shard.games != games:
+                self._shard = self._begin(games)
+            shard = self._shard
+            self._play(shard, ended)
+        if ended == len(games):
+            self._shard = None
+        if isinstance(job, range):
+            return [self._result(shard, slice(0, len(games)), began)]
+        rows = set(np.flatnonzero(shard.batch.internal.slots["player"] < 0).tolist()) - shard.returned
+        shard.returned |= rows
+        return [self._result(shard, slice(row, row + 1), began) for row in sorted(rows)]
 
     def _load_kernels(self) -> None:
         """Have every agent play in no row, so that compiling is not timed as a move."""
@@ -132,6 +168,9 @@ class ShardPlayer:
             self._play_rows(no_seats, nowhere)
         if self._tournament.scripted:
             load_state_kernels(self._tournament.game)
+        for agent in self._agents:
+            if isinstance(agent, PolicyAgent) and self._tournament.timeouts.move:
+                _load_policy_kernels(agent)
 
     def _open(self, seeds: Array, starts: list[State] | None = None) -> Batch:
         batch = self._tournament.game.batch(len(seeds), 0, autoreset=False)
@@ -146,59 +185,75 @@ class ShardPlayer:
             batch.internal.deal(batch.internal.everywhere)
         return batch
 
-    def _play(self, games: range) -> ShardResult:
-        began, game, seating = time.perf_counter(), self._tournament.game, self._tournament.seating
+    def _begin(self, games: range) -> _Shard:
+        tournament = self._tournament
+        game, seating = tournament.game, tournament.seating
+        if tournament.scripted and games.start % tournament.scripted_shard == 0:
+            for agent in self._agents:
+                if isinstance(agent, SupervisedAgent):
+                    agent.forget_instances()
         tables, seeds = seating.tables(games), seating.game_seeds(games)
-        given = self._tournament.starts
+        given = tournament.starts
         starts = None if given is None else [given[number // game.num_players % len(given)] for number in games]
         batch = self._open(seeds, starts)
-
-        seats: dict[int, Array] = {}  # by entrant: its seats in each row, as bits
+        seats = {}
         for entrant in np.unique(tables).tolist():
             seats[entrant] = (tables == entrant) @ (1 << np.arange(game.num_players))
             self._agents[entrant].begin(np.arange(len(games)), seats[entrant], seating.agent_keys(games, entrant))
+        return _Shard(games, batch, tables, seeds, starts, seats, Decisions(len(games)) if tournament.noted else None)
 
-        decisions = Decisions(len(games)) if self._tournament.noted else None
-        moves, seconds = self._finish(batch, seats, decisions)
-        for row in np.flatnonzero(batch.internal.slots["status"] == PLAYING).tolist():
-            batch.get(row).internal.check_rules()
+    def _play(self, shard: _Shard, ended: int) -> None:
+        """Play until so many of the games have ended."""
+        batch, seats = shard.batch, shard.seats
 
-        lines, census = b"", None
-        if decisions is not None and self._tournament.reported:
-            census = self._recorder.census(seeds, starts, decisions)
-        if decisions is not None and self._tournament.recorded:
-            names = [tuple(self._agents[entrant].name for entrant in table) for table in tables.tolist()]
-            lines = self._recorder.lines(seeds, starts, names, decisions)
-        scores, won = batch.internal.results()
-        truncated = batch.internal.slots["status"] == TRUNCATED
-        usage = {each: bot.take_usage() for each, bot in enumerate(self._agents) if isinstance(bot, ScriptedAgent)}
-        elapsed = time.perf_counter() - began
-        return ShardResult(games, scores, won, truncated, moves, seconds, elapsed, lines, census, usage)
-
-    def _finish(self, batch: Batch, seats: dict[int, Array], decisions: Decisions | None) -> tuple[Array, Array]:
-        """Play every game to its end, and give each entrant's moves and seconds."""
-        moves, seconds = [0] * len(self._agents), [0.0] * len(self._agents)
-
-        def move(entrant: int) -> int:
+        def move(entrant: int) -> None:
             if self._stop.is_set():
                 raise InterruptedError("the tournament was called off")
             start = time.perf_counter()
-            if made := self._move(entrant, batch, seats[entrant], decisions):
-                seconds[entrant] += time.perf_counter() - start
-                moves[entrant] += made
-            return made
+            if made := self._move(entrant, batch, seats[entrant], shard.decisions):
+                self._seconds[entrant] += time.perf_counter() - start
+                self._moves[entrant] += made
 
         # A network costs about as much for one game as for many, so it waits until no other agent can move.
         networks = [each for each in seats if not isinstance(self._agents[each], CompiledAgent | ScriptedAgent)]
         others = [each for each in seats if each not in networks]
         held, players = np.sum([seats[each] for each in others], axis=0), batch.internal.slots["player"]
-        while players.max() >= 0:
+        while np.count_nonzero(players < 0) < ended:
             for entrant in others:
                 move(entrant)
             if networks and not (others and batch.internal.turn_of(held).any()):
                 for entrant in networks:
                     move(entrant)
-        return np.array(moves), np.array(seconds)
+        for row in np.flatnonzero((players < 0) & (batch.internal.slots["status"] == PLAYING)).tolist():
+            batch.get(row).internal.check_rules()
+
+    def _result(self, shard: _Shard, rows: slice, began: float) -> ShardResult:
+        """The games of these rows, with all that has been counted since the last result."""
+        lines, census = b"", None
+        if shard.decisions is not None:
+            starts = None if shard.starts is None else shard.starts[rows]
+            decisions = [shard.decisions.of(row) for row in range(rows.start, rows.stop)]
+            if self._tournament.reported:
+                census = self._recorder.census(shard.seeds[rows], starts, decisions)
+            if self._tournament.recorded:
+                names = [tuple(self._agents[each].name for each in table) for table in shard.tables[rows].tolist()]
+                lines = self._recorder.lines(shard.seeds[rows], starts, names, decisions)
+        scores, won = shard.batch.internal.results()
+        result = ShardResult(
+            games=shard.games[rows],
+            scores=scores[rows],
+            won=won[rows],
+            truncated=shard.batch.internal.slots["status"][rows] == TRUNCATED,
+            moves=self._moves.copy(),
+            seconds=self._seconds.copy(),
+            elapsed=time.perf_counter() - began,
+            lines=lines,
+            census=census,
+            usage={each: bot.take_usage() for each, bot in enumerate(self._agents) if isinstance(bot, ScriptedAgent)},
+        )
+        self._moves.fill(0)
+        self._seconds.fill(0)
+        return result
 
     def _move(self, entrant: int, batch: Batch, seats: Array, decisions: Decisions | None) -> int:
         """Let an entrant play where it is to move, and count its moves."""
@@ -212,10 +267,11 @@ class ShardPlayer:
             if not isinstance(agent, CompiledAgent | PolicyAgent):  # which read the slots themselves
                 batch.internal.show(where)
             watched = entrant in tournament.isolated and not isinstance(agent, ScriptedAgent)
-            # A network's first call compiles kernels, so it is not timed.
-            limit = tournament.move_timeout if entrant in self._has_moved else None
-            call = Call(agent.name, "its policy")
-            with supervised(call, batch.game, limit and limit * moves) if watched else nullcontext():
+            call = Call(agent.name, "its policy", starts=entrant not in self._has_moved)
+            limit, start_limit = tournament.timeouts
+            if limit and start_limit:
+                limit = max(limit * moves, start_limit if call.starts else 0)
+            with supervised(call, batch.game, limit) if watched else nullcontext():
                 agent.act_rows(batch, where, actions)
             self._has_moved.add(entrant)
             self._play_rows(actions, where)
@@ -233,9 +289,18 @@ def _try_rules(game: Game) -> None:
         batch.internal.play(batch.random_actions(), playing)
 
 
-def _own_copy(agent: BatchAgent, move_timeout: float | None) -> BatchAgent:
+def _load_policy_kernels(agent: PolicyAgent) -> None:
+    """Play one move by a policy of zeros, so that compiling does not count against the real one's time."""
+    game, twin = agent.game, copy.copy(agent)
+    twin.function = PolicyFunction(lambda _, masks: (np.zeros(masks.shape), np.zeros((len(masks), game.num_players))))
+    twin.act_batch(game.batch(1, 0))
+
+
+def _own_copy(agent: BatchAgent, timeouts: Timeouts) -> BatchAgent:
     if isinstance(agent, ScriptedAgent):
-        return SupervisedAgent(agent, move_timeout)
+        bot = SupervisedAgent(agent.traits, agent.game, agent.make, timeouts)
+        bot.run_file()
+        return bot
     twin = copy.deepcopy(agent)
     twin.reseed(0)  # the arena's seed alone decides the games
     return twin

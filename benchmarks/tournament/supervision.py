@@ -6,7 +6,7 @@ import os
 import random
 import tempfile
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,17 +15,36 @@ import numpy as np
 
 import paleogym.agents
 from paleogym.agents import scripted
-from paleogym.agents.scripted import ScriptedAgent
+from paleogym.agents.loading import load_bot
+from paleogym.agents.scripted import FromFile, ScriptedAgent, Traits, is_python_file
 from paleogym.benchmarks.workers.processes import WorkerDied, activity, in_worker_process
 from paleogym.core.agent import Agent, BatchAgent
 from paleogym.core.game import Game
 from paleogym.core.state import State
+from paleogym.jit.structs import Array
 from paleogym.util import checks
 from paleogym.util.errors import IllegalAction
 
 # The frames that lead up to a user's code.
 _OUR_FOLDER = Path(__file__).parent
 _OUR_FILES = (str(_OUR_FOLDER), str(Path(scripted.__file__).parent), contextlib.__file__, "<frozen importlib")
+START_MOVES = 10
+LEAST_START_SECONDS = 20.0
+
+
+class Timeouts(NamedTuple):
+    """The most seconds that a user's code may take, or None."""
+
+    move: float | None = None
+    start: float | None = None  # for an import, a constructor or a network's first call
+
+
+NO_TIMEOUTS = Timeouts()
+
+
+def timeouts_for(move: float) -> Timeouts:
+    """Starting gets longer than a move, since it loads libraries and weights."""
+    return Timeouts(move, max(START_MOVES * move, LEAST_START_SECONDS))
 
 
 class AgentError(ValueError):
@@ -34,7 +53,10 @@ class AgentError(ValueError):
     Attributes:
         agent: Its name.
         position: What it saw, for `Game.from_dict`, or None if it was not handed a state.
+        outcomes: From `arena`, the games that had finished, as in `ArenaResult.outcomes`.
     """
+
+    outcomes: dict[str, Array] | None = None
 
     def __init__(self, message: str, agent: str, position: dict[str, Any] | None = None) -> None:
         super().__init__(message)
@@ -63,6 +85,7 @@ class Call(NamedTuple):
     agent: str
     method: str  # as it reads in a message
     slot: bytes | None = None  # of the state that it was handed
+    starts: bool = False  # whether its timeout is the one for starting
 
     def __str__(self) -> str:
         return f"{self.method} of the agent {self.agent}"
@@ -106,34 +129,44 @@ def blaming_agents(game: Game) -> Iterator[None]:
         frames = takewhile(lambda line: str(_OUR_FOLDER) not in line, (line for line in lines if "  File" in line))
         stack = "\n".join(reversed(list(frames)))
         details = f"Traceback (most recent call last):\n{stack}" if stack else ""
-        raise death.activity.failure(game, death.how, details) from None
+        how = death.how
+        if death.overran and death.activity.starts:
+            how = f"overran the {death.overran:g} s that the move timeout allows for starting,"
+        raise death.activity.failure(game, how, details) from None
 
 
 class SupervisedAgent(ScriptedAgent):
     """A user's bot, with every call into it supervised."""
 
-    def __init__(self, original: ScriptedAgent, move_timeout: float | None) -> None:
-        BatchAgent.__init__(self, original.name, original.game, 0)
-        self.make, self.concurrency = original.make, original.concurrency
-        self._timeout = move_timeout
+    def __init__(self, traits: Traits, game: Game, make: Callable[[], Agent], timeouts: Timeouts = NO_TIMEOUTS) -> None:
+        BatchAgent.__init__(self, traits.name, game, 0)
+        self.traits = traits
+        self.make = make
+        self._timeouts = timeouts
         self.forget_instances()
+
+    def run_file(self) -> None:
+        """Run the bot's file, if it has one, so that this is no part of any game."""
+        if isinstance(self.make, FromFile):
+            with supervised(Call(self.name, "loading", starts=True), self.game, self._timeouts.start):
+                self.make.member()
 
     def forget_instances(self) -> None:
         """What instances remember must not depend on which shards this worker has played."""
         self._playing, self._spare, self._games = {}, [], {}
 
     def _new_instance(self) -> Agent:
-        with supervised(Call(self.name, "its constructor"), self.game, None):
+        with supervised(Call(self.name, "its constructor", starts=True), self.game, self._timeouts.start):
             return super()._new_instance()
 
     def _reset(self, agent: Any, seat: int, seed: int) -> None:
-        with supervised(Call(self.name, f"reset(game, seat={seat}, seed={seed})"), self.game, self._timeout):
+        with supervised(Call(self.name, f"reset(game, seat={seat}, seed={seed})"), self.game, self._timeouts.move):
             super()._reset(agent, seat, seed)
 
     def _ask(self, agent: Agent, seen: State) -> int | str:
         untouched = seen.copy()
         call = Call(self.name, "act(state)", seen.internal.slots.tobytes())
-        with supervised(call, self.game, self._timeout):
+        with supervised(call, self.game, self._timeouts.move):
             answer = agent.act(seen)
         try:
             return self._legal(untouched, answer)
@@ -141,22 +174,20 @@ class SupervisedAgent(ScriptedAgent):
             raise call.failure(self.game, "played illegally", str(refusal)) from None
 
     def _ask_all(self, agents: Sequence[Agent], seen: Sequence[State]) -> list[int | str]:
-        rounds = -(-len(agents) // self.concurrency)
-        with supervised(Call(self.name, "act(state)"), self.game, self._timeout and self._timeout * rounds):
+        rounds = -(-len(agents) // self.traits.concurrency)
+        limit = self._timeouts.move
+        with supervised(Call(self.name, "act(state)"), self.game, limit and limit * rounds):
             return super()._ask_all(agents, seen)
 
 
-def is_python_file(agent: Any) -> bool:
-    """Whether an agent is given as `file.py:NAME`."""
-    return isinstance(agent, str | os.PathLike) and os.fspath(agent).rpartition(":")[0].lower().endswith(".py")
-
-
-def load_entrant(agent: Any, game: Game) -> BatchAgent:
+def load_entrant(agent: Any, game: Game, timeouts: Timeouts = NO_TIMEOUTS) -> BatchAgent:
     """`agents.load`, where a user's file or class that fails is named. The result holds no user's instance."""
     name = os.fspath(agent) if is_python_file(agent) else getattr(agent, "__name__", type(agent).__name__)
     try:
-        with activity(Call(name, "loading"), None):
-            loaded = paleogym.agents.load(agent, game, 0)
+        with activity(Call(name, "loading", starts=True), timeouts.start):
+            # A user's subclass of a loaded agent's class would be handed the real games.
+            is_subclass = isinstance(agent, BatchAgent) and not type(agent).__module__.startswith("paleogym.")
+            loaded = load_bot(agent, game, 0) if is_subclass else paleogym.agents.load(agent, game, 0)
     except (Exception, SystemExit) as error:
         files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
         if scripted.__file__ not in files:
@@ -164,7 +195,9 @@ def load_entrant(agent: Any, game: Game) -> BatchAgent:
         if files[-1] == scripted.__file__:  # refused before any of the user's code went wrong
             raise ValueError(f"cannot load the agent {checks.show(agent)}: {error}") from None
         raise Call(name, "loading").raised(game, error) from error
-    return SupervisedAgent(loaded, None) if isinstance(loaded, ScriptedAgent) else loaded
+    if isinstance(loaded, ScriptedAgent):
+        return SupervisedAgent(loaded.traits._replace(name=loaded.name), game, loaded.make)
+    return loaded
 
 
 @contextlib.contextmanager

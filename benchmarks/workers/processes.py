@@ -45,11 +45,13 @@ class WorkerDied(ChildProcessError):
         activity: What it had last passed to `activity`, or None if it was not inside one.
         how: Why it ended, as the rest of a sentence.
         stack: What `faulthandler` wrote, if anything.
+        overran: The timeout that ended it, if one did.
     """
 
-    def __init__(self, activity: Any, how: str, stack: str) -> None:
+    def __init__(self, activity: Any, how: str, stack: str, overran: float | None = None) -> None:
         super().__init__(f"a worker {how}\n{stack}".rstrip())
         self.activity, self.how, self.stack = activity, how, stack
+        self.overran = overran
 
 
 @contextmanager
@@ -167,7 +169,7 @@ class WorkerProcess:
         what, timeout, _ = pickle.loads(noted) if noted else (None, None, None)
         code = self._context.process.exitcode or 0
         if timeout is not None and (overran or stack.startswith("Timeout")):
-            return WorkerDied(what, f"overran the move timeout of {timeout:g} s", stack)
+            return WorkerDied(what, f"overran the move timeout of {timeout:g} s", stack, timeout)
         named = f" ({signal.strsignal(-code)})" if code < 0 else ""
         return WorkerDied(what, f"ended its process with exit code {code}{named}", stack)
 

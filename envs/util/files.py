@@ -1,9 +1,9 @@
-"""Writing files whole or not at all."""
+"""Writing files whole or not at all, and one run at a time."""
 
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,3 +28,23 @@ def atomic_write(path: str | os.PathLike[str], durable: bool = True) -> Iterator
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def claimed(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Refuse a file that another run has claimed. The operating system frees the claim of a process that is killed."""
+    from filelock import FileLock, Timeout  # slow to import
+
+    target = Path(os.path.realpath(path))
+    marker = target.with_name(f".{target.name}.lock")
+    lock = FileLock(marker, blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise ValueError(f"another run is writing {target}: wait for it to end, or name another file") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows keeps an open file, and the lock removes it
+            marker.unlink()
+        lock.release()

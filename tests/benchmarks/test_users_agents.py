@@ -7,6 +7,7 @@ import runpy
 import sys
 import tempfile
 import threading
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ import pytest
 
 import paleogym
 from paleogym.benchmarks import AgentError, arena
+from paleogym.benchmarks.tournament import supervision
 from paleogym.benchmarks.workers import processes
 
 GAME = paleogym.load("stone_age", 2, max_rounds=3)
@@ -77,6 +79,31 @@ class BadReset(Fails):
 class BadStart(Fails):
     def __init__(self):
         raise ValueError("no weights")
+
+class SlowStart(Fails):
+    def __init__(self):
+        time.sleep(0.7)
+
+    def act(self, state):
+        return state.legal_actions()[0]
+
+class NeverStarts(Fails):
+    def __init__(self):
+        time.sleep(600)
+
+class StartsOnce(SlowStart):
+    made = []
+
+    def __init__(self):
+        self.made.append(1)
+        time.sleep(600 * (len(self.made) - 1))
+
+class NeverResets(Fails):
+    def reset(self, game, seat, seed):
+        time.sleep(600)
+
+def never_answers(observations, masks):
+    time.sleep(600)
 """
 
 
@@ -224,3 +251,60 @@ def test_a_stall_is_told_without_a_timeout_and_a_bot_cannot_wait_for_input(bots,
     monkeypatch.setattr(processes, "STALL_SECONDS", 0.2)
     assert "raised EOFError" in str(failure([f"{bots}:Dawdles", "random"], workers=1))
     assert f"spent over 0.2 s on act(state) of the agent {bots}:Dawdles" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("bot", "place"),
+    [
+        ("NeverStarts", "starting, in loading.* in __init__"),
+        pytest.param("file:NeverStarts", "starting, in loading.* in __init__", marks=pytest.mark.slow),
+        pytest.param("file:import", "starting, in loading.* in <module>", marks=pytest.mark.slow),
+        pytest.param("file:StartsOnce", "starting, in its constructor", marks=pytest.mark.slow),
+        pytest.param("NeverResets", "move timeout of 0.2 s in reset", marks=pytest.mark.slow),
+        pytest.param("never_answers", "starting, in its policy", marks=pytest.mark.slow),
+    ],
+)
+def test_a_bot_that_hangs_before_its_first_move_is_named(bots, bot, place, monkeypatch):
+    monkeypatch.setattr(supervision, "LEAST_START_SECONDS", 2)
+    if bot == "file:import":
+        bots.write_text("import time\ntime.sleep(600)")
+    name = bot.removeprefix("file:")
+    agent = f"{bots}:{name}" if bot != name else loaded_from(bots)[name]
+    if bot == "never_answers":
+        agent = paleogym.agents.from_policy(agent)
+    error = failure([agent, "random"], 2, workers=1, move_timeout=0.2)
+    assert re.search(f"(?s){name} overran .*{place}", str(error))
+
+
+@pytest.mark.slow
+def test_a_bot_may_take_longer_to_start_than_to_move(bots):
+    assert arena(GAME, [f"{bots}:SlowStart", "random"], 2, workers=1, move_timeout=0.5).games == 2
+
+
+@pytest.mark.slow
+def test_workers_end_quietly_without_pgrep(bots, tmp_path, monkeypatch, recwarn):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    arena(GAME, [f"{bots}:SlowStart", "random"], 1, workers=1)
+    assert not [warning for warning in recwarn if "psutil" in str(warning.message)]
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    assert any(requirement.startswith("psutil") for requirement in project["dependencies"])
+
+
+@pytest.mark.parametrize("output", ["record", "csv", "outcomes", "report"])
+def test_a_second_run_on_one_file_is_refused(tmp_path, output):
+    path, refusals = tmp_path / "out", []
+    (tmp_path / "link").symlink_to(path)
+
+    class StartsAnother:
+        def act(self, state):
+            if not refusals:
+                with pytest.raises(ValueError, match="another run is writing") as refusal:
+                    arena(GAME, ["random"], 2, record=tmp_path / "link")
+                refusals.append(refusal)
+            return state.legal_actions()[0]
+
+    arena(GAME, [StartsAnother, "random"], 2, workers=1, **{output: path})
+    assert refusals
+    arena(GAME, ["random"], 3, record=path)
+    assert len(paleogym.read_records(path)) == 3
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["link", "out"]
