@@ -85,11 +85,3 @@ def load_champion(game: Game, seed: int | None, name: str = "champion") -> Batch
     player = _player_of(name, game, seed, read_checkpoint(path, game))
     player.value_temperature = agents_of(game).temperatures.get(path, 1.0)
     return player
-
-
-def load_level(error: float, name: str, game: Game, seed: int | None, style: str | None) -> BatchAgent:
-    """`champion-v0` with errors in its weights. It plays what it judges best, but it judges worse."""
-    if style is not None:
-        raise ValueError(f"{name} takes nothing after a colon, so no {checks.show(style)}")
-    checkpoint = read_checkpoint(weights_of(game, "champion-v0"), game)
-    return AfterstateAgent(name, game, seed, evaluator_for(checkpoint, game, error))

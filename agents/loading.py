@@ -144,7 +144,13 @@ def _load_built_in(name: str, game: Game, seed: int | None) -> BatchAgent:
     if kind == "heuristic":
         return HeuristicAgent(game, seed, style)
     from paleogym.agents.champions import load_champion
+    from paleogym.agents.search.loading import checked_simulations
+    from paleogym.agents.stand_ins import load_tried_champion
 
+    if kind == "champion" and colon:
+        return load_tried_champion(name.strip(), game, seed, checked_simulations(name.strip(), game, detail))
+    if kind == "champion":
+        return load_tried_champion(kind, game, seed, None)
     if colon:
         return _searching(name.strip(), game, seed, detail, lambda: load_champion(game, seed, kind))
     return load_champion(game, seed, kind)

@@ -1,12 +1,11 @@
 """Registers the game's built-in agents."""
 
-from functools import partial
 from pathlib import Path
 
-from paleogym.agents.champions import load_level
 from paleogym.agents.registry import register
 from paleogym.agents.rise_of_tribes.features import FEATURES
 from paleogym.agents.rise_of_tribes.heuristic import HEURISTIC
+from paleogym.agents.stand_ins import Levels
 from paleogym.rise_of_tribes import RiseOfTribes
 
 WEIGHTS = Path(__file__).parent / "weights"
@@ -15,14 +14,14 @@ CHAMPIONS = {
     for name in ("champion-v0", "champion-v1")
 }
 TEMPERATURES = {2: 1.4, 3: 1.15, 4: 1.0}  # by log loss on 2,000 games of self-play, from seed 10,000
-ERRORS = {"easy": 4.0, "medium": 2.0, "hard": 1.1}
+LEVELS = Levels({"easy": 4.0, "medium": 2.0, "hard": 1.1}, heuristic_error=0.6)
 
 register(
     RiseOfTribes,
     heuristic=HEURISTIC,
     features=FEATURES,
     champion=CHAMPIONS["champion-v1"],
-    others=CHAMPIONS | {level: partial(load_level, value) for level, value in ERRORS.items()},
+    others=CHAMPIONS | dict.fromkeys(LEVELS.errors, LEVELS.load),
     # Both champions give the chances that v0's network estimates.
     temperatures={paths[players]: value for paths in CHAMPIONS.values() for players, value in TEMPERATURES.items()},
 )

@@ -18,6 +18,7 @@ from paleogym.benchmarks.tournament.play import check_game, checked_timeouts, pr
 from paleogym.benchmarks.tournament.seating import Seating
 from paleogym.benchmarks.tournament.shards import Tournament
 from paleogym.benchmarks.tournament.supervision import NO_TIMEOUTS, Timeouts
+from paleogym.benchmarks.tournament.text import with_stand_in
 from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
@@ -104,7 +105,8 @@ def evaluate(
             for one in entrants
         ]
 
-    names, usual = [agent.name for agent in loaded], Game(type(game.internal.rules), None, game.reward, {})
+    names = [with_stand_in(agent.name, agent.played_by) for agent in loaded]
+    usual = Game(type(game.internal.rules), None, game.reward, {})
     pairs = combinations(zip(names, rates, strict=True), 2)
     return Evaluation(
         benchmark={"name": pool.name, "version": pool.version, "opponents": list(pool.opponents)},

@@ -74,6 +74,8 @@ def write_csv(result: ArenaResult, path: Path) -> None:
         row.update({f"seat_{seat}_win_rate": rate for seat, rate in enumerate(row.pop("seat_win_rates"))})
         for seat, interval in enumerate(row.pop("seat_intervals")):
             row[f"seat_{seat}_low"], row[f"seat_{seat}_high"] = interval or (None, None)
+        if not any(agent.played_by for agent in result.agents):
+            del row["played_by"]
         usage = row.pop("usage") or {}
         if any(agent.usage for agent in result.agents):
             row.update({key: usage.get(key) for key in USAGE})

@@ -11,7 +11,7 @@ from paleogym.benchmarks.intervals import margins, mean_interval, win_interval
 from paleogym.benchmarks.tournament.ratings import fit_ratings
 from paleogym.benchmarks.tournament.shards import Tournament
 from paleogym.benchmarks.tournament.tally import Tally
-from paleogym.benchmarks.tournament.text import columns, margin_cell, usage_tables
+from paleogym.benchmarks.tournament.text import columns, margin_cell, usage_tables, with_stand_in
 from paleogym.jit.structs import Array
 
 Interval = tuple[float, float]
@@ -40,6 +40,7 @@ class AgentResult:
         truncated: How many of its games were cut short.
         seconds_per_move: Wall time, with the engine's share. It is the one figure that a seed does not fix.
         usage: For a `PromptedAgent`, its `calls`, `illegal_replies` and `fallbacks`. For any other agent, None.
+        played_by: The agent that stood in for it, as one may for `champion` on changed components, or None.
     """
 
     name: str
@@ -60,6 +61,7 @@ class AgentResult:
     truncated: int
     seconds_per_move: float = field(compare=False)
     usage: dict[str, int] | None = field(default=None, hash=False)
+    played_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ class ArenaResult:
         for agent in self.agents:
             standings.append(
                 [
-                    agent.name,
+                    with_stand_in(agent.name, agent.played_by),
                     f"{agent.games:,}",
                     f"{agent.win_rate:.1%}",
                     f"{agent.low:.1%} to {agent.high:.1%}",
@@ -216,4 +218,5 @@ def _agent_result(tally: Tally, entrant: int, shares: Array, leads: Array, ratin
         truncated=int(tally.truncated[held.any(axis=1)].sum()),
         seconds_per_move=float(tally.seconds[entrant] / max(1, tally.moves[entrant])),
         usage=dict(tally.usage[entrant]) or None,
+        played_by=tally.stand_ins[entrant],
     )

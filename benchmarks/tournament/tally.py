@@ -18,6 +18,7 @@ class Tally:
 
     def __init__(self, tournament: Tournament) -> None:
         self.seating, self.names = tournament.seating, [agent.name for agent in tournament.agents]
+        self.stand_ins = [agent.played_by for agent in tournament.agents]
         self.starts = 0 if tournament.starts is None else len(tournament.starts)
         by_seat = tournament.games, tournament.game.num_players
         self.tables = np.zeros(by_seat, np.int16)

@@ -34,3 +34,7 @@ def usage_tables(agents: Sequence[tuple[str, Mapping[str, int] | None]]) -> list
     if not rows:
         return []
     return [columns([["prompted agent", *(key.replace("_", " ") for key in USAGE)], *rows])]
+
+
+def with_stand_in(name: str, played_by: str | None) -> str:
+    return name if played_by is None else f"{name} (played by {played_by})"

@@ -45,6 +45,7 @@ class BatchAgent(ABC):
     Each row of a batch has a random stream of its own, so a game does not depend on the batch's size.
     """
 
+    played_by: str | None = None  # the agent that stands in for the named one, if any does
     value_temperature = 1.0  # which calibrates the chances of winning that hints and reviews show
 
     def __init__(self, name: str, game: Game, seed: int | None) -> None:
