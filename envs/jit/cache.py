@@ -14,6 +14,7 @@ from numba.core.compiler import CompileResult
 from numba.core.event import install_timer
 from numba.core.serialize import dumps
 
+from paleogym.jit import routines
 from paleogym.util.files import atomic_write
 from paleogym.util.notices import say_once
 
@@ -37,6 +38,9 @@ class KernelCache(NullCache):
     After a miss, other processes that want the same kernel wait until `locks` is closed.
     """
 
+    _packed = staticmethod(CompileResult._reduce)
+    _unpacked = staticmethod(CompileResult._rebuild)
+
     def __init__(self, fingerprint: str, locks: ExitStack) -> None:
         self._file = cache_folder() / f"{fingerprint}.kernel"
         self._locks = locks
@@ -50,14 +54,15 @@ class KernelCache(NullCache):
             with suppress(OSError):  # also a timeout. Without the lock, work is only done twice.
                 self._locks.enter_context(FileLock(self._file.with_suffix(".lock"), _LONGEST_WAIT))
             payload = self._read()
-        return None if payload is None else CompileResult._rebuild(context, *pickle.loads(payload))
+        return None if payload is None else self._unpacked(context, *pickle.loads(payload))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:
             name = compiled.fndesc.qualname.rpartition(".")[2]
-            say_once(f"the kernel {name} is not cached, because it reads a large global array or a pointer")
+            causes = "it reads a large global array or a pointer, or its helpers call each other"
+            say_once(f"the kernel {name} is not cached, because {causes}")
             return
-        payload = dumps(compiled._reduce())
+        payload = dumps(self._packed(compiled))
         try:
             self._file.parent.mkdir(parents=True, exist_ok=True)
             with atomic_write(self._file, durable=False) as file:
@@ -73,3 +78,8 @@ class KernelCache(NullCache):
             return None
         checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         return payload if hashlib.sha256(payload).digest() == checksum else None
+
+
+class RoutineCache(KernelCache):
+    _packed = staticmethod(routines.packed)
+    _unpacked = staticmethod(routines.unpacked)

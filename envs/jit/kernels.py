@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from enum import Enum
 from functools import cached_property, partial
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, TypeVar, cast, overload
 
@@ -22,11 +23,13 @@ from numba.core.sigutils import normalize_signature
 from numba.core.typing.templates import AbstractTemplate
 from numba.extending import lower_builtin
 
-from paleogym.jit.cache import KernelCache
+from paleogym.jit import routines
+from paleogym.jit.cache import KernelCache, RoutineCache
 from paleogym.jit.compile_errors import check_arguments, explained, misfit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_PIPELINE = hashlib.sha256(Path(routines.__file__).read_bytes()).hexdigest()
 _NEEDS_JIT = (
     "NUMBA_DISABLE_JIT is set, but paleogym's kernels cannot run as plain Python: they use machine instructions, and "
     "their one-byte fields would overflow in NumPy's arithmetic and give wrong games. Unset it. To debug a kernel, "
@@ -37,16 +40,16 @@ _NEEDS_JIT = (
 class Kernel(CPUDispatcher):
     """A jitted function, cached under a fingerprint of all the code and constants that it reaches."""
 
+    _cache_type = KernelCache
+
     @cached_property
-    def _callee(self) -> "Kernel":
-        """What other kernels call. It lacks the code that unpacks Python's arguments, which is slow to compile."""
-        if self.targetoptions.get("no_cpython_wrapper"):
-            return self
-        return Kernel(self.py_func, targetoptions=self.targetoptions | {"no_cpython_wrapper": True})
+    def _routine(self) -> "Kernel":
+        options = self.targetoptions | {"no_cpython_wrapper": True}
+        return Routine(self.py_func, targetoptions=options, pipeline_class=routines.RoutineCompiler)
 
     @property
     def _numba_type_(self) -> Any:
-        return types.Dispatcher(self if self.is_compiling else self._callee)  # the first, where it calls itself
+        return types.Dispatcher(self if self.is_compiling else self._routine)  # the first, where it calls itself
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Numba would compile a helper again for each literal and each width of integer passed to it.
@@ -63,7 +66,7 @@ class Kernel(CPUDispatcher):
                 return self.overloads[arguments].entry_point
             digest = _fingerprint(self, " ".join(argument.name for argument in arguments))
             with ExitStack() as locks:
-                self._cache = KernelCache(digest, locks)
+                self._cache = self._cache_type(digest, locks)
                 name = self.py_func.__qualname__
                 # Symbols hold type numbers that differ between processes, so code that two processes
                 # cached for two games could share a name. The fingerprint keeps them apart.
@@ -73,6 +76,19 @@ class Kernel(CPUDispatcher):
                         return super().compile(signature)
                 finally:
                     self.py_func.__qualname__ = name
+
+
+class Routine(Kernel):
+    """A kernel as other kernels call it."""
+
+    _cache_type = RoutineCache
+
+    @property
+    def _routine(self) -> Kernel:
+        return self
+
+    def add_overload(self, compiled: Any) -> None:
+        self.overloads[tuple(compiled.signature.args)] = compiled
 
 
 def _widened(argument: Any) -> Any:
@@ -107,7 +123,7 @@ def kernel(function: Any = None, /, *, inline: bool = False, allocates: bool = F
             "forceinline": inline,
             "_nrt": allocates,
         }
-        return cast(Function, Kernel(function, targetoptions=options))
+        return cast(Function, Kernel(function, targetoptions=options, pipeline_class=routines.EntryCompiler))
 
     return decorate if function is None else decorate(function)
 
@@ -177,9 +193,9 @@ class Hook:
 
 def _fingerprint(root: Kernel, signature: str) -> str:
     """A hash of everything that Numba freezes into a kernel when it is compiled for these types."""
-    compiler = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    compiler = sys.version, numba.__version__, llvmlite.__version__, np.__version__, _PIPELINE
     settings = numba.config.BOUNDSCHECK, numba.config.OPT, root.targetctx.codegen().magic_tuple()
-    digest = hashlib.sha256(f"{root.__name__} {signature} {compiler} {settings}".encode())
+    digest = hashlib.sha256(f"{type(root).__name__} {root.__name__} {signature} {compiler} {settings}".encode())
     seen: set[int] = set()
 
     def visit(value: Any, names: tuple[str, ...] = ()) -> None:

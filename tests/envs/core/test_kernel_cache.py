@@ -107,3 +107,25 @@ try: paleogym.load("stone_age").new(0)
 except ValueError as error: print(error)
 """
     assert run(script)[0].startswith("NUMBA_DISABLE_JIT is set, but paleogym's kernels cannot run as plain Python")
+
+
+def test_helpers_that_print_or_call_each_other_work_from_the_cache_and_under_a_new_kernel(tmp_path, run):
+    (tmp_path / "top.py").write_text("""
+from paleogym import kernel
+@kernel
+def say(n): print(n)
+@kernel
+def relay(n): say(n)
+@kernel
+def first(n): relay(n)
+@kernel
+def second(n): relay(n + 1)
+@kernel
+def even(n): return True if n == 0 else odd(n - 1)
+@kernel
+def odd(n): return False if n == 0 else even(n - 1)
+@kernel
+def parity(n): return even(n)
+""")
+    assert run("from top import *; first(1); print(parity(4))")[0].split() == ["1", "True"]
+    assert run("from top import *; second(1); first(1); print(parity(5))")[0].split() == ["2", "1", "False"]
