@@ -111,6 +111,7 @@ class Rules:
     file_options: ClassVar[Sequence[str]] = ()  # options that may be paths, except in what was stored
     history_fields: ClassVar[Sequence[str]] = ()  # of the position: for `score_parts` alone, not stored or compared
     rewards: ClassVar[Sequence[str]] = ("win", "score")  # any other is paid by the `tally` kernel
+    legal_reads_secrets: ClassVar[bool] = True  # if not, a seat's history marks its rivals' forced moves too
     why_no_search: ClassVar[str] = ""  # if given, the search agents refuse the game with it
     needs_mixing: ClassVar[bool | None] = None  # whether a run's agent samples its moves; None looks for secrets
     commentary: ClassVar[type[Commentary]] = Commentary  # the words of the table in the browser

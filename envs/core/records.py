@@ -28,8 +28,12 @@ event = lru_cache(maxsize=1 << 14)(Event)
 
 
 def _hidden(happened: Event) -> Event:
-    # That a move was forced would tell something of the mover's secrets.
-    return Event("chance" if happened.kind == "chance" else "decision", happened.seat, None)
+    return _unmarked(happened)._replace(name=None)
+
+
+def _unmarked(happened: Event) -> Event:
+    """That a move was forced would tell something of the mover's secrets."""
+    return happened._replace(kind="decision") if happened.kind == "forced" else happened
 
 
 @dataclass(frozen=True)
@@ -134,10 +138,13 @@ class SeatHistory:
         """Play the next event. The seat sees what this returns only once nothing is `sealed`."""
         happened = record.events[self.followed]
         rival = happened.seat != self.seat
-        hidden = rival and record.game.internal.rules.conceals(self.state.internal.position, self.seat)
+        rules = record.game.internal.rules
+        hidden = rival and rules.conceals(self.state.internal.position, self.seat)
         completes = len(self.state.internal.acting()) < 2
         play_event(record, self.state, self.followed)
         self.sealed = () if completes else self.sealed + (self.followed,) * rival
         self.followed += 1
         self.steps += completes
-        return _hidden(happened) if hidden else happened
+        if hidden:
+            return _hidden(happened)
+        return _unmarked(happened) if rival and rules.legal_reads_secrets else happened

@@ -184,7 +184,11 @@ class State:
         return Record(self.game, copy.deepcopy(self.internal.origin), tuple(self.internal.events))
 
     def history(self, seat: int) -> list[Event]:
-        """The recorded events as the seat saw them, each as `(kind, seat, name)`. A hidden event's name is None."""
+        """The recorded events as the seat saw them, each as `(kind, seat, name)`.
+
+        A hidden event's name is None. A rival's forced move has the kind `"decision"`, unless the game's legal actions
+        never depend on a secret.
+        """
         return seen_by(self.record(), self.internal.game.seat(seat))
 
     def to_dict(self) -> dict[str, Any]:

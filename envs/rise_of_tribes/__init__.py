@@ -32,6 +32,7 @@ class RiseOfTribes(Rules):
     player_counts = (2, 3, 4)
     short_game = {"max_rounds": 2}  # noqa: RUF012
     file_options = ("components",)
+    legal_reads_secrets = False
     lowest_score = 0
     highest_score = layout.MAX_SCORE
     summary = SUMMARY

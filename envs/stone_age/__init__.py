@@ -26,6 +26,7 @@ class StoneAge(Rules):
     needs_mixing = False  # its only secrets are cards that score at the end, which leave nothing to bluff about
     short_game = {"max_rounds": 2}  # noqa: RUF012
     file_options = ("components",)
+    legal_reads_secrets = False
     history_fields = ("starved", "loaded_with")
     commentary = StoneAgeCommentary
     position = layout.Position

@@ -18,6 +18,7 @@ CHECKS: tuple[Callable[[Game], None], ...] = (
     states.check_records,
     states.check_resampling,
     leaks.check_secrets,
+    leaks.check_histories,
     batches.check_batch_matches_states,
     batches.check_illegal_batch_actions,
     batches.check_sizes_and_threads,

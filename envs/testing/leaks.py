@@ -1,4 +1,4 @@
-"""The check that secrets are kept. It finds them by playing one event in two ways, and comparing what seats see."""
+"""The checks that secrets are kept. They play one event in two ways, and compare what seats see."""
 
 import random
 from collections.abc import Iterator
@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from paleogym.core import engine
 from paleogym.core.game import Game
+from paleogym.core.records import Event
 from paleogym.core.state import State
 from paleogym.testing.play import MOST_STEPS, knowledge, variant
 
 _GAMES = 3
 _OPENING, _LATER = 40, 80  # the events tried in each game: all of the deal, and a sample of the rest
 _PATIENCE = 200  # events, within which a seat that saw no difference must get to decide
+_MOVES, _WORLDS = 8, 4  # the forced moves and the decisions tried in each game, and the worlds tried for each onlooker
 
 
 class Secret(NamedTuple):
@@ -42,17 +44,59 @@ def check_secrets(game: Game) -> None:
             assert redrawn, f"{unseen}, but resample keeps which happened, so a search can cheat; {public}"
 
 
+def check_histories(game: Game) -> None:
+    """What a seat's history says of a rival's move does not depend on what the seat cannot know."""
+    pick = random.Random(0)
+    for state in _rivals_moves(variant(game, "score"), pick):
+        onlooker = pick.choice([seat for seat in range(game.num_players) if seat != state.player])
+        action = pick.choice(state.legal_actions())
+        sight, history = _after(state, action, onlooker)
+        for seed in range(_WORLDS):
+            world = state.resample(onlooker, seed)
+            if world.key() == state.key() or world.player != state.player or action not in world.legal_actions():
+                continue
+            other_sight, other_history = _after(world, action, onlooker)
+            assert sight != other_sight or history == other_history, (
+                f"seat {onlooker}'s history has {history} or {other_history}, depending on a secret: conceals must not "
+                "read one, and if the legal kernel does, legal_reads_secrets must stay True"
+            )
+
+
+def _rivals_moves(game: Game, pick: random.Random) -> Iterator[State]:
+    """Positions in which a seat is to move, half of them with only one action."""
+    for seed in range(_GAMES if game.num_players > 1 else 0):
+        forced: list[State] = []
+        free: list[State] = []
+        for state, moves in _random_game(game, seed, pick):
+            if state.player >= 0:
+                (forced if len(moves) == 1 else free).append(state.copy())
+        for states in (forced, free):
+            yield from pick.sample(states, min(_MOVES, len(states)))
+
+
+def _after(state: State, action: int, seat: int) -> tuple[bytes, list[Event]]:
+    """A seat's observation after an action, and its history of that action."""
+    played = state.copy(record=True)
+    played.step(action)
+    return played.observation(seat).tobytes(), played.history(seat)
+
+
 def _forks(game: Game, pick: random.Random) -> Iterator[State]:
     """Positions with more than one way on."""
     for seed in range(_GAMES):
-        state, forks = game.new(seed, manual_chance=True, auto_forced=False), []
-        for _ in range(MOST_STEPS):
-            if not (moves := _moves(state)):
-                break
-            forks += [state.copy()] if len(moves) > 1 else []
-            _play(state, pick.choice(moves))
+        forks = [state.copy() for state, moves in _random_game(game, seed, pick) if len(moves) > 1]
         yield from forks[:_OPENING]
         yield from pick.sample(later := forks[_OPENING:], min(_LATER, len(later)))
+
+
+def _random_game(game: Game, seed: int, pick: random.Random) -> Iterator[tuple[State, list[int] | range]]:
+    """One state before each of its events, with the ways on."""
+    state = game.new(seed, manual_chance=True, auto_forced=False)
+    for _ in range(MOST_STEPS):
+        if not (moves := _moves(state)):
+            return
+        yield state, moves
+        _play(state, pick.choice(moves))
 
 
 def _secrets(fork: State, moves: list[int], pick: random.Random) -> Iterator[Secret]:

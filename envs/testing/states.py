@@ -133,8 +133,9 @@ def check_records(game: Game) -> None:
         "the score rewards do not add up to the final scores: see the score and tally kernels"
     )
     for seen, happened in zip(state.history(0), record.events, strict=True):
-        hidden = seen.name is None and happened.seat != 0
-        assert seen.kind != "forced" if hidden else seen == happened, f"seat 0's history has {seen} for {happened}"
+        unmarked = happened._replace(kind="decision") if happened.kind == "forced" else happened
+        allowed = [happened] if happened.seat == 0 else [happened, unmarked, unmarked._replace(name=None)]
+        assert seen in allowed, f"seat 0's history has {seen} for {happened}"
 
 
 def check_resampling(game: Game) -> None:

@@ -8,6 +8,7 @@ from sealed_bids import SealedBids
 
 import paleogym
 from paleogym.core.game import Game
+from paleogym.testing.leaks import check_histories
 
 GAME = Game(SealedBids, 3, "score", {})
 
@@ -90,3 +91,25 @@ def test_a_resampled_rival_with_one_action_is_still_to_move_after_pickling():
 def test_a_position_in_which_nothing_can_happen_is_refused():
     with pytest.raises(ValueError, match="nobody is to move"):
         GAME.from_dict(dealt(4, 4, 4).to_dict() | {"bids": [1, 1, 1]})
+
+
+def test_history_does_not_tell_that_a_revealed_move_was_forced():
+    forced, free = dealt(1, 4, 4), dealt(3, 4, 4)
+    free.step("bid 0")
+    for state in (forced, free):
+        state.step("bid 1")
+        state.step("bid 2")
+    assert forced.history(1) == free.history(1)
+    assert forced.history(1)[3] == ("decision", 0, "bid 0")
+    assert forced.history(0)[3] == ("forced", 0, "bid 0")
+
+
+@pytest.mark.parametrize(
+    "members",
+    [{"legal_reads_secrets": False}, {"conceals": lambda self, position, seat: position.worth[self.players - 1] > 3}],
+    ids=["legal_reads_secrets", "conceals"],
+)
+def test_the_suite_finds_a_history_that_tells_a_secret(members):
+    assert check_histories in paleogym.testing.CHECKS
+    with pytest.raises(AssertionError, match="depending on a secret"):
+        check_histories(Game(type("Leaky", (SealedBids,), members), 2, "win", {}))
