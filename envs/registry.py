@@ -23,10 +23,27 @@ def env_id(name: str, version: int) -> str:
     return f"paleogym/{name.title().replace('_', '')}-v{version}"
 
 
+class _OutsideName(str):
+    """The name of an outside game in its ids' arguments. It registers the game in any process that it is sent to."""
+
+    rules: "type[Rules]"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _outside_name, (self.rules,)
+
+
+def _outside_name(rules: "type[Rules]") -> str:
+    if rules.version not in _games.get(rules.name, ()):
+        register(rules)
+    name = _OutsideName(rules.name)
+    name.rules = rules
+    return name
+
+
 def _add(name: str, version: int, rules: "type[Rules] | str") -> None:
     identifier = env_id(name, version)
-    kwargs = {"game": name, "version": version}
     _games.setdefault(name, {})[version] = rules
+    kwargs = {"game": name if isinstance(rules, str) else _outside_name(rules), "version": version}
     # Gymnasium's wrappers would hide action_masks(); the environment makes their checks itself.
     gymnasium.register(
         identifier,

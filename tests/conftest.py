@@ -10,6 +10,9 @@ gc.set_threshold(100_000, 20, 100)
 # Tests run in several processes, and torch's threads spin while they wait for a busy core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+# Some tests import onnxruntime themselves, and it would report to its makers.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 # The table keeps every game in the user's data folder.
 _DATA = tempfile.TemporaryDirectory(prefix="paleogym-tests-")
 os.environ["PALEOGYM_DATA_DIR"] = _DATA.name

@@ -21,10 +21,11 @@ class SpielState(pyspiel.State):
 
     def __init__(self, game: "SpielGame") -> None:
         super().__init__(game)
-        self.game_state = game.game.new(0, manual_chance=True)
+        self.game_state = game.game.new(0, manual_chance=True, auto_forced=False)
         self.returns_at_decision = [0.0] * game.game.num_players
         # A digest of all that a seat has seen and done, which gives its information state perfect recall.
         self.memories = [b""] * game.game.num_players
+        self._play_forced_moves()
 
     def current_player(self) -> int:
         if self.is_terminal():
@@ -45,13 +46,28 @@ class SpielState(pyspiel.State):
         return [(names.index(name), count / len(names)) for name, count in Counter(names).items()]
 
     def _apply_action(self, action: int) -> None:
-        state, mover = self.game_state, self.game_state.player
+        state = self.game_state
         if state.is_chance:
             state.step_chance(self._action_to_string(pyspiel.PlayerId.CHANCE, action))
+            self._remember(None, action)
         else:
             returns = state.returns()
-            state.step(action)
+            self._play(action)
             self.returns_at_decision = returns
+        self._play_forced_moves()
+
+    def _play_forced_moves(self) -> None:
+        """Each is remembered like any move, or its absence would tell the rivals that there was no choice."""
+        while len(legal := self.game_state.legal_actions()) == 1:
+            self._play(legal[0])
+
+    def _play(self, action: int) -> None:
+        mover = self.game_state.player
+        self.game_state.step(action)
+        self._remember(mover, action)
+
+    def _remember(self, mover: int | None, action: int) -> None:
+        state = self.game_state
         for seat, memory in enumerate(self.memories):
             seen = memory + state.observation(seat).tobytes() + (b"%d" % action if seat == mover else b"")
             self.memories[seat] = hashlib.blake2b(seen, digest_size=16).digest()
@@ -70,8 +86,13 @@ class SpielState(pyspiel.State):
         return [now - before for now, before in zip(self.returns(), self.returns_at_decision, strict=True)]
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
-        twin = self.clone()
+        """A state that the player cannot tell from this one. Its history, and the rivals' memories, start here."""
+        twin = self.get_game().new_initial_state()
         twin.game_state = self.game_state.resample(player, int(sampler() * 2**53))
+        twin.returns_at_decision = list(self.returns_at_decision)
+        twin.memories = [self.memories[player]] * len(self.memories)
+        twin._remember(None, 0)
+        twin.memories[player] = self.memories[player]
         return twin
 
     def __str__(self) -> str:
@@ -119,7 +140,16 @@ class SpielGame(pyspiel.Game):
         return SpielState(self)
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer:
-        return Observer(self.game, bool(iig_obs_type and iig_obs_type.perfect_recall))
+        if params:
+            raise ValueError(f"an observer of {self.game.name} takes no parameters, but was given {params}")
+        if iig_obs_type is None:
+            return Observer(self.game, perfect_recall=False)
+        if not iig_obs_type.public_info or iig_obs_type.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
+            raise ValueError(
+                f"an observer of {self.game.name} shows all that one seat knows, so it needs public_info=True and "
+                "private_info=SINGLE_PLAYER"
+            )
+        return Observer(self.game, iig_obs_type.perfect_recall)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return spiel_game, (self.game,)

@@ -103,3 +103,42 @@ def test_openspiels_rl_environment_pays_each_seats_score():
         step = env.step([step.observations["legal_actions"][step.current_player()][-1]])
         total += step.rewards
     assert total.tolist() == env.get_state.game_state.scores() != [0, 0, 0]
+
+
+def bids_after(*actions):
+    """Three seats' rolls, each a worth less one, and then their bids."""
+    state = paleogym.openspiel_game("sealed_bids", players=3).new_initial_state()
+    for action in actions:
+        state.apply_action(action)
+    return state
+
+
+@pytest.mark.parametrize(
+    ("public", "private"), [(True, "NONE"), (True, "ALL_PLAYERS"), (False, "SINGLE_PLAYER"), (False, "NONE")]
+)
+@pytest.mark.parametrize("recall", [False, True])
+def test_openspiels_observers_of_anything_but_one_seat_are_refused(public, private, recall):
+    import pyspiel
+    from open_spiel.python.observation import make_observation
+
+    private_info = getattr(pyspiel.PrivateInfoType, private)
+    kind = pyspiel.IIGObservationType(public_info=public, perfect_recall=recall, private_info=private_info)
+    with pytest.raises(ValueError, match="needs public_info=True and private_info=SINGLE_PLAYER"):
+        make_observation(bids_after().get_game(), kind)
+
+
+def test_openspiels_information_state_does_not_tell_that_a_rival_had_no_choice():
+    forced, free = bids_after(0, 3, 3), bids_after(2, 3, 3, 0)
+    assert forced.current_player() == free.current_player() == 1
+    assert forced.information_state_string(1) == free.information_state_string(1)
+
+
+def test_openspiels_resampling_keeps_nothing_of_the_true_secrets():
+    states = bids_after(2, 3, 1, 0), bids_after(5, 3, 4, 4)
+    one, other = (state.resample_from_infostate(1, lambda: 0.25) for state in states)
+    assert one.history() == []
+    assert one.serialize() == other.serialize()
+    assert one.information_state_string(1) == states[0].information_state_string(1)
+    redrawn = [states[0].resample_from_infostate(1, lambda draw=draw: draw / 20) for draw in range(20)]
+    seen = {(state.observation_string(2), state.information_state_string(2)) for state in redrawn}
+    assert len(seen) == len(dict(seen)) == len({memory for _, memory in seen}) > 1
