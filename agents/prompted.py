@@ -4,9 +4,8 @@ import copy
 import inspect
 import json
 import os
-import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -14,6 +13,7 @@ from filelock import FileLock
 
 from paleogym.agents.loading import load
 from paleogym.agents.registry import agents_of
+from paleogym.agents.replies import CutOff, answer_of, named_action, words_of
 from paleogym.agents.scripted import USAGE, Prompted
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
@@ -24,39 +24,43 @@ from paleogym.util.notices import say_once
 
 MAX_TRIES = 100
 MAX_CONCURRENCY = 256
-LONGEST_REPLY = 10_000  # characters; only the end of a longer one is read
 
 Parsed = TypeVar("Parsed")
 
 
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", text.lower()))
+def labels_of(state: State) -> dict[str, str]:
+    """What each legal action does, by its name."""
+    game, seat = state.game, state.player
+    rules, view = game.internal.rules, state.view(seat)
+    commentary = rules.commentary(seat, [f"seat {other}" for other in range(game.num_players)], rules)
+    return {name: commentary.label(view, name) for name in map(game.action_name, state.legal_actions())}
 
 
-def last_line(reply: str) -> str:
-    """The last line that has a letter or a digit."""
-    return next((line for line in reversed(reply[-LONGEST_REPLY:].splitlines()) if _words(line)), "")
-
-
-def named_action(reply: str, names: Sequence[str]) -> str | None:
-    """The one name on the reply's last line, whatever its case, punctuation and decoration."""
-    line = _words(last_line(reply))
-    found = {words: name for name in names if f" {(words := _words(name))} " in f" {line} "}
-    whole = [name for words, name in found.items() if sum(f" {words} " in f" {other} " for other in found) == 1]
-    return whole[0] if len(whole) == 1 else None
-
-
-def prompt_for(state: State, names: Sequence[str]) -> str:
+def prompt_for(state: State, labels: Mapping[str, str]) -> str:
     """The rules, what the seat knows, and each of its legal actions with what it does."""
     rules, seat = state.game.internal.rules, state.player
-    view, seats = state.view(seat), [f"seat {other}" for other in range(state.game.num_players)]
-    commentary, listed = rules.commentary(seat, seats, rules), []
-    for name in names:
-        label = commentary.label(view, name)
-        listed.append(f"- {name}" if _words(label) == _words(name) else f"- {name}: {label}")
-    closing = "End your reply with the name of one legal action, alone on the last line."
-    parts = rules.summary, f"You are seat {seat}.\n{rules.describe(view, seat)}", "\n".join(["Legal actions:", *listed])
-    return "\n\n".join([*parts, closing])
+    listed = [
+        f"- {name}" if words_of(label) == words_of(name) else f"- {name}: {label}" for name, label in labels.items()
+    ]
+    parts = [
+        rules.summary,
+        f"You are seat {seat}.\n{rules.describe(state.view(seat), seat)}",
+        "\n".join(["Legal actions:", *listed]),
+        "End your reply with the name of one legal action, alone on the last line.",
+    ]
+    return "\n\n".join(parts)
+
+
+def _read(reply: str, parse: Callable[[str], Parsed | None]) -> tuple[Parsed | None, str]:
+    """What `parse` makes of a reply's answer or, beside None, why there is nothing."""
+    answer = answer_of(reply)
+    if isinstance(reply, CutOff) or answer is None:
+        cause = reply.cause if isinstance(reply, CutOff) else "a token limit, since it ends inside its thinking"
+        say_once(f"a model's reply was cut off by {cause}, so it counts as illegal")
+        return None, f"which was cut off by {cause}"
+    if not answer:
+        return None, "which has no answer"
+    return parse(answer), "whose last line is not what was asked for"
 
 
 class PromptedAgent(Prompted):
@@ -68,6 +72,7 @@ class PromptedAgent(Prompted):
         tries: How many replies it may take to name a legal action. Each new prompt says what was wrong.
         fallback: The agent that moves after the last try. Without one, `IllegalAction` is raised.
         transcript: A JSON Lines file, to which each call adds its `prompt`, its `reply` and whether that was `legal`.
+            Only one tournament at a time may write to it.
         concurrency: How many games may call `ask` at once, each from its own thread.
 
     Attributes:
@@ -79,7 +84,7 @@ class PromptedAgent(Prompted):
 
     def __init__(
         self,
-        ask: Callable[..., str],
+        ask: Callable[..., str | None],
         tries: int = 3,
         fallback: Any = None,
         *,
@@ -99,7 +104,8 @@ class PromptedAgent(Prompted):
         self.usage = Counter(dict.fromkeys(USAGE, 0))
         self._players: dict[Game, Any] = {}
         self._stand_ins: dict[Game, BatchAgent] = {}
-        self._last_reply = ""
+        self._seed = 0  # of the fallback
+        self._last_failure = ""
 
     def __deepcopy__(self, memo: Any) -> Self:
         twin = copy.copy(self)  # `ask` is shared, since a model's client often cannot be copied
@@ -107,15 +113,17 @@ class PromptedAgent(Prompted):
         return twin
 
     def reset(self, game: Game, seat: int, seed: int) -> None:
-        """Forget any move of several steps that was begun in another game."""
+        """Forget any move of several steps that was begun in another game, and seed the fallback."""
         self._players.clear()
+        self._stand_ins.clear()
+        self._seed = seed
 
     def act(self, state: State) -> int | str:
         """The action that a reply names, or else the fallback's."""
         game, prompting = state.game, agents_of(state.game).prompting
         if prompting is None:
-            names = [game.action_name(action) for action in state.legal_actions()]
-            action = self.ask_until(prompt_for(state, names), lambda reply: named_action(reply, names))
+            labels = labels_of(state)
+            action = self.ask_until(prompt_for(state, labels), lambda answer: named_action(answer, labels))
         else:
             if game not in self._players:
                 self._players[game] = prompting(self)
@@ -123,10 +131,9 @@ class PromptedAgent(Prompted):
         if action is not None:
             return action
         if self._fallback is None:
-            last = checks.show(self._last_reply)
-            raise IllegalAction(f"{self._tries} replies named no legal action, and the last was {last}")
+            raise IllegalAction(f"{self._tries} replies named no legal action, and the last was {self._last_failure}")
         if game not in self._stand_ins:
-            self._stand_ins[game] = load(copy.deepcopy(self._fallback), game, 0)
+            self._stand_ins[game] = load(copy.deepcopy(self._fallback), game, self._seed)
         say_once(f"{self._stand_ins[game].name} moves wherever the model names no legal action")
         self.usage["fallbacks"] += 1
         return self._stand_ins[game].act(state)
@@ -134,14 +141,16 @@ class PromptedAgent(Prompted):
     def ask_until(
         self, prompt: str, parse: Callable[[str], Parsed | None], images: Sequence[bytes] = ()
     ) -> Parsed | None:
-        """Ask until `parse` makes something of a reply. After the last try, return None."""
+        """Ask until `parse` makes something of a reply, without its thinking. After the last try, return None."""
         pictures = {"images": list(images)} if images and self.takes_images else {}
         for _ in range(self._tries):
             self.usage["calls"] += 1
             reply = self._ask(prompt, **pictures)
+            if reply is None:  # a chat API's content, when the model gave none
+                reply = ""
             if not isinstance(reply, str):
                 raise ValueError(f"the reply to a prompt must be text, not {checks.show(reply)}")
-            self._last_reply, parsed = reply, parse(reply)
+            parsed, fault = _read(reply, parse)
             if self.transcript is not None:
                 line = json.dumps({"prompt": prompt, "reply": reply, "legal": parsed is not None})
                 with FileLock(f"{self.transcript}.lock"), self.transcript.open("a", encoding="utf-8") as file:
@@ -149,7 +158,8 @@ class PromptedAgent(Prompted):
             if parsed is not None:
                 return parsed
             self.usage["illegal_replies"] += 1
-            prompt += f"\n\nYou replied {checks.show(reply)}, whose last line is not what was asked for. Try again."
+            self._last_failure = f"{checks.show(str(reply))}, {fault}"
+            prompt += f"\n\nYou replied {self._last_failure}. Try again, and give only the answer on the last line."
         return None
 
     @property

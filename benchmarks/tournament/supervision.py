@@ -1,5 +1,6 @@
 """Running a user's agent so that a failure names it and can be reproduced."""
 
+import concurrent.futures
 import contextlib
 import json
 import os
@@ -27,7 +28,11 @@ from paleogym.util.errors import IllegalAction
 
 # The frames that lead up to a user's code.
 _OUR_FOLDER = Path(__file__).parent
-_OUR_FILES = (str(_OUR_FOLDER), str(Path(scripted.__file__).parent), contextlib.__file__, "<frozen importlib")
+_OUR_FILES = (
+    *(str(Path(file).parent) for file in (__file__, scripted.__file__, concurrent.futures.__file__)),
+    contextlib.__file__,
+    "<frozen importlib",
+)
 START_MOVES = 10
 LEAST_START_SECONDS = 20.0
 

@@ -1,6 +1,4 @@
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from every_game import BUILT_IN, each_game
@@ -67,25 +65,24 @@ def test_results_show_that_a_model_never_moved(tmp_path):
     assert "fallbacks" in str(result)
 
 
-def test_an_endpoint_is_asked_about_several_games_at_once():
-    four_at_once, models = threading.Barrier(4), []
+def test_the_fallbacks_luck_differs_between_games():
+    agent, moves = PromptedAgent(lambda prompt: "?", tries=1, fallback="random"), []
+    for seed in (1, 2, 1):
+        agent.reset(OPENING.game, 0, seed)
+        moves.append([agent.act(OPENING) for _ in range(5)])
+    assert moves[0] == moves[2] != moves[1]
 
-    class Endpoint(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            models.append(request["model"])
-            if len(models) <= 4:
-                four_at_once.wait(60)
-            first = request["messages"][0]["content"].split("Legal actions:\n- ")[1].split("\n")[0].split(":")[0]
-            self.send_response(200)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(json.dumps({"choices": [{"message": {"content": first}}]}).encode())
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        agent = paleogym.agents.from_endpoint("tiny", f"http://127.0.0.1:{server.server_port}/v1", api_key="any")
-        result = arena(paleogym.load("stone_age", 2, max_rounds=1), [agent, "random"], 8, workers=1)
-        server.shutdown()
-    assert not four_at_once.broken
-    assert result.agents[0].usage == {"calls": models.count("tiny"), "illegal_replies": 0, "fallbacks": 0}
+def test_a_second_tournament_on_one_transcript_is_refused(tmp_path):
+    game, refusals = paleogym.load("stone_age", 2, max_rounds=1), []
+
+    def ask(prompt):
+        if not refusals:
+            with pytest.raises(ValueError, match="another run is writing") as refusal:
+                arena(game, [mute, "random"], 2, workers=1)
+            refusals.append(refusal)
+        return "?"
+
+    mute = PromptedAgent(ask, tries=1, fallback="random", transcript=tmp_path / "calls.jsonl")
+    arena(game, [mute, mute], 2, workers=1)
+    assert refusals

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import paleogym
 from paleogym.agents import PromptedAgent
-from paleogym.agents.cro_magnon.v1.prompting import read_message
+from paleogym.agents.cro_magnon.v1.messages import read_message
 from paleogym.benchmarks import arena, evaluate
 from paleogym.cro_magnon.rules.deck import AGES
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from paleogym.agents.prompted import PromptedAgent, last_line
+from paleogym.agents.cro_magnon.v1.messages import Mark, read_guess, read_message
+from paleogym.agents.prompted import PromptedAgent
 from paleogym.core.state import State
 from paleogym.cro_magnon.display.drawing_sheet import draw_sheet
 from paleogym.cro_magnon.display.text import marks_in_words
@@ -20,7 +21,7 @@ from paleogym.cro_magnon.v1.spelling import card_named
 from paleogym.pictures import rgb_array
 
 PATIENCE = 8  # steps for which a speaker waits for a guess before it passes
-_GRID = f"x and y run from 0 to {GRID - 1}, with 0 0 at the top left"
+_GRID = f"x and y are whole numbers from 0 to {GRID - 1}, with 0 0 at the top left"
 _MEDIA = {
     "mime": "gestures and noises",
     "clay": f"sausages of clay on a grid ({_GRID}), whose radius is from 0, the thinnest, to {len(RADII) - 1}",
@@ -34,27 +35,6 @@ _FORMS = {
 }
 
 _HINTS = {None: "", "naga": "far off", "ouaga": "close"}
-
-Mark = list[str]  # the names of the actions that make it
-
-
-def read_message(reply: str, age: str) -> list[Mark] | None:
-    """The marks on a reply's last line, or None if it has none or a wrong one."""
-    line = last_line(reply).lower()
-    words = re.findall(r"[^\W\d_]+(?:[-_][^\W\d_]+)*", line.rpartition(":")[2])
-    if AGES.index(age) in TOKENS:
-        known, verb = TOKENS[AGES.index(age)], "mime" if age == "mime" else "say"
-        is_sound = 0 < len(words) <= MAX_TOKENS and all(word in known for word in words)
-        return [[f"{verb} {word}"] for word in words] if is_sound else None
-    numbers, size = [int(digits[:9]) for digits in re.findall(r"-?[0-9]+", line)], 5 if age == "clay" else 4
-    if not numbers or len(numbers) % size:
-        return None
-    marks = []
-    for x0, y0, x1, y1, *radius in np.reshape(numbers, (-1, size)).tolist():
-        if not ({x0, y0, x1, y1} <= set(range(GRID)) and set(radius) <= set(range(len(RADII)))):
-            return None
-        marks.append([f"point {x0} {y0}", f"point {x1} {y1}", *(f"radius {index}" for index in radius)])
-    return marks + [[f"animate {word}"] for word in words if age == "clay" and word in ANIMATIONS][:1]
 
 
 def _png(pixels: Any) -> bytes:
@@ -122,8 +102,8 @@ class Prompting:
             return self._asked[seat][1] and "wait"
         cards = {card_named(word, AGES.index(age)): name for word, name in words.items()}
 
-        def read(reply: str) -> str | None:
-            said = re.sub(r"^\W*guess\b", "", last_line(reply).lower().rpartition(":")[2])
+        def read(answer: str) -> str | None:
+            said = read_guess(answer)
             return "wait" if re.fullmatch(r"\W*wait\W*", said) else cards.get(card_named(said, AGES.index(age)))
 
         wrong = [guess["word"] + f" ({_HINTS[guess['hint']]})" * bool(guess["hint"]) for guess in view["wrong_guesses"]]
