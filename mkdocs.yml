@@ -12,6 +12,7 @@ nav:
   - index.md
   - Use the environments:
       - environments.md
+      - batches.md
       - speed.md
   - Train and rate agents:
       - agents.md

@@ -1,22 +1,28 @@
 """Agents whose choice is a kernel, so that they play many moves without returning to Python."""
 
+import copy
 from abc import abstractmethod
 from typing import Any
 
 import numpy as np
 
+from paleogym.agents.networks.values import returns_from_chances
 from paleogym.core.agent import BatchAgent, Policy
 from paleogym.core.batch import Batch
 from paleogym.core.chance import Stream
 from paleogym.core.contract import Config
 from paleogym.core.engine import NOBODY, Slot, play, random_action
 from paleogym.core.game import Game
+from paleogym.core.rows import mask_rows
 from paleogym.core.state import State
 from paleogym.jit.kernels import Hook, kernel
 from paleogym.jit.structs import Array
+from paleogym.util.threads import share_rows
 
 # (params, slot, config, stream) -> a legal action. A params is an agent's data; its type selects the kernel.
 choose = Hook("choose", 0)
+# (params, slot, config, stream, probabilities, values) writes a `Policy` into arrays of zeros.
+assess = Hook("assess", 0)
 
 _ONE_ROW = np.ones(1, np.bool_)
 
@@ -37,6 +43,13 @@ def _take_turns(params: Any, slots: Array, configs: Array, streams: Array, seats
             play(slot, configs[0], choose(params, slot, configs[0], streams[row]))
             moves += 1
     return moves
+
+
+@kernel
+def _assess_rows(params: Any, slots: Array, configs: Array, streams: Array, rows: Array, out: Any) -> None:
+    probabilities, values = out
+    for row in rows:
+        assess(params, slots[row], configs[0], streams[row], probabilities[row], values[row])
 
 
 class CompiledAgent(BatchAgent):
@@ -73,6 +86,25 @@ class CompiledAgent(BatchAgent):
         )
 
 
+class CompiledPolicyAgent(CompiledAgent):
+    """A compiled agent with probabilities and values. Its `_connect` implements `assess` too."""
+
+    assesses_chances = False  # its kernel writes each seat's share of the win, in place of its return
+
+    def policy_rows(self, slots: Array, rows: Array, threads: int) -> Policy:
+        game = self.game
+        streams = self.streams_for(len(slots))[: len(slots)].copy()
+        out = np.zeros((len(slots), game.num_actions)), np.zeros((len(slots), game.num_players))
+        agents = [self, *(copy.deepcopy(self, {id(game): game}) for _ in range(threads - 1))]
+
+        def assess_part(part: slice) -> None:
+            _assess_rows(agents.pop().params, slots, game.internal.configs, streams, rows[part], out)
+
+        share_rows(assess_part, len(rows), threads)
+        probabilities, values = out
+        return Policy(probabilities, returns_from_chances(game, values) if self.assesses_chances else values)
+
+
 @kernel(inline=True)
 def _choose_at_random(params: Array, slot: Slot, config: Config, stream: Stream) -> int:
     return random_action(slot, stream)
@@ -87,6 +119,7 @@ class RandomAgent(CompiledAgent):
     def _connect(self) -> None:
         choose.implement(self.params, _choose_at_random)
 
-    def _policy(self, state: State) -> Policy:
-        mask = state.internal.mask()
-        return Policy(mask / mask.sum(), None)
+    def policy_rows(self, slots: Array, rows: Array, threads: int) -> Policy:
+        masks = np.empty((len(slots), self.game.num_actions), np.bool_)
+        mask_rows(slots, masks)
+        return Policy(masks / masks.sum(axis=1, keepdims=True).clip(min=1), None)

@@ -48,6 +48,9 @@ class PolicySpec:
     def policy(self, state: State) -> Policy | None:
         return self._agent(state.game).policy(state)
 
+    def policy_batch(self, batch: Batch) -> Policy | None:
+        return self._agent(batch.game).policy_batch(batch)
+
     def __repr__(self) -> str:
         return f"<agent {self.name!r}>"
 
@@ -68,7 +71,7 @@ def from_policy(
             expected returns under `reward="win"`, from -1 to 1.
 
     Returns:
-        An agent with `act`, `act_batch` and `policy`. To seed it, pass it to `load`.
+        An agent with `act`, `act_batch`, `policy` and `policy_batch`. To seed it, pass it to `load`.
     """
     if isinstance(policy, type) or not callable(policy):
         raise TypeError(f"policy must be a function or a torch module's instance, not {checks.show(policy)}")

@@ -12,13 +12,15 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from paleogym.core.agent import Agent, BatchAgent, Policy
 from paleogym.core.batch import Batch
 from paleogym.core.chance import Stream, random_word
 from paleogym.core.game import Game
 from paleogym.core.state import State
 from paleogym.jit.kernels import kernel
-from paleogym.jit.structs import Array
+from paleogym.jit.structs import Array, copy_records
 from paleogym.util import checks
 
 USAGE = ("calls", "illegal_replies", "fallbacks")  # what a prompted agent counts
@@ -120,13 +122,16 @@ class ScriptedAgent(BatchAgent):
         return action
 
     def act_batch(self, batch: Batch, where: Any = None) -> Array:
+        self._follow_restarts(batch)
+        return super().act_batch(batch, where)
+
+    def _follow_restarts(self, batch: Batch) -> None:
+        """Nobody says when a batch restarts a row, but it shows in which game the row holds."""
         self._check_batch(batch)
-        # Nobody says when a batch restarts a row, but it shows in which game the row holds.
         for row, game in enumerate(batch.internal.lanes[["key", "dealt"]].tolist()):
             if self._games.setdefault(row, game) != game:
                 self._games[row] = game
                 self._retire(row)
-        return super().act_batch(batch, where)
 
     def _retire(self, row: int) -> None:
         for seat in range(self.game.num_players):
@@ -142,9 +147,31 @@ class ScriptedAgent(BatchAgent):
         answers = self._ask_all(agents, [self._redrawn(state, row) for row, state in states.items()])
         actions[where] = [self._legal(state, answer) for state, answer in zip(states.values(), answers, strict=True)]
 
-    def _policy(self, state: State) -> Policy | None:
-        agent = self._instance(0, state.player)
-        return agent.policy(self._redrawn(state, 0)) if hasattr(agent, "policy") else None
+    def policy_batch(self, batch: Batch) -> Policy | None:
+        self._follow_restarts(batch)
+        return super().policy_batch(batch)
+
+    def policy_rows(self, slots: Array, rows: Array, threads: int) -> Policy | None:
+        probabilities = np.zeros((len(slots), self.game.num_actions))
+        values = np.zeros((len(slots), self.game.num_players))
+        has_values = True
+        for row in rows.tolist():
+            state = State(self.game, copy_records(slots[row : row + 1]))
+            agent = self._instance(row, state.player)
+            policy = agent.policy(self._redrawn(state, row)) if hasattr(agent, "policy") else None
+            if policy is None:
+                return None
+            probabilities[row] = self._sized(policy.probabilities, "probabilities", self.game.num_actions)
+            if policy.values is None:
+                has_values = False
+            else:
+                values[row] = self._sized(policy.values, "values", self.game.num_players)
+        return Policy(probabilities, values if has_values else None)
+
+    def _sized(self, given: Any, what: str, size: int) -> Any:
+        if np.shape(given) != (size,):
+            raise ValueError(f"the policy of {self.name} must have {size} {what}, not {checks.show(given)}")
+        return given
 
 
 def is_python_file(agent: Any) -> bool:

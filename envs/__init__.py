@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from paleogym.adapters.openspiel_entry import openspiel_game
     from paleogym.adapters.parallel import parallel_env
     from paleogym.core.agent import Agent
-    from paleogym.core.batch import Batch, Step
+    from paleogym.core.batch import Afterstates, Batch, Step
     from paleogym.core.game import Game
     from paleogym.core.records import Record
+    from paleogym.core.rollout import Experience, Rollout
     from paleogym.core.state import State
     from paleogym.jit.kernels import kernel
     from paleogym.record_files import read_records, write_records
@@ -27,12 +28,15 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 
 __all__ = [
+    "Afterstates",
     "Agent",
     "Batch",
+    "Experience",
     "Game",
     "IllegalAction",
     "Record",
     "RecordError",
+    "Rollout",
     "State",
     "Step",
     "env",
@@ -49,10 +53,13 @@ __all__ = [
 # Imported on first use, because they bring in Numba or more.
 _SUBPACKAGES = ("agents", "authoring", "benchmarks", "pictures", "testing", "training")
 _HOMES = {
+    "Afterstates": "core.batch",
     "Agent": "core.agent",
     "Batch": "core.batch",
+    "Experience": "core.rollout",
     "Game": "core.game",
     "Record": "core.records",
+    "Rollout": "core.rollout",
     "State": "core.state",
     "Step": "core.batch",
     "env": "adapters.aec",

@@ -13,17 +13,16 @@ from typing import NamedTuple
 import numpy as np
 
 from paleogym.agents import heuristics
-from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.agents.compiled import CompiledPolicyAgent, assess, choose
 from paleogym.agents.networks import features
 from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
+from paleogym.agents.softmax import softmax_of_legal
 from paleogym.core import contract
-from paleogym.core.agent import Policy
 from paleogym.core.bits import count_legal, nth_legal
 from paleogym.core.chance import Stream, below
 from paleogym.core.contract import MAX_SEATS, TERMINATED, Config
 from paleogym.core.engine import Slot, advance, winners_of
 from paleogym.core.game import Game
-from paleogym.core.state import State
 from paleogym.jit.intrinsics import clear, copy_into, count_bits, length, lowest_bit, scratch
 from paleogym.jit.kernels import kernel
 from paleogym.jit.spans import gather
@@ -289,6 +288,17 @@ def _choose_by_judging(evaluator: Evaluator, slot: Slot, config: Config, stream:
     return weigh_actions(evaluator, imagined, config)
 
 
+@kernel
+def _assess(
+    evaluator: Evaluator, slot: Slot, config: Config, stream: Stream, probabilities: Array, values: Array
+) -> None:
+    """The values are chances of winning."""
+    _choose_by_judging(evaluator, slot, config, stream)
+    softmax_of_legal(slot.legal, evaluator.utilities, POLICY_TEMPERATURE, probabilities)
+    for seat in range(config.players):
+        values[seat] = evaluator.workings[0].best_values[WIN, seat]
+
+
 def connect_features(game: Game) -> None:
     found = features.features_of(game)
     assert found is not None
@@ -296,18 +306,10 @@ def connect_features(game: Game) -> None:
     features.measure.implement(game.internal.configs[0], found.measure)
 
 
-class AfterstateAgent(CompiledAgent):
+class AfterstateAgent(CompiledPolicyAgent):
+    assesses_chances = True
+
     def _connect(self) -> None:
         connect_features(self.game)
         choose.implement(self.params, _choose_by_judging)
-
-    def _policy(self, state: State) -> Policy:
-        streams, players = self.streams_for(1), self.game.num_players
-        key = streams["state"][0]
-        self._act(state)
-        streams["state"][0] = key  # so that `act` then imagines the same secrets
-        workings = self.params.workings[0]
-        utilities = np.where(state.internal.mask(), self.params.utilities, -np.inf)
-        odds = np.exp((utilities - utilities.max()) / POLICY_TEMPERATURE)
-        chances = workings["best_values"][WIN, :players]
-        return Policy(odds / odds.sum(), chances - (1 - chances) / (players - 1))
+        assess.implement(self.params, _assess)

@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.agents.compiled import CompiledPolicyAgent, assess, choose
 from paleogym.agents.networks.checkpoints import Checkpoint
 from paleogym.agents.networks.policies import gumbel_noise
-from paleogym.core.agent import Policy
+from paleogym.agents.softmax import softmax_of_legal
 from paleogym.core.bits import allows
 from paleogym.core.chance import Stream
 from paleogym.core.contract import Config
 from paleogym.core.engine import Slot, observe_encoded
 from paleogym.core.game import Game
-from paleogym.core.state import State
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
 
@@ -127,7 +126,16 @@ def _choose_by_sampling(network: Network, slot: Slot, config: Config, stream: St
     return best
 
 
-class NetworkAgent(CompiledAgent):
+@kernel
+def _assess(network: Network, slot: Slot, config: Config, stream: Stream, probabilities: Array, values: Array) -> None:
+    evaluate(network, slot, config, slot.player)
+    softmax_of_legal(slot.legal, network.output, 1.0, probabilities)
+    for steps in range(config.players):
+        value = network.output[network.num_actions + steps]
+        values[(slot.player + steps) % config.players] = min(max(value, -1.0), 1.0)
+
+
+class NetworkAgent(CompiledPolicyAgent):
     """Plays the legal action that the network likes best, or samples one if its run mixes."""
 
     def __init__(self, name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> None:
@@ -136,10 +144,4 @@ class NetworkAgent(CompiledAgent):
     def _connect(self) -> None:
         mixes = isinstance(self.params, MixingNetwork)
         choose.implement(self.params, _choose_by_sampling if mixes else _choose_likeliest)
-
-    def _policy(self, state: State) -> Policy:
-        evaluate(self.params, state.internal.slots[0], self.game.internal.configs[0], state.player)
-        logits, values = np.split(self.params.output.astype(np.float64), [self.game.num_actions])
-        logits[state.internal.mask() == 0] = -np.inf
-        odds = np.exp(logits - logits.max())
-        return Policy(odds / odds.sum(), np.roll(values[: self.game.num_players].clip(-1, 1), state.player))
+        assess.implement(self.params, _assess)

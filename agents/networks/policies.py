@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from paleogym.agents.networks.values import win_returns
+from paleogym.agents.softmax import softmax_of_legal
 from paleogym.core.agent import BatchAgent, Policy
 from paleogym.core.batch import Batch
 from paleogym.core.bits import write_mask
@@ -126,6 +127,27 @@ def _pick(slots: Array, rows: Array, logits: Array, sample: bool, streams: Array
 
 
 @kernel
+def _write_probabilities(slots: Array, rows: Array, logits: Array, probabilities: Array) -> None:
+    for index, row in enumerate(rows):
+        softmax_of_legal(slots[row].legal, logits[index], 1.0, probabilities[row])
+
+
+@kernel
+def _write_by_seat(slots: Array, rows: Array, mover_first: Array, by_seat: Array) -> None:
+    players = by_seat.shape[1]
+    for index, row in enumerate(rows):
+        for steps in range(players):
+            by_seat[row, (slots[row].player + steps) % players] = mover_first[index, steps]
+
+
+def values_by_seat(slots: Array, rows: Array, mover_first: Array) -> Array:
+    """From a policy's values for these rows, to a row for each slot that starts with seat 0."""
+    by_seat = np.zeros((len(slots), mover_first.shape[1]))
+    _write_by_seat(slots, rows, mover_first, by_seat)
+    return by_seat
+
+
+@kernel
 def _play_and_keep(slots: Array, configs: Array, rows: Array, actions: Array, seats: Array) -> int:
     """Play in these rows, and move to the front those in which one of the row's seats is to move again."""
     kept = 0
@@ -197,11 +219,11 @@ class PolicyAgent(BatchAgent):
                 rows = rows[: _play_and_keep(slots, self.game.internal.configs, rows, actions, seats)]
         return moves
 
-    def _policy(self, state: State) -> Policy:
-        logits, values = self.evaluate(self.function, state.internal.slots, _ONLY_ROW)
-        values = None if values is None else win_returns(values)
-        legal = np.where(state.internal.mask(), logits[0].astype(np.float64), -np.inf)
-        odds = np.exp(legal - legal.max())
-        return Policy(
-            odds / odds.sum(), None if values is None else np.roll(values[0].astype(np.float64), state.player)
-        )
+    def policy_rows(self, slots: Array, rows: Array, threads: int) -> Policy:
+        probabilities = np.zeros((len(slots), self.game.num_actions))
+        if not len(rows):
+            return Policy(probabilities, np.zeros((len(slots), self.game.num_players)))
+        logits, values = self.evaluate(self.function, slots, rows)
+        _write_probabilities(slots, rows, logits, probabilities)
+        returns = None if values is None else win_returns(values)
+        return Policy(probabilities, None if returns is None else values_by_seat(slots, rows, returns))

@@ -1,15 +1,16 @@
 """The same search, guided by a Python policy that evaluates the leaves of many games in one call."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from paleogym.agents.compiled import RandomAgent
-from paleogym.agents.networks.policies import Call, PolicyAgent
+from paleogym.agents.networks.policies import Call, PolicyAgent, values_by_seat
 from paleogym.agents.networks.values import win_returns
 from paleogym.agents.search import guides
 from paleogym.agents.search.guides import BY_NETWORK, SearchSettings
-from paleogym.agents.search.root import Root, add_result, close_world, new_root, root_policy, shortlist, wants_world
+from paleogym.agents.search.root import Root, add_result, close_world, new_root, shortlist, wants_world, write_policy
 from paleogym.agents.search.tree import (
     MAX_DEPTH,
     Tree,
@@ -25,7 +26,6 @@ from paleogym.core.agent import Policy
 from paleogym.core.bits import count_legal
 from paleogym.core.chance import branch, random_word
 from paleogym.core.contract import PLAYING
-from paleogym.core.state import State
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array, Struct, typed
 
@@ -123,6 +123,17 @@ def _back_up_leaves(
             close_world(root, settings, simulations, slot.status != PLAYING)
 
 
+@kernel
+def _write_policies(
+    roots: Root, slots: Array, rows: Array, estimates: Array, probabilities: Array, values: Array
+) -> None:
+    for game, row in enumerate(rows):
+        root = _root_of(roots, game)
+        # The policy's own estimate counts as a visit, so that the chosen action has a value and the most visits.
+        add_result(root, root.candidates[0], slots[row].player, estimates[row])
+        write_policy(root, count_legal(slots[row].legal), probabilities[row], values[row])
+
+
 class BatchedSearchAgent(PolicyAgent):
     """Searches with the priors and values of another agent's policy."""
 
@@ -165,22 +176,26 @@ class BatchedSearchAgent(PolicyAgent):
             _back_up_leaves(_SETTINGS, self._simulations, forest, count, roots, players, *answers)
         return roots, values
 
-    def choose(self, call: Call, slots: Array, rows: Array, actions: Array) -> None:
+    def _searches(self, call: Call, slots: Array, rows: Array, streams: Array) -> Iterator[tuple[Array, Root, Array]]:
+        """As many of the rows at a time as fit in memory, with what `_search` gives for them."""
         one = new_tree(self.game, self._simulations)
         together = max(1, MEMORY // sum(part.nbytes for part in _own_parts(one).values()))
         for start in range(0, len(rows), together):
             some = rows[start : start + together]
-            roots, _ = self._search(call, slots, some, self.streams_for(len(slots)), one)
+            yield some, *self._search(call, slots, some, streams, one)
+
+    def choose(self, call: Call, slots: Array, rows: Array, actions: Array) -> None:
+        for some, roots, _ in self._searches(call, slots, rows, self.streams_for(len(slots))):
             actions[some] = roots.edges["action"][np.arange(len(some)), roots.candidates[:, 0]]
 
-    def _policy(self, state: State) -> Policy:
-        streams = self.streams_for(1).copy()  # so that `act` then makes this same search
-        one = new_tree(self.game, self._simulations)
-        roots, values = self._search(self.function, state.internal.slots, np.zeros(1, np.int64), streams, one)
-        root = Root(*(part[0] for part in roots))
-        # The policy's own estimate counts as a visit, so that the chosen action has a value and the most visits.
-        add_result(root, root.candidates[0], state.player, np.roll(values[0].astype(np.float64), state.player))
-        return root_policy(root, len(state.legal_actions()))
+    def policy_rows(self, slots: Array, rows: Array, threads: int) -> Policy:
+        probabilities = np.zeros((len(slots), self.game.num_actions))
+        values = np.zeros((len(slots), self.game.num_players))
+        streams = self.streams_for(len(slots)).copy()
+        with self.function.ready() as call:
+            for some, roots, estimates in self._searches(call, slots, rows, streams):
+                _write_policies(roots, slots, some, values_by_seat(slots, some, estimates), probabilities, values)
+        return Policy(probabilities, values)
 
 
 def _own_parts(tree: Tree) -> dict[str, Array]:

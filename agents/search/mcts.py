@@ -4,18 +4,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.agents.compiled import CompiledAgent, CompiledPolicyAgent, assess, choose
 from paleogym.agents.search import guides
 from paleogym.agents.search.guides import SearchSettings
-from paleogym.agents.search.root import Root, add_result, close_world, new_root, root_policy, shortlist, wants_world
+from paleogym.agents.search.root import Root, add_result, close_world, new_root, shortlist, wants_world, write_policy
 from paleogym.agents.search.tree import Tree, back_up, clear_tree, descend, determinize, new_tree, write_edges
-from paleogym.core.agent import Policy
 from paleogym.core.bits import count_legal
 from paleogym.core.chance import Stream, branch, random_word
 from paleogym.core.contract import PLAYING, Config
 from paleogym.core.engine import Slot
-from paleogym.core.state import State
 from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array
 
 
 class Search(NamedTuple):
@@ -52,7 +51,16 @@ def _choose_by_search(search: Search, slot: Slot, config: Config, stream: Stream
     return root.edges[root.candidates[0]].action
 
 
-class SearchAgent(CompiledAgent):
+@kernel
+def _assess(search: Search, slot: Slot, config: Config, stream: Stream, probabilities: Array, values: Array) -> None:
+    world = stream.state
+    _choose_by_search(search, slot, config, stream)
+    # One more visit gives the chosen action a value even if it was the only candidate, and the most visits.
+    _simulate(search, slot, config, world, search.root.candidates[0])
+    write_policy(search.root, count_legal(slot.legal), probabilities, values)
+
+
+class SearchAgent(CompiledPolicyAgent):
     """Searches with the priors, rollouts and values of its guide."""
 
     def __init__(self, name: str, guide: CompiledAgent, seed: int | None, simulations: int) -> None:
@@ -63,15 +71,7 @@ class SearchAgent(CompiledAgent):
         settings, tree = guides.connect(self._guide), new_tree(self.game, self._simulations)
         self.params = Search(self._guide.params, settings, self._simulations, tree, new_root(self.game))
         choose.implement(self.params, _choose_by_search)
+        assess.implement(self.params, _assess)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"params": None}  # working memory, which `_connect` makes again
-
-    def _policy(self, state: State) -> Policy:
-        streams, root = self.streams_for(1), self.params.root
-        key = streams["state"][0]
-        self._act(state)
-        streams["state"][0] = key  # so that `act` then makes this same search
-        # One more visit gives the chosen action a value even if it was the only candidate, and the most visits.
-        _simulate(self.params, state.internal.slots[0], self.game.internal.configs[0], key, root.candidates[0])
-        return root_policy(root, len(state.legal_actions()))

@@ -11,7 +11,6 @@ import numpy as np
 
 from paleogym.agents.search.guides import SearchSettings
 from paleogym.agents.search.tree import Edge
-from paleogym.core.agent import Policy
 from paleogym.core.chance import Stream, below
 from paleogym.core.game import Game
 from paleogym.jit.intrinsics import clear
@@ -146,9 +145,14 @@ def close_world(root: Root, settings: SearchSettings, simulations: int, ended: b
         halving.count = min(halving.count, halving.half)
 
 
-def root_policy(root: Root, legal: int) -> Policy:
+@kernel
+def write_policy(root: Root, legal: int, probabilities: Array, values: Array) -> None:
     """The share of the visits that each action got, and the mean returns after the chosen one."""
-    chosen, edges = root.candidates[0], root.edges[:legal]
-    probabilities = np.zeros(len(root.edges))
-    probabilities[edges["action"]] = edges["visits"] / edges["visits"].sum()
-    return Policy(probabilities, root.seat_totals[chosen] / edges["visits"][chosen])
+    visits = 0
+    for index in range(legal):
+        visits += root.edges[index].visits
+    for index in range(legal):
+        probabilities[root.edges[index].action] = root.edges[index].visits / visits
+    chosen = root.candidates[0]
+    for seat in range(len(values)):
+        values[seat] = root.seat_totals[chosen, seat] / root.edges[chosen].visits

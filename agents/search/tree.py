@@ -15,7 +15,7 @@ from paleogym.core import contract
 from paleogym.core.bits import count_legal, nth_legal
 from paleogym.core.chance import Stream, below, branch
 from paleogym.core.contract import PLAYING, Config
-from paleogym.core.engine import NOBODY, Slot, advance, win_return
+from paleogym.core.engine import NOBODY, Slot, advance, hash_of_view, room_for_view, win_return
 from paleogym.core.game import Game
 from paleogym.jit.intrinsics import clear, copy_into
 from paleogym.jit.kernels import kernel
@@ -25,7 +25,6 @@ EXPLORATION = 1.5  # the weight of the prior in PUCT, against returns from -1 to
 MAX_DEPTH = 128
 EDGES_A_NODE = 16  # the mean for which there is room; a full tree stops growing
 _KIND_BITS = 6
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Node(Struct):
@@ -71,15 +70,15 @@ class Tree(NamedTuple):
 
 
 def new_tree(game: Game, simulations: int) -> Tree:
-    words = np.zeros(-(-len(game.observation_names) // 8), np.uint64)
+    seen, seen_words = room_for_view(len(game.observation_names))
     return Tree(
         nodes=np.zeros(2 << simulations.bit_length(), Node.dtype),
         edges=np.zeros(EDGES_A_NODE * (simulations + game.num_actions), Edge.dtype),
         path=np.zeros(MAX_DEPTH, Visit.dtype),
         progress=np.zeros(1, Progress.dtype),
         slots=np.zeros(1, game.internal.slot_dtype),
-        seen=words.view(np.uint8)[: len(game.observation_names)],
-        seen_words=words,
+        seen=seen,
+        seen_words=seen_words,
         logits=np.zeros(game.num_actions),
         values=np.zeros(game.num_players),
     )
@@ -140,15 +139,7 @@ def _goes_on(guide: Any, slot: Slot, config: Config, progress: Progress, action:
 @kernel
 def _find_node(tree: Tree, slot: Slot, config: Config, depth: int) -> int:
     """The node for what the player sees, which is added if it is new. The depth keeps a path from looping."""
-    clear(tree.seen)
-    contract.observe(slot.position, config, slot.player, tree.seen)
-    key = branch(np.uint64(depth), slot.player)
-    for word in range(len(tree.seen_words)):
-        key = (key ^ tree.seen_words[word]) * _MIXER
-        key ^= key >> np.uint64(32)
-    for word in range(len(slot.legal)):
-        key = branch(key, slot.legal[word])
-    key |= np.uint64(1)
+    key = hash_of_view(slot, config, np.uint64(depth), tree.seen, tree.seen_words) | np.uint64(1)
     last = len(tree.nodes) - 1
     place = np.int64(key >> np.uint64(1)) & last
     while tree.nodes[place].key != key and tree.nodes[place].key != 0:

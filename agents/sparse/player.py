@@ -2,24 +2,21 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.agents.compiled import CompiledPolicyAgent, assess, choose
 from paleogym.agents.networks.afterstates import Evaluator
 from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
 from paleogym.agents.networks.policies import gumbel_noise
-from paleogym.agents.networks.values import returns_from_chances
+from paleogym.agents.softmax import softmax, softmax_of_legal
 from paleogym.agents.sparse import advice
 from paleogym.agents.sparse.advice import advise
 from paleogym.agents.sparse.layout import Layout
 from paleogym.agents.sparse.network import Network, evaluate, list_legal, new_network
-from paleogym.core.agent import Policy
 from paleogym.core.chance import Stream
 from paleogym.core.contract import Config
 from paleogym.core.engine import Slot
 from paleogym.core.game import Game
-from paleogym.core.state import State
 from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array
 from paleogym.jit.vectors import aligned
 
 NETWORK = "sparse"
@@ -68,18 +65,40 @@ def _choose_by_sampling(player: Player, slot: Slot, config: Config, stream: Stre
     return int(player.network.listed[best])
 
 
+@kernel(inline=True)
+def _write_probabilities(player: Player, slot: Slot, config: Config, stream: Stream, probabilities: Array) -> int:
+    network = player.network
+    count = weigh_actions(player, slot, config, stream, True)
+    for rank in range(count):
+        probabilities[network.listed[rank]] = network.results[rank]
+    softmax_of_legal(slot.legal, probabilities, 1.0, probabilities)
+    return count
+
+
 @kernel
-def _weigh_one(player: Player, slots: Any, configs: Any, streams: Any) -> int:
-    return weigh_actions(player, slots[0], configs[0], streams[0], True)
+def _assess_alone(
+    player: Player, slot: Slot, config: Config, stream: Stream, probabilities: Array, chances: Array
+) -> None:
+    players = config.players
+    first = _write_probabilities(player, slot, config, stream, probabilities) + players
+    for steps in range(players):
+        chances[(slot.player + steps) % players] = player.network.results[first + steps]
+    softmax(chances, chances)
 
 
-def _softmax(logits: Any) -> Any:
-    odds = np.exp(logits.astype(np.float64) - logits.max())
-    return odds / odds.sum()
+@kernel
+def _assess_advised(
+    player: Player, slot: Slot, config: Config, stream: Stream, probabilities: Array, chances: Array
+) -> None:
+    _write_probabilities(player, slot, config, stream, probabilities)
+    for seat in range(config.players):
+        chances[seat] = player.network.advice.standing[0].chances[seat]
 
 
-class SparseAgent(CompiledAgent):
+class SparseAgent(CompiledPolicyAgent):
     """Its params are a `Player`."""
+
+    assesses_chances = True
 
     @property
     def is_advised(self) -> bool:
@@ -89,18 +108,7 @@ class SparseAgent(CompiledAgent):
     def _connect(self) -> None:
         advice.connect(self.params.advisor, self.game)
         choose.implement(self.params, _choose_by_sampling if isinstance(self.params, MixingPlayer) else choose_greedily)
-
-    def _policy(self, state: State) -> Policy:
-        network, players = self.params.network, self.game.num_players
-        streams = self.streams_for(1).copy()  # so that `act` then imagines the same secrets
-        count = _weigh_one(self.params, state.internal.slots, self.game.internal.configs, streams)
-        probabilities = np.zeros(self.game.num_actions)
-        probabilities[network.listed[:count]] = _softmax(network.results[:count])
-        if self.is_advised:
-            chances = network.advice.standing[0]["chances"][:players].astype(np.float64)
-        else:
-            chances = np.roll(_softmax(network.results[count + players : count + 2 * players]), state.player)
-        return Policy(probabilities, returns_from_chances(self.game, chances))
+        assess.implement(self.params, _assess_advised if self.is_advised else _assess_alone)
 
 
 def load_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> SparseAgent:

@@ -8,10 +8,13 @@ import numpy as np
 from paleogym.core.batch import Batch
 from paleogym.core.chance import Stream, branch, branches
 from paleogym.core.game import Game
+from paleogym.core.rows import write_win_returns
 from paleogym.core.state import State
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
 from paleogym.util import checks
+
+_ONLY_ROW = np.zeros(1, np.int64)
 
 
 @kernel
@@ -28,7 +31,7 @@ class Agent(Protocol):
 
 
 class Policy(NamedTuple):
-    """What an agent thinks of a position.
+    """What an agent thinks of a position. From `policy_batch`, each array has a row for each game.
 
     Attributes:
         probabilities: One for every action id, which is 0 for an illegal action.
@@ -62,7 +65,11 @@ class BatchAgent(ABC):
     def act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
         """Write an action for each chosen row. Those games are in play, and `batch.latest` shows them."""
 
-    def _policy(self, state: State) -> Policy | None:
+    def policy_rows(self, slots: Array, rows: Array, threads: int) -> Policy | None:
+        """A policy with a row for each slot. `rows` are those with a seat to move; no other has a probability.
+
+        A search or a network uses copies of the streams, so that acting then imagines the same secrets.
+        """
         return None
 
     def act(self, state: State) -> int:
@@ -73,7 +80,23 @@ class BatchAgent(ABC):
     def policy(self, state: State) -> Policy | None:
         """The agent's probabilities and values, or None from an agent without any, such as a heuristic."""
         self._check(state)
-        return self._policy(state)
+        policy = self.policy_rows(state.internal.slots, _ONLY_ROW, 1)
+        if policy is None:
+            return None
+        return Policy(policy.probabilities[0], None if policy.values is None else policy.values[0])
+
+    def policy_batch(self, batch: Batch) -> Policy | None:
+        """`policy` for every row: probabilities (N, actions) and values (N, players), from seat 0.
+
+        A finished game has no probabilities above 0, and its values are its returns.
+        """
+        self._check_batch(batch)
+        slots = batch.internal.slots
+        playing = slots["player"] >= 0
+        policy = self.policy_rows(slots, playing.nonzero()[0], batch.internal.threads)
+        if policy is not None and policy.values is not None and not playing.all():
+            write_win_returns(slots, self.game.internal.configs, ~playing, policy.values)
+        return policy
 
     def act_batch(self, batch: Batch, where: Any = None) -> Array:
         """An action for each row, or for those in `where`. Other rows and finished games get `wait`."""
@@ -84,7 +107,7 @@ class BatchAgent(ABC):
 
     def _check_batch(self, batch: Batch) -> None:
         if not isinstance(batch, Batch):
-            raise ValueError(f"act_batch takes a Batch, not {checks.show(batch)}")
+            raise ValueError(f"this takes a Batch, such as that of game.batch(), not {checks.show(batch)}")
         self.game.internal.check_same(batch.game, "the batch")
 
     def _check(self, state: State) -> None:

@@ -7,13 +7,14 @@ import numpy as np
 
 from paleogym.core import rows
 from paleogym.core.internal.batch import MAX_SIZE, BatchInternal, Step
+from paleogym.core.lookahead import Afterstates
 from paleogym.core.records import AnyGame
 from paleogym.core.state import State
 from paleogym.jit.structs import Array, copy_records
 from paleogym.util import checks
 from paleogym.util.threads import share_rows
 
-__all__ = ["MAX_SIZE", "Batch", "Step"]
+__all__ = ["MAX_SIZE", "Afterstates", "Batch", "Step"]
 
 
 class Batch:
@@ -30,9 +31,9 @@ class Batch:
         latest: The `Step` that `step`, `reset` and `set` return. Each of those calls overwrites its arrays.
     """
 
-    def __init__(self, game: AnyGame, size: int, seed: int | None, threads: int, autoreset: bool) -> None:
+    def __init__(self, game: AnyGame, internal: BatchInternal) -> None:
         self.game = game
-        self.internal = BatchInternal(game.internal, size, seed, threads, autoreset)
+        self.internal = internal
         self.size = self.internal.size
         self.latest = self.internal.latest
 
@@ -94,6 +95,33 @@ class Batch:
         rows.observe_rows(slots, self.game.internal.configs, np.full(self.size, given, np.int64), out)
         return out
 
+    def take(self, rows: Any, *, seeds: Any = None, resample: bool = True) -> "Batch":
+        """A new batch of copies to look ahead in, with this one's `threads` and `autoreset`. This one is unchanged.
+
+        Args:
+            rows: The row that each copy is made of. Rows may repeat. Booleans select rows.
+            seeds: A seed for each copy. Copies of a row that have equal seeds are in the same world, which is that of
+                `State.resample`. By default every copy of every call gets another, from this batch's seed.
+            resample: Draw afresh each copy's dice, and whatever its seat to move cannot know. With False the copies are
+                exact, so they show the real secrets and roll the real dice.
+        """
+        numbers = self.internal.row_numbers(rows).astype(np.int64)
+        checks.integer(len(numbers), "the number of rows to take", 1, MAX_SIZE)
+        if not checks.boolean(resample, "resample") and seeds is not None:
+            raise ValueError("exact copies take no seeds: leave out seeds or resample=False")
+        return Batch(self.game, self.internal.take(numbers, _checked_seeds(seeds, len(numbers), "copy"), resample))
+
+    def afterstates(self, *, seeds: Any = None) -> Afterstates:
+        """Try every legal action of every row, and stop before any dice. The batch is unchanged.
+
+        Moves that are forced after the action are played too. All of a row's actions are tried in one world, in which
+        whatever its mover cannot know is drawn afresh. A finished game has no entries.
+
+        Args:
+            seeds: A seed for each row's world. By default it is a hash of what the mover sees.
+        """
+        return self.internal.afterstates(_checked_seeds(seeds, self.size, "row"))
+
     def get(self, row: int, final: bool = False) -> State:
         """A copy of one game. With `final`, the one that ended in the last step, if the row restarted."""
         row = checks.integer(row, "row", 0, self.size - 1)
@@ -119,6 +147,18 @@ class Batch:
         self.internal.paid[numbers] = self.internal.returns()[numbers]
         self.internal.refresh(self.internal.where(numbers))
         return self.latest
+
+
+def _checked_seeds(seeds: Any, count: int, owner: str) -> Array | None:
+    if seeds is None:
+        return None
+    # NumPy would make floats of a list in which only some numbers fit in 63 bits.
+    given = np.asarray(seeds, object if isinstance(seeds, list | tuple) else None)
+    if given.shape != (count,):
+        raise ValueError(f"seeds must have one seed for each {owner}, so {count} of them, not {checks.show(seeds)}")
+    for seed in [given.min()] if given.dtype.kind in "iu" else given.tolist():
+        checks.integer(seed, "seed", 0, checks.MAX_SEED)
+    return given.astype(np.uint64)
 
 
 def _as_bytes(slots: Array) -> Array:

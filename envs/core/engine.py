@@ -14,6 +14,7 @@ from paleogym.jit.structs import Array, Struct, extended, nested, number, typed
 from paleogym.util.errors import BrokenRules
 
 NOBODY = -1  # the player at a chance node or in a finished game
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Slot(Struct):
@@ -133,6 +134,33 @@ def observe_encoded(
     contract.encode(config, runs, scale, scratch, out)
 
 
+@kernel(inline=True)
+def redraw(slot: Slot, config: Config, seat: int, seed: np.uint64) -> None:
+    """Draw afresh the dice to come, and all that the seat cannot know."""
+    slot.dice.state = branch(seed, -2)
+    contract.resample(slot.position, config, seat, slot.dice)
+
+
+def room_for_view(size: int) -> tuple[Array, Array]:
+    """Room for an observation's bytes, and the same memory as words."""
+    words = np.zeros(-(-size // 8), np.uint64)
+    return words.view(np.uint8)[:size], words
+
+
+@kernel
+def hash_of_view(slot: Slot, config: Config, salt: np.uint64, seen: Array, seen_words: Array) -> np.uint64:
+    """A hash of the player's observation and legal actions. The arrays are from `room_for_view`."""
+    clear(seen)
+    contract.observe(slot.position, config, slot.player, seen)
+    key = branch(salt, slot.player)
+    for word in range(len(seen_words)):
+        key = (key ^ seen_words[word]) * _MIXER
+        key ^= key >> np.uint64(32)
+    for word in range(len(slot.legal)):
+        key = branch(key, slot.legal[word])
+    return key
+
+
 @kernel
 def encode_rows(configs: Array, runs: Array, scale: Array, rows: Array, out: Array) -> int:
     """Returns the first row that is no observation, or -1."""
@@ -206,5 +234,4 @@ def encoded_one(slots: Array, configs: Array, seat: int, runs: Array, scale: Arr
 
 @kernel
 def resample_one(slots: Array, configs: Array, seat: int, seed: np.uint64) -> None:
-    slots[0].dice.state = branch(seed, -2)
-    contract.resample(slots[0].position, configs[0], seat, slots[0].dice)
+    redraw(slots[0], configs[0], seat, seed)

@@ -10,6 +10,7 @@ from paleogym.core import engine
 from paleogym.core.batch import Batch
 from paleogym.core.contract import Rules
 from paleogym.core.entities import ActionEntities, Entities, action_entities_of, entities_of
+from paleogym.core.internal.batch import BatchInternal
 from paleogym.core.internal.game import GameInternal
 from paleogym.core.internal.state import StateInternal, stored_state
 from paleogym.core.state import State
@@ -139,7 +140,7 @@ class Game:
             threads: The most threads to use. Each takes at least 1,024 rows, since fewer do not pay for a thread.
             autoreset: Start a row's next game in the step that ends its last one.
         """
-        return Batch(self, size, seed, threads, autoreset)
+        return Batch(self, BatchInternal.dealt(self.internal, size, seed, threads, autoreset))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Game):

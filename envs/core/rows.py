@@ -6,7 +6,17 @@ from paleogym.core import contract
 from paleogym.core.bits import allows, write_mask
 from paleogym.core.chance import Stream, branch
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config
-from paleogym.core.engine import Slot, advance, observe_encoded, open_game, play, random_action, return_of, winners_of
+from paleogym.core.engine import (
+    Slot,
+    advance,
+    observe_encoded,
+    open_game,
+    play,
+    random_action,
+    return_of,
+    win_return,
+    winners_of,
+)
 from paleogym.jit.intrinsics import clear, copy_into, prefetch
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array, Struct, flag, nested, typed
@@ -69,7 +79,10 @@ def play_rows(slots: Array, configs: Array, actions: Array, where: Array) -> Non
 
 
 @kernel(inline=True)
-def _show(slot: Slot, config: Config, observation: Array, mask: Array) -> None:
+def show(slot: Slot, config: Config, needs_zeros: bool, observation: Array, mask: Array) -> None:
+    """Write the player's observation and mask. A finished game is shown as seat 0 sees it."""
+    if needs_zeros:
+        clear(observation)
     contract.observe(slot.position, config, max(slot.player, 0), observation)
     write_mask(slot.legal, mask)
 
@@ -78,8 +91,7 @@ def _show(slot: Slot, config: Config, observation: Array, mask: Array) -> None:
 def show_rows(slots: Array, configs: Array, where: Array, observation: Array, mask: Array, player: Array) -> None:
     for row in range(len(slots)):
         if where[row]:
-            clear(observation[row])
-            _show(slots[row], configs[0], observation[row], mask[row])
+            show(slots[row], configs[0], True, observation[row], mask[row])
             player[row] = slots[row].player
 
 
@@ -157,9 +169,7 @@ def step_rows(
             if stepped and lanes[row].restarted:
                 deal_next(slot, config, lanes[row], True)
         if stepped:
-            if needs_zeros:
-                clear(observation[row])
-            _show(slot, config, observation[row], mask[row])
+            show(slot, config, needs_zeros, observation[row], mask[row])
             player[row] = slot.player
     return -1
 
@@ -189,6 +199,14 @@ def returns_rows(slots: Array, configs: Array, out: Array) -> None:
     for row in range(len(slots)):
         for seat in range(configs[0].players):
             out[row, seat] = return_of(slots[row], configs[0], seat)
+
+
+@kernel
+def write_win_returns(slots: Array, configs: Array, where: Array, out: Array) -> None:
+    for row in range(len(slots)):
+        if where[row]:
+            for seat in range(configs[0].players):
+                out[row, seat] = win_return(slots[row], configs[0], seat)
 
 
 @kernel

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from paleogym.core.game import Game
-from paleogym.testing import adapters, batches, leaks, processes, states
+from paleogym.testing import adapters, batches, leaks, lookahead, processes, states
 
 __all__ = ["CHECKS", "check_game"]
 
@@ -23,6 +23,8 @@ CHECKS: tuple[Callable[[Game], None], ...] = (
     batches.check_illegal_batch_actions,
     batches.check_sizes_and_threads,
     batches.check_truncation,
+    lookahead.check_take,
+    lookahead.check_afterstates,
     adapters.check_pettingzoo_suites,
     adapters.check_aec_rewards,
     adapters.check_parallel_rewards,

@@ -21,6 +21,9 @@ if hasattr(os, "register_at_fork"):
 
 def share_rows(work: Callable[[slice], object], rows: int, threads: int) -> None:
     """Cut the rows into one slice a thread, and return when all are done."""
+    if threads == 1:
+        work(slice(0, rows))
+        return
     first, *others = (slice(*ends) for ends in pairwise(rows * part // threads for part in range(threads + 1)))
     jobs = [_pool().submit(work, part) for part in others]
     try:

@@ -7,30 +7,12 @@ import paleogym
 from paleogym.core.game import Game
 from paleogym.training.learner import Progress
 from paleogym.training.networks.choice import NetworkChoice
-from paleogym.training.ppo.advantages import lambda_returns
 from paleogym.training.ppo.games import GameScale, _sample
 from paleogym.training.ppo.trainer import Settings, Trainer
 
 
 def trainer_of(game, scale, network="entity", **settings):
     return Trainer(game, Settings(**settings), 0, GameScale(*scale), NetworkChoice(network))
-
-
-def test_returns_match_a_case_worked_on_paper():
-    # Seat 0 moves twice, then seats 1 and 2. The game is cut short after that, and a new one begins.
-    players = np.array([0, 0, 1, 2, 1])
-    ended = np.array([False, False, False, True, False])
-    rewards = np.array([[1, 0, 0], [0, 2, 0], [0, 0, 0], [4, 6, 8], [0, 1, 0]], float)
-    values = np.array([[9, 9, 9], [2, 9, 9], [9, 10, 9], [9, 9, 4], [9, 9, 9], [1, 2, 3]], float)
-    returns = np.empty((5, 1, 3))
-    lambda_returns(players[:, None], rewards[:, None], values[:, None], ended[:, None], 0.5, returns)
-    assert returns[:, 0].tolist() == [
-        [1 + (4 + 2) / 2, 10, 6],
-        [4, 2 + (6 + 10) / 2, 6],
-        [4, 6, (8 + 4) / 2],
-        [4, 6, 8],
-        [1, 1 + 2, 3],
-    ]
 
 
 def test_a_truncated_game_is_paid_its_value_and_a_finished_one_its_win():

@@ -14,12 +14,12 @@ from paleogym import agents
 from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
+from paleogym.core.rollout import lambda_returns
 from paleogym.core.rows import returns_rows
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
 from paleogym.training.model import load_tensors, prefixed, section
 from paleogym.training.networks.choice import CUSTOM, ENTITY, NetworkChoice
-from paleogym.training.ppo.advantages import lambda_returns
 from paleogym.training.ppo.models import MARGIN, WIN, CustomModel, EntityModel, MlpModel, Model, log_policy_of
 from paleogym.training.ppo.ongoing import OngoingGames
 from paleogym.training.ppo.pool import Pool

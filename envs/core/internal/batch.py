@@ -2,22 +2,23 @@
 
 import copy
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from paleogym.core import rows
+from paleogym.core import lookahead, rows
 from paleogym.core.chance import branches
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED
 from paleogym.core.encoding import WrittenWhole
+from paleogym.core.engine import NOBODY, room_for_view
 from paleogym.core.internal.game import GameInternal
 from paleogym.core.internal.state import StateInternal
+from paleogym.core.lookahead import Afterstates
 from paleogym.core.rows import Lane
-from paleogym.jit.kernels import bind
 from paleogym.jit.structs import Array, copy_records
 from paleogym.util import checks
 from paleogym.util.errors import IllegalAction
-from paleogym.util.threads import MAX_THREADS
+from paleogym.util.threads import MAX_THREADS, share_rows
 
 MAX_SIZE = 1 << 22
 _INT64 = np.dtype(np.int64)
@@ -47,31 +48,41 @@ class Step(NamedTuple):
 
 
 class BatchInternal:
-    def __init__(self, game: GameInternal, size: int, seed: int | None, threads: int, autoreset: bool) -> None:
+    def __init__(self, game: GameInternal, size: int, seed: int, threads: int, autoreset: bool) -> None:
+        """Room for games, which `dealt` or `take` fills."""
         self.game = game
-        self.size = size = checks.integer(size, "batch size", 1, MAX_SIZE)
-        threads = checks.integer(threads, "threads", 1, MAX_THREADS)
+        self.size = size
+        self.most_threads = threads
         self.threads = max(1, min(threads, size // _ROWS_WORTH_A_THREAD))
-        self.autoreset = checks.boolean(autoreset, "autoreset")
+        self.autoreset = autoreset
         self.needs_zeros = not issubclass(game.rules.observation, WrittenWhole)
-        seed = checks.seed(seed)
-        self.slots = np.zeros(size, game.slot_dtype)
+        self.slots = np.empty(size, game.slot_dtype)
         self.finals = np.zeros(size, game.slot_dtype)
         self.lanes = np.zeros(size, Lane.dtype)
         self.paid = np.zeros((size, game.num_players), np.float32)
         self.everywhere = np.ones(size, np.bool_)
         self.latest = Step(
-            observation=np.zeros((size, len(game.encoding.names)), np.uint8),
-            mask=np.zeros((size, game.num_actions), np.bool_),
-            player=np.zeros(size, np.int64),
+            observation=np.empty((size, len(game.encoding.names)), np.uint8),
+            mask=np.empty((size, game.num_actions), np.bool_),
+            player=np.empty(size, np.int64),
             reward=np.zeros((size, game.num_players), np.float32),
             terminated=np.zeros(size, np.bool_),
             truncated=np.zeros(size, np.bool_),
             final_scores=np.zeros((size, game.num_players), np.int32),
         )
         self.untouched = False
-        self.reset(seed)
-        self.untouched = True  # the first games are dealt here, and the first reset() keeps them
+        self.seed = seed
+        self.takes = 0  # since it was seeded
+
+    @classmethod
+    def dealt(cls, game: GameInternal, size: int, seed: int | None, threads: int, autoreset: bool) -> Self:
+        """New games, from a user's arguments."""
+        size = checks.integer(size, "batch size", 1, MAX_SIZE)
+        threads = checks.integer(threads, "threads", 1, MAX_THREADS)
+        batch = cls(game, size, checks.seed(seed), threads, checks.boolean(autoreset, "autoreset"))
+        batch.reset(batch.seed)
+        batch.untouched = True  # the first games are dealt here, and the first reset() keeps them
+        return batch
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy binds the kernels to its own buffers."""
@@ -85,11 +96,55 @@ class BatchInternal:
 
     def reset(self, seed: int | None = None) -> Step:
         if seed is not None:
-            self.rekey(branches(checks.seed(seed), np.arange(self.size)))
+            self.seed = checks.seed(seed)
+            self.takes = 0
+            self.rekey(branches(self.seed, np.arange(self.size)))
         if seed is not None or not self.untouched:
             self.deal(self.everywhere)
         self.refresh(self.everywhere)
         return self.latest
+
+    def take(self, numbers: Array, seeds: Array | None, resample: bool) -> "BatchInternal":
+        """Copies of these rows. Without seeds, each call draws other worlds."""
+        self.takes += 1
+        key = branches(self.seed, -self.takes).item()  # the rows' own keys have indices from 0 up
+        taken = BatchInternal(self.game, len(numbers), key, self.most_threads, self.autoreset)
+        if seeds is None:
+            seeds = branches(key, np.arange(taken.size))
+        step = taken.latest
+        fixed = self.game.configs, self.needs_zeros, resample, (self.slots, self.lanes, self.paid)
+        by_row = numbers, seeds, taken.slots, taken.lanes, taken.paid, step.observation, step.mask, step.player
+        take_rows = self.game.machine_code(lookahead.take_rows, *fixed, *by_row)
+        share_rows(lambda part: take_rows(*fixed, *(array[part] for array in by_row)), taken.size, taken.threads)
+        if step.player.min() == NOBODY:
+            taken.refresh(step.player == NOBODY)
+        return taken
+
+    def afterstates(self, seeds: Array | None) -> Afterstates:
+        game = self.game
+        size = len(game.encoding.names)
+        starts = np.empty(self.size + 1, np.int64)
+        lookahead.count_entries(self.slots, starts)
+        entries = starts[-1].item()
+        ahead = Afterstates(
+            row=np.empty(entries, np.int64),
+            action=np.empty(entries, np.int64),
+            observation=np.empty((entries, size), np.uint8),
+            reward=np.zeros((entries, game.num_players), np.float32),
+            terminated=np.zeros(entries, np.bool_),
+            truncated=np.zeros(entries, np.bool_),
+        )
+        worlds = np.empty(self.size, np.uint64) if seeds is None else seeds
+
+        def write(part: slice) -> None:
+            if seeds is None:
+                lookahead.seeds_from_views(self.slots[part], game.configs, *room_for_view(size), worlds[part])
+            by_row = self.slots[part], self.paid[part], worlds[part], starts[part]
+            spare = np.empty(2, game.slot_dtype)
+            lookahead.afterstate_rows(game.configs, self.needs_zeros, part.start, *by_row, spare, ahead)
+
+        share_rows(write, self.size, self.threads)
+        return ahead
 
     def state(self, row: int) -> StateInternal:
         return StateInternal(self.game, copy_records(self.slots[row : row + 1]))
@@ -98,11 +153,13 @@ class BatchInternal:
     def step_rows(self) -> partial[int]:
         fixed = self.game.configs, self.autoreset, self.needs_zeros
         by_row = self.slots, self.lanes, self.finals, self.paid, *self.latest
-        return bind(rows.step_rows, (*fixed, *by_row), np.empty(0, np.int64), self.everywhere)
+        entry = self.game.machine_code(rows.step_rows, *fixed, *by_row, self.latest.player, self.everywhere)
+        return partial(entry, *fixed, *by_row)
 
     @cached_property
     def random_rows(self) -> partial[None]:
-        return bind(rows.random_rows, (self.slots, self.lanes, self.game.wait), np.empty(0, np.int64))
+        first = self.slots, self.lanes, self.game.wait
+        return partial(self.game.machine_code(rows.random_rows, *first, self.latest.player), *first)
 
     def is_plain(self, actions: Any) -> bool:
         """Whether a kernel can read these actions as they are."""

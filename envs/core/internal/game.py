@@ -11,6 +11,7 @@ from paleogym.core import contract, engine
 from paleogym.core.contract import Rules
 from paleogym.core.declarations import check_declarations
 from paleogym.core.encoding import Encoding
+from paleogym.jit.kernels import bind
 from paleogym.jit.structs import Named, extended, flag
 from paleogym.util import checks
 
@@ -54,6 +55,13 @@ class GameInternal:
         config.rewards_lead = self.rules.reward not in rules.rewards
         self.rules.configure(config)
         contract.connect(self.configs[0], rules.kernels)
+        self._machine_code: dict[Any, Callable[..., Any]] = {}
+
+    def machine_code(self, function: Any, *examples: Any) -> Callable[..., Any]:
+        """A kernel that checks no types. Every call of it for this game must have exactly those of the examples."""
+        if function not in self._machine_code:
+            self._machine_code[function] = bind(function, (), *examples).func
+        return self._machine_code[function]
 
     def header(self) -> dict[str, Any]:
         """What every stored format says about its game."""
