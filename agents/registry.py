@@ -115,9 +115,10 @@ def register(
     prompting: Callable[[Any], Any] | None = None,
     temperatures: Mapping[Any, float] | None = None,
 ) -> None:
-    """Give one version of a game its built-in agents, in place of any that it had.
+    """Give one version of your game its built-in agents, in place of any that it had.
 
-    Call it in the file that defines the game, so that worker processes call it too.
+    Call it in the file that defines the game, so that worker processes call it too. The agents of a built-in game
+    cannot be replaced, since its benchmark is made of them.
 
     Args:
         rules: The game's subclass of `paleogym.authoring.Rules`.
@@ -135,6 +136,8 @@ def register(
     """
     if not (isinstance(rules, type) and issubclass(rules, Rules)):
         raise TypeError(f"register takes a subclass of paleogym.authoring.Rules, not {checks.show(rules)}")
+    if _import_built_in(rules.name) and (rules.name, rules.version) in _registered:
+        raise ValueError(f"the agents of {rules.name} cannot be replaced: register a subclass with a name of its own")
     if heuristic is not None and not (isinstance(heuristic, Heuristic) and is_kernel(heuristic.rate)):
         raise TypeError(f"heuristic must be a Heuristic whose rate is a kernel, not {checks.show(heuristic)}")
     if features is not None and not (isinstance(features, Features) and heuristic is not None):
@@ -154,7 +157,9 @@ def agents_of(game: Game) -> GameAgents:
 
 
 @cache
-def _import_built_in(name: str) -> None:
-    """A built-in game's agents are in the folder here that has its name."""
-    if (Path(__file__).parent / name / "registration.py").is_file():
+def _import_built_in(name: str) -> bool:
+    """Whether it is a built-in game, whose agents are in the folder here that has its name."""
+    is_built_in = (Path(__file__).parent / name / "registration.py").is_file()
+    if is_built_in:
         import_module(f"paleogym.agents.{name}.registration")
+    return is_built_in

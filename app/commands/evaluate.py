@@ -21,7 +21,10 @@ def evaluate(
     players: Players = None,
     option: GameOptions = None,
     games: Annotated[int | None, typer.Option(help="Games against each opponent.", show_default="400")] = None,
-    seed: Annotated[int, typer.Option(help="Fixes the deals and the agents' choices.")] = 0,
+    seed: Annotated[
+        int | None,
+        typer.Option(help="Fixes the deals and the agents' choices.", show_default="0, or fresh for your own code"),
+    ] = None,
     exploit: Annotated[
         int | None, typer.Option(metavar="STEPS", help="Train a response to each agent for so many decisions.")
     ] = None,

@@ -12,6 +12,7 @@ from paleogym.benchmarks.tournament.shards import Play
 from paleogym.core.batch import Batch
 from paleogym.core.game import Game
 from paleogym.jit.structs import Array
+from paleogym.registry import rules_of
 
 DEFAULT_GAMES = 400
 
@@ -33,7 +34,8 @@ def benchmark_module(name: str) -> ModuleType | None:
 
 
 def pool_of(game: Game) -> Pool:
-    if pool := getattr(benchmark_module(game.name), "POOLS", {}).get(game.version):
+    pool = getattr(benchmark_module(game.name), "POOLS", {}).get(game.version)
+    if pool and type(game.internal.rules) is rules_of(game.name, game.version):  # a subclass inherits the name
         return pool
     searchable = not game.internal.rules.why_no_search
     return Pool("generic", 1, ("random", *["heuristic"] * has_heuristic(game), *["mcts:32"] * searchable))

@@ -3,17 +3,20 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from paleogym.benchmarks.tournament.text import columns, printable
+from paleogym.benchmarks.tournament.text import columns, margin_cell, printable, usage_tables
 
 
 @dataclass(frozen=True)
 class WinRate:
-    """The share of games won against tables of one opponent, with its 95% interval."""
+    """The share of games won against tables of one opponent, and the mean margin in points, with 95% intervals."""
 
     name: str
     win_rate: float
     low: float
     high: float
+    margin: float
+    margin_low: float
+    margin_high: float
 
 
 @dataclass(frozen=True)
@@ -29,20 +32,17 @@ class Exploit:
 
 
 @dataclass(frozen=True)
-class Score:
-    """An agent's win rate against the whole pool, in which each opponent counts equally."""
+class Score(WinRate):
+    """An agent's win rate and margin against the whole pool, in which each opponent counts equally."""
 
-    name: str
-    win_rate: float
-    low: float
-    high: float
     opponents: list[WinRate]
     exploit: Exploit | None
+    usage: dict[str, int] | None
 
 
 @dataclass(frozen=True)
 class Difference:
-    """The first agent's win rate less the second's, on the same deals."""
+    """The first agent's win rate and margin less the second's."""
 
     first: str
     second: str
@@ -50,6 +50,9 @@ class Difference:
     low: float
     high: float
     variance_saved: float | None  # the share, against playing different deals; None if neither agent's wins vary
+    margin: float
+    margin_low: float
+    margin_high: float
 
 
 @dataclass(frozen=True)
@@ -64,12 +67,16 @@ class Evaluation:
         options: The game's options.
         games: The games that each agent played against each opponent.
         seed: The seed of the deals and of the agents' choices.
-        standard: Whether the table, options, games and seed are the benchmark's own.
+        standard: Whether the table, options, games and seed are the benchmark's own, and no agent can have known the
+            dice to come.
         software: The versions of paleogym, NumPy and Python.
-        agents: For each agent, its `name`, its `win_rate` with the 95% interval from `low` to `high`, a list of the
-            same four for its `opponents`, and `exploit`, which is None unless a response was trained.
+        agents: For each agent, its `name`, its `win_rate` with the 95% interval from `low` to `high`, and its
+            `margin` in points over the other seats' mean, from `margin_low` to `margin_high`. `opponents` lists the
+            same for each opponent. `exploit` is None unless a response was trained. `usage` has the `calls`,
+            `illegal_replies` and `fallbacks` of a `PromptedAgent`, and is None for any other agent.
         differences: For each pair of agents, the `first`'s win rate less the `second`'s as `difference`, from `low` to
-            `high`, and the share of its variance that the shared deals saved, as `variance_saved`.
+            `high`, and the share of its variance that the shared deals saved, as `variance_saved`. The difference of
+            their margins is `margin`, from `margin_low` to `margin_high`.
     """
 
     benchmark: dict[str, Any]
@@ -88,16 +95,20 @@ class Evaluation:
         """Plain JSON, as `paleogym evaluate --json` prints it."""
         return asdict(self)
 
-    def __str__(self) -> str:
+    def title(self) -> str:
+        """The benchmark and its settings, in a line."""
         pool = f"{self.benchmark['name']} v{self.benchmark['version']}"
         pool += "" if self.standard else " (not its standard settings)"
-        parts = [
+        return (
             f"{pool}: {self.game} v{self.version}, {self.players} players, {self.games:,} games against each "
             f"opponent, seed {self.seed}. A fair share is {1 / self.players:.1%}."
-        ]
+        )
+
+    def __str__(self) -> str:
+        parts = [self.title()]
         for agent in self.agents:
             rows = [_row("the whole pool", agent), *(_row(rate.name, rate) for rate in agent.opponents)]
-            parts.append(columns([[f"{agent.name} against", "wins", "95% interval"], *rows]))
+            parts.append(columns([[f"{agent.name} against", "wins", "95% interval", "margin"], *rows]))
             if found := agent.exploit:
                 parts.append(
                     f"A trained response wins {found.win_rate:.1%} against {printable(agent.name)}: {found.gain:+.1%} "
@@ -111,12 +122,16 @@ class Evaluation:
                     f"{pair.difference:+.1%}",
                     f"{pair.low:+.1%} to {pair.high:+.1%}",
                     "-" if pair.variance_saved is None else f"{pair.variance_saved:.0%}",
+                    margin_cell(pair.margin, pair.margin_high),
                 ]
                 for pair in self.differences
             ]
-            parts.append(columns([["on the same deals", "difference", "95% interval", "variance saved"], *rows]))
+            heading = ["compared", "difference", "95% interval", "variance saved", "margin"]
+            parts.append(columns([heading, *rows]))
+        parts += usage_tables([(agent.name, agent.usage) for agent in self.agents])
         return "\n\n".join(parts)
 
 
-def _row(label: str, rate: WinRate | Score) -> list[str]:
-    return [label, f"{rate.win_rate:.1%}", f"{rate.low:.1%} to {rate.high:.1%}"]
+def _row(label: str, rate: WinRate) -> list[str]:
+    interval = f"{rate.low:.1%} to {rate.high:.1%}"
+    return [label, f"{rate.win_rate:.1%}", interval, margin_cell(rate.margin, rate.margin_high)]

@@ -1,5 +1,6 @@
 """Who sits where, and with which dice. All of it follows from the seed and a game's number."""
 
+import hashlib
 from dataclasses import dataclass
 from math import gcd
 
@@ -19,8 +20,8 @@ class Seating:
     The entrants stand in a ring, and each deal takes the next `players` of them. Once all have sat
     equally often, the ring is shuffled. The first deal has them in the order given.
 
-    Each game has dice of its own, unless `shared_dice` gives the games of a deal the same ones. Then like agents repeat
-    one game, and an agent with a memory knows what is to come.
+    Each game has dice of its own, unless `shared_dice` gives the games of a deal the same ones. That is only for unlike
+    agents without a memory.
     """
 
     entrants: int
@@ -49,6 +50,11 @@ class Seating:
     def agent_keys(self, games: range, entrant: int) -> Array:
         """For each game, a key for one entrant's own randomness."""
         return branches(branches(branches(self.seed, _AGENTS), entrant), np.arange(games.start, games.stop))
+
+    def bot_keys(self, games: range, entrant: int) -> Array:
+        """The same for a bot, which can read its keys. `branch` can be run backwards to the seed, but a hash cannot."""
+        hashed = int.from_bytes(hashlib.sha256(self.seed.to_bytes(8)).digest()[:8])
+        return branches(branches(hashed, entrant), np.arange(games.start, games.stop))
 
     def _tables_of(self, deals: Array) -> Array:
         laps, places = np.divmod(deals, self.entrants // gcd(self.entrants, self.players))

@@ -144,7 +144,7 @@ class ShardPlayer:
         """The games that have ended in this job."""
         began = time.perf_counter()
         games, ended = job if isinstance(job, Stint) else (job, len(job))
-        key = self._tournament.seating.agent_keys(games[ended - 1 : ended], -1).item()
+        key = self._tournament.seating.bot_keys(games[ended - 1 : ended], -1).item()
         with seeded_globals(key) if self._tournament.scripted else nullcontext():
             if self._shard is None or self._shard.games != games:
                 self._shard = self._begin(games)
@@ -199,7 +199,9 @@ class ShardPlayer:
         seats = {}
         for entrant in np.unique(tables).tolist():
             seats[entrant] = (tables == entrant) @ (1 << np.arange(game.num_players))
-            self._agents[entrant].begin(np.arange(len(games)), seats[entrant], seating.agent_keys(games, entrant))
+            agent = self._agents[entrant]
+            keys = seating.bot_keys if isinstance(agent, ScriptedAgent) else seating.agent_keys
+            agent.begin(np.arange(len(games)), seats[entrant], keys(games, entrant))
         return _Shard(games, batch, tables, seeds, starts, seats, Decisions(len(games)) if tournament.noted else None)
 
     def _play(self, shard: _Shard, ended: int) -> None:

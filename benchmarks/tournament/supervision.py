@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import random
+import sys
 import tempfile
 import traceback
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +17,7 @@ import numpy as np
 
 import paleogym.agents
 from paleogym.agents import scripted
-from paleogym.agents.loading import load_bot
+from paleogym.agents.loading import PolicySpec, load_bot
 from paleogym.agents.scripted import FromFile, ScriptedAgent, Traits, is_python_file
 from paleogym.benchmarks.workers.processes import WorkerDied, activity, in_worker_process
 from paleogym.core.agent import Agent, BatchAgent
@@ -190,9 +191,10 @@ def load_entrant(agent: Any, game: Game, timeouts: Timeouts = NO_TIMEOUTS) -> Ba
     name = os.fspath(agent) if is_python_file(agent) else getattr(agent, "__name__", type(agent).__name__)
     try:
         with activity(Call(name, "loading", starts=True), timeouts.start):
-            # A user's subclass of a loaded agent's class would be handed the real games.
-            is_subclass = isinstance(agent, BatchAgent) and not type(agent).__module__.startswith("paleogym.")
-            loaded = load_bot(agent, game, 0) if is_subclass else paleogym.agents.load(agent, game, 0)
+            loaded = paleogym.agents.load(agent, game, 0)
+            is_users = isinstance(agent, BatchAgent | PolicySpec) or is_python_file(agent)
+            if is_users and not _is_ours(type(loaded)):  # a subclass of a loaded agent would be handed the real games
+                loaded = load_bot(loaded, game, 0)
     except (Exception, SystemExit) as error:
         files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
         if scripted.__file__ not in files:
@@ -203,6 +205,11 @@ def load_entrant(agent: Any, game: Game, timeouts: Timeouts = NO_TIMEOUTS) -> Ba
     if isinstance(loaded, ScriptedAgent):
         return SupervisedAgent(loaded.traits._replace(name=loaded.name), game, loaded.make)
     return loaded
+
+
+def _is_ours(kind: type) -> bool:
+    module = sys.modules.get(kind.__module__)
+    return kind.__module__.startswith("paleogym.") and getattr(module, kind.__name__, None) is kind
 
 
 @contextlib.contextmanager

@@ -1,4 +1,7 @@
-"""Workers in loky's processes, which give Python code a core each and can be ended in the middle of a call."""
+"""Workers in loky's processes, which give Python code a core each and can be ended in the middle of a call.
+
+A pool has no timeout, and says neither which job killed a worker nor how. This adds those, and ends what a bot started.
+"""
 
 import ctypes
 import faulthandler

@@ -1,4 +1,8 @@
-"""Taking an object to another machine, with the folders that hold the user's code."""
+"""Taking an object to another machine, with the folders that hold the user's code.
+
+Ray's `runtime_env` carries the archive, but cannot make it: it takes local folders only in `ray.init`, which the user
+may have called already, and it keeps neither their places relative to each other nor the path of an agent's file.
+"""
 
 import filecmp
 import hashlib

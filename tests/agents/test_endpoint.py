@@ -150,7 +150,7 @@ def test_games_that_finished_beside_the_failing_one_are_kept(workers, tmp_path):
     calls, last = count(1), whole.agents[0].usage["calls"]
     with (
         serving(lambda prompt: first_legal(prompt) if next(calls) < last else FAILURES["429"], patience=0) as agent,
-        pytest.raises(AgentError, match="tiny .*\n.*Slow down") as failure,
+        pytest.raises(AgentError, match=r"tiny .*\n.*Slow down") as failure,
     ):
         arena(SHORT, [agent, "random"], 8, **files)
     kept = set(files["record"].read_text().splitlines())

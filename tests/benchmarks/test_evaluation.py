@@ -10,8 +10,8 @@ from scipy.stats import chisquare
 import paleogym
 from paleogym.app.cli import main
 from paleogym.benchmarks import evaluate
+from paleogym.benchmarks.evaluation.deals import Played, difference, one_against_table
 from paleogym.benchmarks.evaluation.pools import open_deals, pool_of
-from paleogym.benchmarks.evaluation.standard import difference, one_against_table
 from paleogym.benchmarks.tournament.play import tally_of
 from paleogym.core.game import Game
 
@@ -45,6 +45,20 @@ def test_the_command_gives_each_opponents_rate_and_paired_differences(capfd):
     assert 0 < gap.low < gap.difference == pytest.approx(strong.win_rate - weak.win_rate)
     assert (none.difference, none.variance_saved) == (0, 1)
     assert f"{gap.low:+.1%} to {gap.high:+.1%}" in str(result)
+    assert weak.margin_high < 0 < strong.opponents[0].margin_low
+    assert gap.margin_low < gap.margin == pytest.approx(strong.margin - weak.margin)
+    assert f"{weak.margin:+.1f} +/- " in str(result)
+    assert strong.usage is None
+
+
+def test_a_models_calls_illegal_replies_and_fallbacks_are_in_the_table_and_the_json():
+    prompts = []
+    mute = paleogym.agents.PromptedAgent(lambda prompt: prompts.append(prompt) or "no idea", fallback="heuristic")
+    result = evaluate(paleogym.load("stone_age", 2, max_rounds=1), [mute], games=4, workers=1)
+    calls = len(prompts)
+    assert result.to_dict()["agents"][0]["usage"] == {"calls": calls, "illegal_replies": calls, "fallbacks": calls / 3}
+    assert "calls  illegal replies  fallbacks" in str(result)
+    assert str(result).split()[-3:] == [f"{calls:,}", f"{calls:,}", f"{calls // 3:,}"]
 
 
 # The scores of one deal against each opponent, added up by seat. Published scores depend on these games.
@@ -68,6 +82,8 @@ def test_the_pool_plays_as_it_always_has(game):
         one, others = ((each, paleogym.agents.load(each, game)) for each in ("heuristic", name))
         tally = tally_of(one_against_table(game, one, others, 1, 0), lambda games: None, workers=1)
         totals.append(tally.scores.sum(axis=0).tolist())
+        own = tally.scores.trace()
+        assert Played.of(name, tally).margins.item() == pytest.approx(own / 4 - (tally.scores.sum() - own) / 12)
     assert totals == PINNED[game.name]
 
 
@@ -119,15 +135,18 @@ def test_shared_chance_keeps_the_odds_of_the_buildings():
 
 
 def test_paired_intervals_cover_a_known_difference():
-    generator, covered, saved = np.random.default_rng(0), [], []
+    generator, covered, margins_covered, saved = np.random.default_rng(0), [], [], []
     ones, others = np.array([0.9, 0.5, 0.2])[:, None, None], np.array([0.9, 0.4, 0.15])[:, None, None]
     for _ in range(1000):
         shared, own = generator.random((2, 3, 50, 4))
         second = np.where(generator.random(shared.shape) < 0.6, shared, own)
-        found = difference("a", (shared < ones).mean(axis=2), "b", (second < others).mean(axis=2), 4)
+        wins = (shared < ones).mean(axis=2), (second < others).mean(axis=2)
+        found = difference(*(Played("", 4, each, 10 * each, Counter()) for each in wins))
+        margins_covered.append(found.margin_low <= 0.5 <= found.margin_high)
         covered.append(found.low <= 0.05 <= found.high)
         saved.append(found.variance_saved)
     assert 0.93 < np.mean(covered) < 0.97
+    assert 0.93 < np.mean(margins_covered) < 0.97
     assert 0.4 < np.mean(saved) < 0.6
 
 

@@ -1,0 +1,40 @@
+"""Keeping the dice to come from an entrant that runs code of its own.
+
+Such an entrant can remember a game, and can work out the deals of any seed that it knows.
+"""
+
+import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from paleogym.agents.compiled import CompiledAgent
+from paleogym.core.agent import BatchAgent
+from paleogym.core.chance import branches
+from paleogym.util.notices import say_once
+
+PUBLIC_SEED = 0
+_SEED_BITS = 53  # so that every reader of JSON keeps the seed whole
+_OWN_DEALS = -3  # a branch of the seed
+
+
+class Dealing(NamedTuple):
+    seed: int
+    seeds: list[int]  # of each entrant's deals
+    shared_dice: bool  # among the games of a deal
+    standard: bool
+
+
+def dealing_for(agents: Sequence[BatchAgent], given: int | None, usual: bool) -> Dealing:
+    """`given` is the user's seed, if any. `usual` is whether the table, options and games are the benchmark's own."""
+    with_code = [place for place, agent in enumerate(agents) if not isinstance(agent, CompiledAgent)]
+    seed = PUBLIC_SEED if given is None else given
+    if not (with_code and usual):
+        return Dealing(seed, [seed] * len(agents), not with_code, usual and seed == PUBLIC_SEED)
+    if given is None:
+        seed = secrets.randbits(_SEED_BITS)
+    else:
+        say_once("an agent with code of its own can know the deals of a given seed. For a standard score, give none")
+    seeds = [seed] * len(agents)
+    for place in with_code[1:]:  # or the first could tell them what it saw
+        seeds[place] = branches(branches(seed, _OWN_DEALS), place).item()
+    return Dealing(seed, seeds, False, given is None)
