@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from paleogym.app.commands.arena import print_result, printing_to_standard_error
-from paleogym.app.commands.common import GameName, GameOptions, Players, game_with, out, parse_options
+from paleogym.app.commands.common import GameName, GameOptions, Players, load_game, out
 from paleogym.app.commands.game_files import rules_named
 
 _AGENTS = "Built-in names such as heuristic, checkpoints, .onnx or SB3 .zip files, or file.py:NAME."
@@ -34,7 +34,7 @@ def evaluate(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
     trials: Annotated[
-        int | None, typer.Option(help="Cards for each figure.", show_default="1000", rich_help_panel=_TALK)
+        int | None, typer.Option(help="The most test words for an age.", show_default="all", rich_help_panel=_TALK)
     ] = None,
     picture: Annotated[
         Path | None, typer.Option(help="Draw sample messages in this .svg file.", rich_help_panel=_TALK)
@@ -59,7 +59,7 @@ def evaluate(
             raise ValueError(f"{flag} must be an {suffix} file in a folder that exists, not {path}")
     with printing_to_standard_error():
         result = benchmarks.evaluate(
-            game_with(name, players, getattr(module, "OPTIONS", {}) | parse_options(option)),
+            load_game(name, players, option),
             entrants or ["champion"],
             seed,
             games=games,

@@ -27,7 +27,7 @@ class Pool(NamedTuple):
 
 
 def benchmark_module(name: str) -> ModuleType | None:
-    """It has `POOLS`, by the game's version, or else an `evaluate` of its own and the command's default `OPTIONS`."""
+    """It has `POOLS`, by the game's version, or else an `evaluate` of its own."""
     if not (Path(__file__).parent / name / "__init__.py").is_file():
         return None
     return import_module(f"{__package__}.{name}")

@@ -64,7 +64,7 @@ def evaluate(
         exploit: `paleogym.training.Exploiter(steps)`, to train a response to each agent and rate it.
         workers: The cores to use, by default all. It does not change the result.
         move_timeout: The most seconds that a user's agent may take over a move.
-        trials: For a game of communication only: the trials for each figure.
+        trials: For a game of communication only: the most test words for an age, by default all.
         progress: Draw a progress bar on standard error.
 
     Returns:

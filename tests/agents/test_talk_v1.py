@@ -1,4 +1,4 @@
-"""The players of CroMagnon-v1, and its benchmark."""
+"""The players of CroMagnon-v1."""
 
 import re
 
@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import paleogym
 from paleogym.agents import PromptedAgent
 from paleogym.agents.cro_magnon.v1.messages import read_message
-from paleogym.benchmarks import arena, evaluate
+from paleogym.benchmarks import arena
 from paleogym.cro_magnon.rules.deck import AGES
 
 pytestmark = pytest.mark.xdist_group("cro_magnon v1")
@@ -21,16 +21,6 @@ def test_champions_finish_their_games_and_the_levels_are_in_order():
     assert arena(GAME, ["champion"] * 4, 100, workers=1).truncated == 0
     rates = [agent.win_rate for agent in arena(GAME, ["easy", "medium", "hard", "champion"], 400, workers=1).agents]
     assert rates == sorted(rates)
-
-
-def test_strangers_understand_the_champion_but_no_control():
-    game = paleogym.load("cro_magnon", version=1, ages=["mime", "clay"])
-    rows = {(row.agent, row.age): row for row in evaluate(game, ["champion"], trials=128).rows}
-    for age, least in (("mime", 0.45), ("clay", 0.3)):
-        assert min(rows["champion", age].speaker.mean, rows["champion", age].guesser.mean) > least
-        assert rows["heuristic:code", age].self_play.mean > 0.9
-        controls = rows["heuristic:code", age].speaker, rows["random", age].speaker, rows["lookup", age].guesser
-        assert max(control.mean for control in controls) < 0.09
 
 
 @pytest.mark.parametrize(

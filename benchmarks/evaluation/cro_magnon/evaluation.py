@@ -1,39 +1,48 @@
 """Scores entrants, the baseline and the controls with the panel, and entrants with each other."""
 
+import platform
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
+from math import ceil
 from typing import Any
 
 import numpy as np
 from scipy import stats
 from scipy.spatial.distance import pdist
+from scipy.special import comb
 
+import paleogym
 from paleogym import agents
 from paleogym.agents.cro_magnon.sketches import sketch_messages
 from paleogym.agents.cro_magnon.v1.network import meanings_of
 from paleogym.benchmarks.evaluation.cro_magnon import panel
+from paleogym.benchmarks.evaluation.cro_magnon.lineups import TEST, lineups_of
 from paleogym.benchmarks.evaluation.cro_magnon.lookup import Lookup
 from paleogym.benchmarks.evaluation.cro_magnon.results import Accuracy, Evaluation, Row
-from paleogym.benchmarks.evaluation.cro_magnon.trials import guesses_of, messages_from
-from paleogym.core.agent import BatchAgent
+from paleogym.benchmarks.evaluation.cro_magnon.trials import Examinee
 from paleogym.core.game import Game
 from paleogym.cro_magnon.display.views import marks_of
 from paleogym.cro_magnon.rules.deck import AGES
-from paleogym.cro_magnon.v1.deck import SPLITS, load_rows, load_words
+from paleogym.cro_magnon.v1.deck import CARDS, load_rows, load_words
 from paleogym.jit.structs import Array, Named
-from paleogym.util import checks
 
-BENCHMARK = {"name": "strangers", "version": 1}
-CANDIDATES, MAX_TRIALS, RESAMPLES = 32, 10_000, 2000
+BENCHMARK = {"name": "strangers", "version": 2}
+CANDIDATES = 32
+RESAMPLES = 2000
 ALWAYS = ("heuristic", "heuristic:code", "random")  # and the lookup
-TEST = np.array(SPLITS["test"])
 
 
-def hits(scores: Array, cards: Array, candidates: Array | None) -> Array:
-    """For each trial, whether its card has the highest score of its candidates. A tie is shared."""
-    own = scores[np.arange(len(cards)), cards][:, None]
-    rivals = scores if candidates is None else np.take_along_axis(scores, candidates, axis=1)
-    return ~(rivals > own).any(axis=1) / (rivals == own).sum(axis=1)
+def chance_of_first(own: Array, scores: Array, candidates: int) -> Array:
+    """For each trial, the chance that its word scores highest in a random line-up of so many. A tie is shared.
+
+    `scores` is (trial, word) for all the words from which the line-up is drawn, the trial's own included.
+    """
+    tied = (scores == own[:, None]).sum(axis=1, keepdims=True) - 1
+    lower = (scores < own[:, None]).sum(axis=1, keepdims=True)
+    ties = np.arange(candidates)
+    ways = comb(tied, ties) * comb(lower, candidates - 1 - ties)
+    return (ways / (1 + ties)).sum(axis=1) / comb(scores.shape[1] - 1, candidates - 1)
 
 
 def accuracy(right: Array, groups: Array, seed: int) -> Accuracy:
@@ -53,55 +62,66 @@ def topographic_similarity(messages: Array, cards: Array, age: int) -> float | N
 
 
 @dataclass
-class _Trials:
-    """The same cards and candidates for every agent: each test word in turn, among other test words."""
+class _Test:
+    """One age's words, which are the same for every agent. Messages and results are (line-up, place)."""
 
     age: int
-    cards: Array
-    candidates: Array
+    lineups: Array
     seed: int
-
-    @classmethod
-    def deal(cls, age: int, rounds: int, count: int, seed: int) -> "_Trials":
-        random, cards = np.random.default_rng([seed, age]), np.tile(TEST, rounds)
-        lots = np.where(cards[:, None] == TEST, -1, random.random((len(cards), len(TEST))))
-        return cls(age, cards, random.permuted(TEST[lots.argsort(axis=1)[:, :count]], axis=1), seed)
 
     def accuracy(self, *right: Array) -> Accuracy:
         groups = np.array([row["group"] for row in load_rows(self.age)])
-        return accuracy(np.mean(right, axis=0), groups[self.cards], self.seed)
+        return accuracy(np.mean(right, axis=0).ravel(), groups[self.lineups.ravel()], self.seed)
 
-    def messages(self, speaker: BatchAgent) -> Array:
-        shown = self.candidates if speaker.game.options["lineup"] else None
-        return messages_from(speaker, self.age, self.cards, shown, self.seed)
+    def guessed(self, guesser: Examinee, messages: Array) -> Array:
+        return guesser.guess(self.age, self.lineups, messages[None])[0]
 
-    def right(self, guesser: BatchAgent, messages: Array, all_words: bool = False) -> Array:
-        candidates = None if all_words else self.candidates
-        return guesses_of(guesser, self.age, self.cards, messages, candidates, self.seed) == self.cards
+    def heard(self, scores: Array, among: Array, candidates: int) -> Array:
+        """From a listener's scores for (message, card), with line-ups drawn from the cards `among`."""
+        cards = self.lineups.reshape(-1, 1)
+        own = np.take_along_axis(scores, cards, axis=1)[:, 0]
+        return chance_of_first(own, np.take_along_axis(scores, np.atleast_2d(among), axis=1), candidates)
 
-    def row(self, agent: BatchAgent, messages: Array) -> Row:
-        scores, first = panel.listen(messages, self.age), slice(len(TEST))
-        heard = {name: hits(each, self.cards, self.candidates) for name, each in scores.items()}
-        frozen = {name: each[self.cards] for name, each in panel.speak(self.age).items()}
-        guessed = {name: self.right(agent, each) for name, each in frozen.items()}
-        any_word = agent.game.options["lineup"] is None
+    def guessed_of_panel(self, guesser: Examinee) -> dict[str, Array]:
+        """For each of the panel's speakers."""
+        frozen = panel.speak(self.age)
+        messages = np.array([each[self.lineups] for each in frozen.values()])
+        return dict(zip(frozen, guesser.guess(self.age, self.lineups, messages), strict=True))
+
+    def row(self, agent: Examinee, guessed: dict[str, Array], messages: Array) -> Row:
+        size = self.lineups.shape[1]
+        scores = panel.listen(messages.ravel(), self.age)
+        # A speaker that is shown no line-up is scored on every one, so it cannot aim at the guessers' few.
+        among = self.lineups.repeat(size, axis=0) if agent.game.options["lineup"] else TEST
+        heard = {name: self.heard(each, among, size) for name, each in scores.items()}
         return Row(
-            agent.name,
-            AGES[self.age],
-            self.accuracy(*heard.values()),
-            self.accuracy(*guessed.values()),
-            {name: self.accuracy(right) for name, right in heard.items()},
-            {name: self.accuracy(right) for name, right in guessed.items()},
-            self.accuracy(*(hits(each, self.cards, None) for each in scores.values())),
-            self.accuracy(*(self.right(agent, each, True) for each in frozen.values())) if any_word else None,
-            self.accuracy(self.right(agent, messages)),
-            topographic_similarity(messages[first], self.cards[first], self.age),
-            float(messages["count"].mean()),
+            agent=agent.name,
+            age=AGES[self.age],
+            words=self.lineups.size,
+            speaker=self.accuracy(*heard.values()),
+            guesser=self.accuracy(*guessed.values()),
+            listeners={name: self.accuracy(right) for name, right in heard.items()},
+            speakers={name: self.accuracy(right) for name, right in guessed.items()},
+            speaker_all_words=self.accuracy(*(self.heard(each, np.arange(CARDS), CARDS) for each in scores.values())),
+            self_play=self.accuracy(self.guessed(agent, messages)),
+            topographic_similarity=topographic_similarity(messages.ravel(), self.lineups.ravel(), self.age),
+            length=float(messages["count"].mean()),
         )
+
+    def exported(self, agent: Examinee, messages: Array) -> list[dict[str, Any]]:
+        words = load_words()[self.age]
+        return [
+            {"agent": agent.name, "age": AGES[self.age], "word": words[card]} | marks_of(Named(message), self.age)
+            for card, message in zip(self.lineups.flat, messages.ravel(), strict=True)
+        ]
 
 
 def _table_for(game: Game) -> Game:
     """The game, with every word of the age there to be named."""
+    if game.version == 0:
+        raise ValueError("cro_magnon v0 has no benchmark, since its cards show what to send: use v1, the default")
+    if game.options["teams"]:
+        raise ValueError("the benchmark has one speaker and one guesser, so it cannot use teams=True")
     if game.options["split"] not in ("test", "all"):
         raise ValueError(f"the benchmark is on test words, so it cannot use split={game.options['split']!r}")
     if game.options["powa"] != "off":
@@ -114,23 +134,50 @@ def _table_for(game: Game) -> Game:
 def evaluate(
     game: Game, entrants: Sequence[Any], trials: int, seed: int, progress: Callable[[float], None]
 ) -> Evaluation:
-    """Each test word gets the same number of trials, so `trials` is rounded up."""
-    game, rounds = _table_for(game), -(-checks.integer(trials, "trials", 1, MAX_TRIALS) // len(TEST))
-    loaded = [agents.load(entrant, game, seed) for entrant in entrants]
-    names, count = [agent.name for agent in loaded], game.options["lineup"] or CANDIDATES
-    everyone = [*loaded, *(agents.load(name, game, seed) for name in ALWAYS if name not in names), Lookup(game, seed)]
-    by_age = [_Trials.deal(AGES.index(age), rounds, count, seed) for age in game.options["ages"]]
-    rows, exported = [], []
-    cross_play: dict[str, list[list[float]]] = {age: [] for age in game.options["ages"]}
-    for index, agent in enumerate(everyone):
-        for each in by_age:
-            messages, age, words = each.messages(agent), AGES[each.age], load_words()[each.age]
-            rows.append(each.row(agent, messages))
-            if index < len(loaded):
-                cross_play[age].append([float(each.right(guesser, messages).mean()) for guesser in loaded])
-                exported += [
-                    {"agent": agent.name, "age": age, "word": words[card]} | marks_of(Named(messages[row]), each.age)
-                    for row, card in enumerate(TEST)
-                ]
-            progress(len(rows) / (len(everyone) * len(by_age)))
-    return Evaluation(BENCHMARK, game.options, rounds * len(TEST), count, 1 / count, names, rows, cross_play, exported)
+    """`trials` is the most words to take from an age, rounded up to whole line-ups."""
+    game = _table_for(game)
+    size = game.options["lineup"] or CANDIDATES
+    ages = game.options["ages"]
+    tests = [_Test(age, lineups_of(age, size)[: ceil(trials / size)], seed) for age in map(AGES.index, ages)]
+    loaded = [Examinee(agents.load(entrant, game, seed), seed) for entrant in entrants]
+    controls = [*(agents.load(name, game, seed) for name in ALWAYS if name not in entrants), Lookup(game, seed)]
+    everyone = [*loaded, *(Examinee(control, seed) for control in controls)]
+    rows: list[Row] = []
+    exported = []
+    cross_play: dict[str, list[list[float]]] = {age: [] for age in ages}
+    steps = 2 * len(everyone) * len(tests)
+    guessed = {}
+    # All guess before any speaks, since a speaker's card has a picture that no guesser is meant to have.
+    for agent, test in product(everyone, tests):
+        guessed[agent, test.age] = test.guessed_of_panel(agent)
+        progress(len(guessed) / steps)
+    for agent in everyone:
+        for test in tests:
+            messages = agent.speak(test.age, test.lineups)
+            row = test.row(agent, guessed[agent, test.age], messages)
+            rows.append(row)
+            if agent in loaded:
+                exported += test.exported(agent, messages)
+                cross_play[row.age].append(
+                    [row.self_play.mean if each is agent else test.guessed(each, messages).mean() for each in loaded]
+                )
+            progress((len(guessed) + len(rows)) / steps)
+    usual = Game(type(game.internal.rules), None, game.reward, {"ages": ages})
+    return Evaluation(
+        benchmark=BENCHMARK,
+        game=game.name,
+        version=game.version,
+        players=game.num_players,
+        options=game.options,
+        trials=min(trials, len(TEST)),
+        seed=seed,
+        standard=game == usual and seed == 0 and trials >= len(TEST),
+        software={"paleogym": paleogym.__version__, "numpy": np.__version__, "python": platform.python_version()},
+        candidates=size,
+        chance=1 / size,
+        agents=[agent.name for agent in loaded],
+        usage=[dict(agent.usage) or None for agent in loaded],
+        rows=rows,
+        cross_play={age: np.array(shares).tolist() for age, shares in cross_play.items()},
+        messages=exported,
+    )

@@ -20,12 +20,12 @@ def _key(message: Array) -> tuple[bytes, ...]:
 class Lookup(BatchAgent):
     """Speaks as `heuristic` does, from the speaker's observation of each word.
 
-    As a guesser it names the candidate for which that would give these very marks, and otherwise any candidate.
+    As a guesser it names the candidate for which that would give these very marks, and otherwise the first.
     """
 
     def __init__(self, game: Game, seed: int) -> None:
         super().__init__("lookup", game, seed)
-        self._speaker, self._random = load_scripted("heuristic", game, seed, None), np.random.default_rng(seed)
+        self._speaker = load_scripted("heuristic", game, seed, None)
         self._cards: dict[tuple[int, tuple[bytes, ...]], list[int]] = {}
         for age in map(AGES.index, game.options["ages"]):
             for card, message in enumerate(self._speaker.messages(age)):
@@ -38,7 +38,7 @@ class Lookup(BatchAgent):
             return otherwise
         cards = (seen["lineup"]["word"][places] - 1) % CARDS if self.game.options["lineup"] else places
         found = places[np.isin(cards, self._cards.get((seen["age"].argmax(), _key(seen["message"])), []))]
-        return actions.GUESS + self._random.choice(found if len(found) else places) if seen["idle"] else actions.WAIT
+        return actions.GUESS + (found if len(found) else places)[0] if seen["idle"] else actions.WAIT
 
     def _act(self, state: State) -> int:
         return int(self._guess(state.observation(state.player), state.internal.mask(), self._speaker.act(state)))

@@ -1,19 +1,25 @@
 """What the benchmark found, as objects, JSON, tables and files."""
 
+import json
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from itertools import groupby, islice
+from pathlib import Path
 from typing import Any
 
 from rich.table import Table
 
-from paleogym.benchmarks.evaluation.cro_magnon.files import COLUMNS, write_lines, write_sheet
+from paleogym.cro_magnon.display.drawing_sheet import draw_sheet
 from paleogym.util.checks import printable
+from paleogym.util.files import atomic_write
+
+COLUMNS = 6  # of a sheet of messages
 
 
 @dataclass(frozen=True)
 class Accuracy:
-    """The share of first guesses that are right, with its 95% interval over words and trials."""
+    """The share of first guesses that are right, with its 95% interval over the choice of words."""
 
     mean: float
     low: float
@@ -28,12 +34,12 @@ class Row:
     """One agent in one age.
 
     Attributes:
+        words: The number of test words, each of which is one trial with each partner.
         speaker: Its accuracy as speaker, averaged over the panel's listeners.
         guesser: Its accuracy as guesser, averaged over the panel's speakers.
         listeners: `speaker`, for each listener.
         speakers: `guesser`, for each speaker.
         speaker_all_words: `speaker`, with all the words of the age as candidates.
-        guesser_all_words: The same for `guesser`, or None if the game has a line-up.
         self_play: Its accuracy with itself.
         topographic_similarity: The rank correlation of the cosine distances between meanings with those between
             messages, or None if all messages are equally far apart.
@@ -42,12 +48,12 @@ class Row:
 
     agent: str
     age: str
+    words: int
     speaker: Accuracy
     guesser: Accuracy
     listeners: dict[str, Accuracy]
     speakers: dict[str, Accuracy]
     speaker_all_words: Accuracy
-    guesser_all_words: Accuracy | None
     self_play: Accuracy
     topographic_similarity: float | None
     length: float
@@ -64,22 +70,35 @@ def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -
 
 @dataclass
 class Evaluation:
-    """The result of the benchmark.
+    """The result of the benchmark. The same `version`, `players`, `options`, `trials` and `seed` repeat it.
 
     Attributes:
-        trials: The number of trials behind each figure.
+        benchmark: Its `name` and `version`.
+        version: The version of the game's rules.
+        trials: The most words that were asked for in an age.
+        seed: Of the agents' random choices, and of the intervals.
+        standard: Whether all the settings but the ages are the defaults, as for published scores.
+        software: The versions of paleogym, NumPy and Python.
         candidates: The number of words that a guesser or a listener chooses from.
         agents: The entrants' names. `rows` also has the baseline and the controls.
+        usage: For each entrant, a prompted agent's `calls`, `illegal_replies` and `fallbacks`, or None.
         cross_play: By age, the accuracy of each entrant as speaker (row) with each as guesser (column).
-        messages: Each entrant's first message for each test word.
+        messages: Each entrant's message for each test word.
     """
 
     benchmark: dict[str, Any]
+    game: str
+    version: int
+    players: int
     options: dict[str, Any]
     trials: int
+    seed: int
+    standard: bool
+    software: dict[str, str]
     candidates: int
     chance: float
     agents: list[str]
+    usage: list[dict[str, int] | None]
     rows: list[Row]
     cross_play: dict[str, list[list[float]]]
     messages: list[dict[str, Any]]
@@ -90,8 +109,12 @@ class Evaluation:
 
     def tables(self) -> list[str | Table]:
         """What the command prints."""
+        title = f"{self.benchmark['name']} v{self.benchmark['version']}"
+        if not self.standard:
+            title += " (not its standard settings)"
         parts: list[str | Table] = [
-            f"Right first guesses on test words, in percent with 95% intervals, over {self.trials:,} trials.\n"
+            f"{title}: {self.game} v{self.version}, seed {self.seed}.\n"
+            "Right first guesses on test words, in percent with 95% intervals.\n"
             f"With {self.candidates} candidates, chance is {self.chance:.1%}. The partners are the panel."
         ]
         ages = len(self.cross_play)
@@ -104,10 +127,10 @@ class Evaluation:
             lines |= {
                 f"  of {name}": [each.speakers.get(name, "") for each in rows] for row in rows for name in row.speakers
             }
-            lines["  among all words "] = [row.guesser_all_words for row in rows]
             lines["self-play"] = [row.self_play for row in rows]
             lines["topsim"] = [row.topographic_similarity and f"{row.topographic_similarity:.2f}" for row in rows]
             lines["length"] = [f"{row.length:.1f}" for row in rows]
+            lines["words"] = [row.words for row in rows]
             if first >= ages * len(self.agents):
                 lines = {name: lines[name] for name in ("speaker", "guesser", "self-play")}
             parts.append(_table(rows[0].agent, ["", *self.cross_play], ([name, *line] for name, line in lines.items())))
@@ -117,15 +140,21 @@ class Evaluation:
                 [f"{n} {name}", *(f"{x:.0%}" for x in row)]
                 for n, name, row in zip(numbers, self.agents, shares, strict=True)
             )
-            parts.append(_table(f"Cross-play in {age}, by guesser", ["speaker", *numbers], body))
+            parts.append(_table(f"Cross-play in {age}", ["speaker, to guesser", *numbers], body))
+        for name, usage in zip(self.agents, self.usage, strict=True):
+            if usage is not None:
+                counts = ([key.replace("_", " "), f"{count:,}"] for key, count in usage.items())
+                parts.append(_table("Replies", [name, "count"], counts))
         return parts
 
     def draw(self, path: str | os.PathLike[str]) -> None:
         """Write the first twelve messages of each entrant and age as SVG."""
-        words = len(self.messages) // (len(self.agents) * len(self.cross_play))
-        chosen = [each for index, each in enumerate(self.messages) if index % words < 2 * COLUMNS]
-        write_sheet(path, [each | {"caption": each["word"]} for each in chosen])
+        groups = groupby(self.messages, lambda each: (each["agent"], each["age"]))
+        chosen = [each | {"caption": each["word"]} for _, group in groups for each in islice(group, 2 * COLUMNS)]
+        with atomic_write(Path(path)) as file:
+            file.write(draw_sheet(chosen, COLUMNS).encode())
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write `messages` as lines of JSON."""
-        write_lines(path, self.messages)
+        with atomic_write(Path(path)) as file:
+            file.write("".join(json.dumps(message) + "\n" for message in self.messages).encode())
