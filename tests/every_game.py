@@ -4,7 +4,7 @@ import pytest
 from sealed_bids import SealedBids
 
 import paleogym
-from paleogym.registry import rules_of
+from paleogym.registry import rules_of, versions_of
 
 paleogym.register(SealedBids)
 
@@ -15,14 +15,18 @@ BOARD_GAMES = ["stone_age", "rise_of_tribes"]
 
 def each_table(names=ALL_GAMES, slow=lambda game: False):
     """Parametrise `game` over every player count."""
-    return _each(
-        [paleogym.load(name, n, version=0) for name in names for n in rules_of(name).player_counts], slow, "{0}-{1}"
-    )
+    return _each([paleogym.load(name, n) for name in names for n in rules_of(name).player_counts], slow, "{0}-{1}")
 
 
 def each_game(names=ALL_GAMES, slow=lambda game: False):
     """Parametrise `game` at its default player count."""
-    return _each([paleogym.load(name, version=0) for name in names], slow, "{0}")
+    return _each([paleogym.load(name) for name in names], slow, "{0}")
+
+
+def each_version(names=ALL_GAMES):
+    """Parametrise `game` over every version, at its default player count."""
+    games = [paleogym.load(name, version=version) for name in names for version in versions_of(name)]
+    return pytest.mark.parametrize("game", games, ids=lambda game: f"{game.name}-v{game.version}")
 
 
 def middling(game):

@@ -46,7 +46,8 @@ def train(
     The caller's random generators are left as they were.
 
     Args:
-        game: From `paleogym.load`.
+        game: From `paleogym.load`. An option that was not given there has the command's default, which keeps a
+            game's held-out cards out of training.
         out: The run's folder. A run that is already there is never overwritten.
         minutes: A budget of time. Without any budget, a new run takes five minutes.
         steps: A budget of decisions, which ends with the update that reaches it. With the same seed, settings and

@@ -1,6 +1,7 @@
 """`paleogym train`."""
 
 import os
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,6 +22,7 @@ from paleogym.app.commands.common import (
 from paleogym.app.commands.game_files import rules_named
 from paleogym.core.game import Game
 from paleogym.core.internal.game import stored_options
+from paleogym.registry import versions_of
 from paleogym.training.runs.plans import Plan, read_plan
 from paleogym.util.checks import printable
 from paleogym.util.extras import require
@@ -92,8 +94,15 @@ def train(
 
 
 def _new_game(name: str, plan: Plan) -> Game:
-    defaults = rules_named(name, plan.options.get("version")).training_options
-    return game_with(name, plan.players, {**defaults, **plan.options})
+    """A plan that names no version is for the latest that has all its options, as an old settings file may be."""
+    rules = rules_named(name)
+    wanted = plan.options.keys() - {"reward", "version"}
+    fitting = [
+        version
+        for version in versions_of(rules.name)
+        if version <= rules.version and wanted <= {field.name for field in fields(rules_named(name, version).Options)}
+    ]
+    return game_with(name, plan.players, {"version": max(fitting, default=None), **plan.options})
 
 
 def _resumed_game(name: str, plan: Plan, folder: Path) -> Game:

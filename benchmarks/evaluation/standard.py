@@ -40,7 +40,7 @@ class Exploiter(Protocol):
 
 def evaluate(
     game: Game,
-    agents: Sequence[Any],
+    agents: Sequence[Any] = ("champion",),
     seed: int | None = None,
     *,
     games: int | None = None,

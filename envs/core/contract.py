@@ -107,7 +107,7 @@ class Rules:
     kernels: ClassVar[Kernels]
     Options: ClassVar[type[Any]] = NoOptions  # a dataclass with defaults, which checks its own values
     short_game: ClassVar[Mapping[str, Any]] = {}  # options that truncate early, for the conformance suite
-    training_options: ClassVar[Mapping[str, Any]] = {}  # the defaults of `paleogym train`, where they differ
+    training_options: ClassVar[Mapping[str, Any]] = {}  # the defaults of `train`, where they differ
     file_options: ClassVar[Sequence[str]] = ()  # options that may be paths, except in what was stored
     history_fields: ClassVar[Sequence[str]] = ()  # of the position: for `score_parts` alone, not stored or compared
     rewards: ClassVar[Sequence[str]] = ("win", "score")  # any other is paid by the `tally` kernel

@@ -151,7 +151,9 @@ class Game:
         return hash((self.name, self.version, self.num_players, self.reward))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Game, (type(self.internal.rules), self.num_players, self.reward, self.options)
+        defaults = self.internal.rules.training_options.keys() - self.internal.chosen  # which stay open to `train`
+        options = {key: value for key, value in self.options.items() if key not in defaults}
+        return Game, (type(self.internal.rules), self.num_players, self.reward, options)
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self

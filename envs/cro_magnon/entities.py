@@ -6,6 +6,8 @@ from paleogym.cro_magnon.rules.components import MAX_TRIBES
 from paleogym.cro_magnon.rules.layout import FEATURES, Candidate, Head
 from paleogym.jit.structs import leaves
 
+TRIBES = EntityKind([f"tribe +{steps}" for steps in range(MAX_TRIBES)], ["tribes.{index}.*"])
+
 
 def encoded_names(lineup: int) -> list[str]:
     """A name for each float that `encode` writes."""
@@ -21,7 +23,7 @@ def encoded_names(lineup: int) -> list[str]:
 def entity_kinds(lineup: int) -> dict[str, EntityKind]:
     """The kinds for a line-up of so many cards."""
     return {
-        "tribes": EntityKind([f"tribe +{steps}" for steps in range(MAX_TRIBES)], ["tribes.{index}.*"]),
+        "tribes": TRIBES,
         "cards": EntityKind(
             [f"card {place}" for place in range(lineup)],
             ["lineup.{index}.*"],

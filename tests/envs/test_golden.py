@@ -2,13 +2,13 @@
 
 import json
 
-from every_game import BUILT_IN, each_game
+from every_game import BUILT_IN, each_version
 from golden.pin import files_of, pins_of
 
 import paleogym
 
 
-@each_game(BUILT_IN)
+@each_version(BUILT_IN)
 def test_rules_actions_and_observations_are_those_of_the_version(game):
     record_path, pins_path = files_of(game)
     pinned = json.loads(pins_path.read_text())
@@ -16,7 +16,7 @@ def test_rules_actions_and_observations_are_those_of_the_version(game):
         assert value == pinned[key], key
 
 
-@each_game(BUILT_IN)
+@each_version(BUILT_IN)
 def test_seeds_and_stored_positions_give_the_same_games(game):
     record_path, pins_path = files_of(game)
     pinned = json.loads(pins_path.read_text())

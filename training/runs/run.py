@@ -19,6 +19,7 @@ from paleogym.training.runs import launchers
 from paleogym.training.runs.choices import Choices, for_new_run, for_resumed_run
 from paleogym.training.runs.curves import Curve, Point
 from paleogym.training.runs.plans import Plan
+from paleogym.training.runs.tables import training_table
 from paleogym.training.seeding import seeded
 from paleogym.util import checks
 
@@ -36,6 +37,7 @@ def follow(plan: Plan, game: Game, folder: Path, resume: bool, report: Report = 
         raise ValueError(f"game must come from paleogym.load, not be {checks.show(game)}")
     if launchers.was_restarted(folder):
         plan, resume = launchers.continued(plan), True
+    game = training_table(game, folder, resume)
     if launchers.rank() > 0 or plan.ray is not None:
         choices = _choose(plan, game, folder, resume)
         if choices.learner.data_parallel and plan.ray is not None:

@@ -23,8 +23,9 @@ _encoding: Callable[[Any], Encoding] = cache(Encoding)
 class GameInternal:
     def __init__(self, rules: type[Rules], players: int | None, reward: str, options: Mapping[str, Any]) -> None:
         check_declarations(rules)
-        chosen = _checked_options(rules, options)
-        self.rules = rules(_checked_players(rules, players, chosen), chosen)
+        self.chosen = frozenset(options)  # the options that were not left to their defaults
+        checked = _checked_options(rules, options)
+        self.rules = rules(_checked_players(rules, players, checked), checked)
         self.rules.reward = checks.choice(reward, "reward", dict.fromkeys([*rules.rewards, "lead"]))
         for declaration in ("position", "observation", "action_names"):
             if not hasattr(self.rules, declaration):

@@ -1,8 +1,10 @@
 """`CroMagnon-v1`: the speaker has only a word, and a guesser may name any."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from paleogym.authoring import EntityKind
 from paleogym.cro_magnon import CroMagnon
 from paleogym.cro_magnon.display import views
 from paleogym.cro_magnon.display.commentary import CroMagnonV1Commentary
@@ -12,7 +14,7 @@ from paleogym.cro_magnon.rules.components import TRIBES
 from paleogym.cro_magnon.rules.deck import AGES, ANIMATIONS, CHARCOAL, GESTURES, PRIMARY_WORDS, RADII, TOKENS
 from paleogym.cro_magnon.rules.layout import STATUSES, TALKING, USED
 from paleogym.cro_magnon.rules.options import check_shared_options
-from paleogym.cro_magnon.v1 import deck, knowledge, layout
+from paleogym.cro_magnon.v1 import deck, entities, knowledge, layout
 from paleogym.cro_magnon.v1.spelling import card_named
 from paleogym.util import checks
 from paleogym.util.errors import IllegalAction
@@ -80,6 +82,12 @@ class CroMagnonV1(CroMagnon):
             "radii": list(RADII),
             "tribes": [tribe._asdict() for tribe in TRIBES],
         }
+
+    def entity_kinds(self) -> Mapping[str, EntityKind]:
+        return entities.entity_kinds(self.options.lineup)
+
+    def encoded_names(self) -> Sequence[str]:
+        return entities.encoded_names(self.options.lineup)
 
     def read_action(self, position: Any, seat: int, text: str) -> str | None:
         if position.phase != TALKING or seat >> self.options.teams == position.speaker:

@@ -1,5 +1,6 @@
 """Where version 1 differs from version 0."""
 
+import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -22,8 +23,9 @@ def v1(age="mime", word=None, **options):
 @pytest.mark.parametrize(
     "players", [3, pytest.param(4, marks=pytest.mark.slow), pytest.param(5, marks=pytest.mark.slow), 6]
 )
-def test_conformance(players, check):
-    check(load(players, version=1, max_turns=6))
+def test_conformance_of_v0(players, check):
+    """tests/envs/test_conformance.py has the latest version."""
+    check(load(players, version=0, max_turns=6))
 
 
 @pytest.mark.parametrize(
@@ -33,8 +35,23 @@ def test_conformance_with_teams_and_powas(options):
     check_game(load(9, version=1, teams=True, powa="any", max_turns=3, **options))
 
 
-def test_version_0_stays_the_default():
-    assert paleogym.load("cro_magnon").version == 1
+def test_the_latest_version_is_the_default_and_an_id_names_its_own():
+    assert paleogym.load("cro_magnon").version == paleogym.env("cro_magnon").game.version == 1
+    assert [gymnasium.make(f"paleogym/CroMagnon-v{n}").unwrapped.game.version for n in (0, 1)] == [0, 1]
+
+
+@pytest.mark.parametrize(("lineup", "kind", "count"), [(None, "wrong_guesses", 13), (4, "cards", 4)])
+def test_an_entity_has_the_floats_of_its_word(lineup, kind, count):
+    state = step(v1("clay", lineup=lineup), "wait", "wrong")
+    game, encoded = state.game, state.game.encode(state.observation(0))
+    things = encoded[game.entities[kind].columns]
+    (wrong,) = [each["row"] for each in state.view(0)["lineup"] if each["status"] == "wrong"]
+    is_wrong = things[:, game.entities[kind].features.index("lineup.*.wrong")] == 1
+    assert np.array_equal(things[is_wrong, :640], game.features[[wrong]])
+    assert len(things) == count
+    table = game.entities["table"]
+    assert table.columns[0, table.features.index("picture.0.0")] == knowledge.PICTURE_AT
+    assert game.action_entities[game.action_id("guess 2")] == ((("cards", 2),) if lineup else ())
 
 
 @pytest.mark.parametrize("age", range(4))
