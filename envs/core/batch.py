@@ -12,7 +12,6 @@ from paleogym.core.records import AnyGame
 from paleogym.core.state import State
 from paleogym.jit.structs import Array, copy_records
 from paleogym.util import checks
-from paleogym.util.threads import share_rows
 
 __all__ = ["MAX_SIZE", "Afterstates", "Batch", "Step"]
 
@@ -58,13 +57,8 @@ class Batch:
         chosen = own.everywhere if where is None else own.where(where)
         ids = actions if own.is_plain(actions) else own.ids(actions, chosen)
         if own.threads > 1:
-            own.legal(ids, chosen)  # each thread would check only its own rows
-            entry, (configs, autoreset, needs_zeros, *by_row) = own.step_rows.func, own.step_rows.args
-            share_rows(
-                lambda part: entry(configs, autoreset, needs_zeros, *(array[part] for array in (*by_row, ids, chosen))),
-                self.size,
-                own.threads,
-            )
+            if not own.crew.step(ids, chosen):
+                own.legal(ids, chosen)  # which names the row
         elif (row := own.step_rows(ids, chosen)) >= 0:
             raise own.state(row).refusal(ids[row], f" in row {row}")
         own.untouched = False
@@ -72,6 +66,8 @@ class Batch:
 
     def random_actions(self) -> Array:
         """A new array with a uniformly random legal action for each row (`wait` for a finished game)."""
+        if self.internal.threads > 1:
+            return self.internal.crew.random_actions()
         actions = np.empty(self.size, np.int64)
         self.internal.random_rows(actions)
         return actions

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paleogym.core.batch import Batch, Step
+from paleogym.core.internal.batch import starting_from
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
 from paleogym.util import checks
@@ -91,8 +92,8 @@ class Rollout:
             rewards[shown.truncated[1:]] += np.stack(by_seat, axis=1)
         returns = np.empty_like(rewards)
         ended = (shown.terminated | shown.truncated)[1:]
-        lambda_returns(movers, rewards, _starting_from(-shown.player, values), ended, lam, returns)
-        returns = _starting_from(movers, returns)
+        lambda_returns(movers, rewards, shown.by_seat(values), ended, lam, returns)
+        returns = starting_from(movers, returns)
         actions = np.stack(self._actions)
         self._steps = []
         self._actions = []
@@ -117,12 +118,6 @@ class Rollout:
 
 def _copied(step: Step) -> Step:
     return Step(*(array.copy() for array in step))
-
-
-def _starting_from(first: Array, by_seat: Array) -> Array:
-    """Turn the last axis of each row so that its column `first` leads."""
-    seats = by_seat.shape[-1]
-    return np.take_along_axis(by_seat, (first[..., None] + np.arange(seats)) % seats, axis=-1)
 
 
 @kernel

@@ -107,7 +107,7 @@ def _account(
     paid: Array,
     results: tuple[Array, Array, Array, Array],
 ) -> None:
-    """Pay a row, and report and keep its game if that is over. It is apart so that `step_rows` has a tight loop."""
+    """Pay a row, and report and keep its game if that is over. It is apart so that stepping has a tight loop."""
     reward, terminated, truncated, final_scores = results
     over = slot.status != PLAYING
     lane.restarted = over and autoreset
@@ -125,6 +125,49 @@ def _account(
     if over and autoreset:
         copy_into(finals[row], slot)
         clear(paid[row])
+
+
+@kernel
+def step_legal_rows(
+    configs: Array,
+    autoreset: bool,
+    needs_zeros: bool,
+    slots: Array,
+    lanes: Array,
+    finals: Array,
+    paid: Array,
+    observation: Array,
+    mask: Array,
+    player: Array,
+    reward: Array,
+    terminated: Array,
+    truncated: Array,
+    final_scores: Array,
+    actions: Array,
+    where: Array,
+) -> None:
+    """Play, pay, restart and show each game."""
+    config = configs[0]
+    clear(reward)
+    clear(terminated)
+    clear(truncated)
+    clear(final_scores)
+    for row in range(len(slots)):
+        slot = slots[row]
+        if slots.itemsize > _FETCHED_UNASKED:
+            prefetch(slots[min(row + 2, len(slots) - 1)])
+        stepped = where[row]
+        if stepped:
+            play(slot, config, actions[row])
+        lanes[row].restarted = False
+        if slot.status != PLAYING or config.rewards_score:
+            results = reward, terminated, truncated, final_scores
+            _account(config, autoreset, stepped, slot, lanes[row], row, finals, paid, results)
+            if stepped and lanes[row].restarted:
+                deal_next(slot, config, lanes[row], True)
+        if stepped:
+            show(slot, config, needs_zeros, observation[row], mask[row])
+            player[row] = slot.player
 
 
 @kernel
@@ -146,32 +189,13 @@ def step_rows(
     actions: Array,
     where: Array,
 ) -> int:
-    """Play, pay, restart and show each game. If an action is illegal, only return its row; otherwise -1."""
-    config = configs[0]
+    """The same, unless an action is illegal. Returns its row, or else -1."""
     illegal = first_illegal(slots, actions, where, mask.shape[1])
-    if illegal >= 0:
-        return illegal
-    clear(reward)
-    clear(terminated)
-    clear(truncated)
-    clear(final_scores)
-    for row in range(len(slots)):
-        slot = slots[row]
-        if slots.itemsize > _FETCHED_UNASKED:
-            prefetch(slots[min(row + 2, len(slots) - 1)])
-        stepped = where[row]
-        if stepped:
-            play(slot, config, actions[row])
-        lanes[row].restarted = False
-        if slot.status != PLAYING or config.rewards_score:
-            results = reward, terminated, truncated, final_scores
-            _account(config, autoreset, stepped, slot, lanes[row], row, finals, paid, results)
-            if stepped and lanes[row].restarted:
-                deal_next(slot, config, lanes[row], True)
-        if stepped:
-            show(slot, config, needs_zeros, observation[row], mask[row])
-            player[row] = slot.player
-    return -1
+    if illegal < 0:
+        kept = slots, lanes, finals, paid
+        shown = observation, mask, player, reward, terminated, truncated, final_scores
+        step_legal_rows(*((configs, autoreset, needs_zeros) + kept + shown + (actions, where)))
+    return illegal
 
 
 @kernel

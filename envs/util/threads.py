@@ -10,13 +10,13 @@ MAX_THREADS = 256
 
 
 @cache
-def _pool() -> ThreadPoolExecutor:
+def pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(MAX_THREADS, thread_name_prefix="paleogym")
 
 
 if hasattr(os, "register_at_fork"):
     # A child inherits the pool but none of its threads.
-    os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=pool.cache_clear)
 
 
 def share_rows(work: Callable[[slice], object], rows: int, threads: int) -> None:
@@ -25,7 +25,7 @@ def share_rows(work: Callable[[slice], object], rows: int, threads: int) -> None
         work(slice(0, rows))
         return
     first, *others = (slice(*ends) for ends in pairwise(rows * part // threads for part in range(threads + 1)))
-    jobs = [_pool().submit(work, part) for part in others]
+    jobs = [pool().submit(work, part) for part in others]
     try:
         work(first)
     finally:

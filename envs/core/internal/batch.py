@@ -9,6 +9,7 @@ import numpy as np
 from paleogym.core import lookahead, rows
 from paleogym.core.chance import branches
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED
+from paleogym.core.crew import Crew
 from paleogym.core.encoding import WrittenWhole
 from paleogym.core.engine import NOBODY, room_for_view
 from paleogym.core.internal.game import GameInternal
@@ -45,6 +46,18 @@ class Step(NamedTuple):
     terminated: Array
     truncated: Array
     final_scores: Array
+
+    def by_seat(self, values: Array) -> Array:
+        """Turn values (N, players) for `observation`, which has the mover first, into the order of `reward`."""
+        if np.shape(values) != self.reward.shape:
+            raise ValueError(f"values must have shape {self.reward.shape}, not {np.shape(values)}")
+        return starting_from(-self.player.clip(min=0), np.asarray(values))
+
+
+def starting_from(first: Array, by_seat: Array) -> Array:
+    """Turn the last axis of each row so that its column `first` leads."""
+    seats = by_seat.shape[-1]
+    return np.take_along_axis(by_seat, (first[..., None] + np.arange(seats)) % seats, axis=-1)
 
 
 class BatchInternal:
@@ -86,7 +99,7 @@ class BatchInternal:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy binds the kernels to its own buffers."""
-        return {name: value for name, value in vars(self).items() if not isinstance(value, partial)}
+        return {name: value for name, value in vars(self).items() if not isinstance(value, partial | Crew)}
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "BatchInternal":
         memo |= {id(records): copy_records(records) for records in (self.slots, self.finals)}
@@ -155,6 +168,11 @@ class BatchInternal:
         by_row = self.slots, self.lanes, self.finals, self.paid, *self.latest
         entry = self.game.machine_code(rows.step_rows, *fixed, *by_row, self.latest.player, self.everywhere)
         return partial(entry, *fixed, *by_row)
+
+    @cached_property
+    def crew(self) -> Crew:
+        by_row = self.slots, self.lanes, self.finals, self.paid, *self.latest
+        return Crew(self.game, self.threads, self.autoreset, self.needs_zeros, by_row)
 
     @cached_property
     def random_rows(self) -> partial[None]:

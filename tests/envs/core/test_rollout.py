@@ -70,6 +70,13 @@ def test_with_a_lambda_of_0_the_movers_return_is_its_next_value():
         assert experience.returns[step, 0] == experience.values[movers.index(movers[step], step + 1), 0]
 
 
+def test_by_seat_puts_the_first_value_at_the_movers_seat():
+    step = GAME.batch(4, seed=0).latest._replace(player=np.array([0, 1, 2, -1]))
+    assert step.by_seat(np.tile([7, 8, 9], (4, 1))).tolist() == [[7, 8, 9], [9, 7, 8], [8, 9, 7], [7, 8, 9]]
+    with pytest.raises(ValueError, match="shape"):
+        step.by_seat(np.zeros(4))
+
+
 def test_slips_are_refused_and_lose_nothing():
     batch = GAME.batch(4, seed=0)
     rollout = paleogym.Rollout(batch)
