@@ -19,6 +19,9 @@ def bench(
     seconds: Annotated[float, typer.Option(help="Time given to each layer.")] = 1.0,
     batch_size: Annotated[int, typer.Option(help="Games in the batch.")] = 1024,
     threads: Annotated[int, typer.Option(help="Threads of the batch.")] = 1,
+    agent: Annotated[
+        str | None, typer.Option(help="Whose act_batch and policy_batch to time; by default a linear network's.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
 ) -> None:
     """Measure steps and games a second through each interface."""
@@ -37,6 +40,7 @@ def bench(
             seconds=seconds,
             batch_size=batch_size,
             threads=threads,
+            agent=agent,
             with_peers=peers,
             make_sb3_env=(lambda size: sb3_vec_env(game, size, seed=0, illegal="raise")) if has_sb3 else None,
             progress=lambda done: bar.update(task, completed=done, refresh=True),

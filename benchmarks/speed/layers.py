@@ -15,6 +15,7 @@ from paleogym.jit.structs import Array
 
 KERNEL, BATCH, AEC = "whole games in a kernel", "Batch", "PettingZoo AEC"
 GYMNASIUM, VECTOR, SB3 = "Gymnasium env", "Gymnasium vector env", "SB3 VecEnv"
+ONE_THREAD = "Batch on one thread"
 VECTOR_SIZE = 256
 _STEPS_A_CALL = 20
 _DRIFT = 150  # calls until the games of a batch no longer end together
@@ -36,7 +37,7 @@ def whole_games(game: Game) -> Workload:
     return Workload(KERNEL, run, None, game.num_actions)
 
 
-def batched(game: Game, size: int, threads: int) -> Workload:
+def batched(game: Game, size: int, threads: int, name: str = BATCH) -> Workload:
     batch = game.batch(size, seed=0, threads=threads)
 
     def run() -> tuple[int, int]:
@@ -45,7 +46,7 @@ def batched(game: Game, size: int, threads: int) -> Workload:
             batch.step(batch.random_actions())
         return _STEPS_A_CALL * size, int(batch.internal.lanes["dealt"].sum() - dealt)
 
-    return Workload(BATCH, run, len(game.observation_names), game.num_actions, _DRIFT)
+    return Workload(name, run, len(game.observation_names), game.num_actions, _DRIFT)
 
 
 # In the one-seat layers the learner plays its first legal action, since sampling one in NumPy would take longer than

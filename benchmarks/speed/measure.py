@@ -7,7 +7,7 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-from paleogym.benchmarks.speed import layers, peers
+from paleogym.benchmarks.speed import layers, lookahead, peers
 from paleogym.benchmarks.speed.timing import Workload, time_in_turns
 from paleogym.core.game import Game
 from paleogym.jit.cache import timing_compilation
@@ -25,6 +25,13 @@ _RATIOS = (
     (layers.VECTOR, peers.OPEN_SPIEL_LOOP, "steps"),
     (layers.SB3, peers.OPEN_SPIEL_LOOP, "steps"),
     (layers.GYMNASIUM, peers.CART_POLE, "steps"),
+    (layers.BATCH, layers.ONE_THREAD, "steps"),
+)
+# Each way of looking ahead, and what its cost is counted in.
+_COSTS = (
+    (lookahead.TAKE, layers.BATCH),
+    (lookahead.AFTERSTATES, layers.BATCH),
+    (lookahead.POLICY_BATCH, lookahead.ACT_BATCH),
 )
 
 
@@ -34,6 +41,7 @@ def measure(
     seconds: float,
     batch_size: int,
     threads: int,
+    agent: Any,
     with_peers: bool,
     make_sb3_env: Callable[[int], Any] | None,
     progress: Callable[[float], None],
@@ -45,13 +53,17 @@ def measure(
     with timing_compilation(compiling.append):
         batched = layers.batched(game, batch_size, threads)
         others = peers.all_peers(batch_size) if with_peers else []
-        ours = [layers.whole_games(game), batched, layers.gymnasium_vector(game)]
+        ahead = lookahead.looking_ahead(game, batch_size, threads, agent)
+        ours = [layers.whole_games(game), batched]
+        if threads > 1:
+            ours.append(layers.batched(game, batch_size, 1, layers.ONE_THREAD))
+        ours.append(layers.gymnasium_vector(game))
         if make_sb3_env is not None:
             ours.append(layers.sb3_vector(make_sb3_env(layers.VECTOR_SIZE)))
         ours += [layers.gymnasium_single(game), layers.aec(game), layers.parallel(game)]
         # The C++ loop runs next to the layers that are chiefly compared with it.
-        time_in_turns([*others[:1], *ours, *others[1:]], seconds, progress)
-    named = {workload.name: workload for workload in ours + others}
+        time_in_turns([*others[:1], *ours, *ahead, *others[1:]], seconds, progress)
+    named = {workload.name: workload for workload in ours + ahead + others}
     ratios = [
         {
             "layer": layer,
@@ -70,6 +82,10 @@ def measure(
         "threads": threads,
         "compile_seconds": sum(compiling),
         "layers": [_figures(workload) for workload in ours],
+        "lookahead": [{"name": workload.name, "per_second": workload.steps_per_second} for workload in ahead],
+        "costs": [
+            {"name": name, "in": unit, "cost": named[unit].times_the_steps_of(named[name])} for name, unit in _COSTS
+        ],
         "peers": [_figures(workload) for workload in others],
         "ratios": ratios,
         "note": NOT_THE_SAME_GAME if with_peers else None,
@@ -91,9 +107,21 @@ def _table(title: str, rows: list[dict[str, Any]]) -> Table:
     return table
 
 
+def _lookahead_table(result: dict[str, Any]) -> Table:
+    table = Table("Looking ahead", box=None, pad_edge=False)
+    table.add_column("copies, entries or rows/s", justify="right")
+    table.add_column("cost of each")
+    costs = {each["name"]: f"{each['cost']:.2f} times that of {each['in']}" for each in result["costs"]}
+    for row in result["lookahead"]:
+        table.add_row(row["name"], f"{row['per_second']:,.0f}", costs.get(row["name"]))
+    return table
+
+
 def report(result: dict[str, Any]) -> Group:
     parts: list[Any] = [
         _table(f"{result['game']} v{result['version']}, {result['num_players']} players", result["layers"]),
+        Text(),
+        _lookahead_table(result),
         Text(
             f"\nRandom play. Batch: {result['batch_size']:,} games, threads={result['threads']}. "
             f"Vector envs: {layers.VECTOR_SIZE} games.\n"
@@ -102,9 +130,11 @@ def report(result: dict[str, Any]) -> Group:
         ),
     ]
     if result["peers"]:
+        parts += [Text(), _table("Peers", result["peers"]), Text(f"\n{result['note']}")]
+    if result["ratios"]:
         lines = [
             f"{each['ratio']:8.2f} times the {each['of']}/s: {each['layer']} against {each['peer']}"
             for each in result["ratios"]
         ]
-        parts += [Text(), _table("Peers", result["peers"]), Text("\n".join(["", *lines, "", result["note"]]))]
+        parts.append(Text("\n".join(["", *lines])))
     return Group(*parts)

@@ -15,6 +15,7 @@ class Workload:
     observation_size: int | None  # None if it makes no observations
     num_actions: int
     warm_up: int = 1  # calls before timing: to compile, and for a batch's games to drift out of step
+    plays: bool = True  # whether it ever finishes a game
     steps: list[int] = field(default_factory=list)  # for each round
     games: list[int] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
@@ -59,7 +60,7 @@ def time_in_turns(workloads: list[Workload], seconds: float, progress: Callable[
         for _ in range(workload.warm_up):
             workload.run()
     rounds = 0
-    while rounds < ROUNDS or not all(sum(workload.games) for workload in workloads):
+    while rounds < ROUNDS or not all(sum(workload.games) for workload in workloads if workload.plays):
         for workload in workloads:
             workload.time_round(seconds / ROUNDS)
         rounds += 1

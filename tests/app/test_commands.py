@@ -76,6 +76,7 @@ def test_bench_reports_every_layer_and_peer(command):
     assert layers["SB3 VecEnv"]["steps_per_game"] == pytest.approx(one_seat, rel=0.3)
     assert result["peers"][0]["steps_per_game"] == pytest.approx(21.3, abs=1.5)
     assert "only give a scale" in result["note"]
+    assert [each["in"] for each in result["costs"]] == ["Batch", "Batch", "act_batch"]
 
 
 def test_train_makes_an_agent_for_the_arena(command, tmp_path):
