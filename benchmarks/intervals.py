@@ -1,5 +1,6 @@
 """Intervals for win rates and means. They count deals, since the games of one deal need not be independent."""
 
+from collections.abc import Sequence
 from math import sqrt
 from typing import Any
 
@@ -69,3 +70,20 @@ def stratified_mean(values: Array, step: float) -> tuple[float, float, float]:
     variance = float(values.var(axis=1, ddof=1).mean()) / values.size
     reach = stdtrit(strata * (deals - 1), 0.975) * sqrt(variance + (step / values.size) ** 2)
     return float(values.mean()), float(reach), variance
+
+
+def sum_over_runs(terms: Sequence[Array], step: float) -> tuple[float, float]:
+    """The sum of the terms' means, and the half-width of its 95% interval over runs as well as deals.
+
+    A term has one learner's values by run, stratum and deal. `step` is as for `stratified_mean`.
+    """
+    from scipy.special import stdtrit  # slow to import
+
+    mean, reach_of_deals, variance_of_deals = stratified_mean(np.sum([term.mean(axis=0) for term in terms], 0), step)
+    squared_reach = 0.0
+    counted = 0.0  # the part of the deals' variance that no two runs share, which the runs' spread includes
+    for term in terms:
+        runs = len(term)
+        squared_reach += stdtrit(runs - 1, 0.975) ** 2 * term.mean(axis=(1, 2)).var(ddof=1) / runs
+        counted += (term - term.mean(axis=0)).var(axis=2, ddof=1).mean() / (runs - 1) / term[0].size
+    return mean, sqrt(squared_reach + reach_of_deals**2 - Z**2 * min(counted, variance_of_deals))

@@ -10,6 +10,7 @@ from paleogym.app.commands.common import GameName, GameOptions, Players, load_ga
 from paleogym.app.commands.game_files import rules_named
 
 _AGENTS = "Built-in names such as heuristic, checkpoints, .onnx or SB3 .zip files, or file.py:NAME."
+_VERSUS = "vs"
 _TALK = "Games of communication"
 
 
@@ -25,6 +26,10 @@ def evaluate(
         int | None,
         typer.Option(help="Fixes the deals and the agents' choices.", show_default="0, or fresh for your own code"),
     ] = None,
+    as_seeds: Annotated[
+        bool,
+        typer.Option("--as-seeds", help=f"The agents are one learner's runs. The word {_VERSUS} begins another's."),
+    ] = False,
     exploit: Annotated[
         int | None, typer.Option(metavar="STEPS", help="Train a response to each agent for so many decisions.")
     ] = None,
@@ -60,9 +65,10 @@ def evaluate(
     with printing_to_standard_error():
         result = benchmarks.evaluate(
             load_game(name, players, option),
-            entrants or ["champion"],
+            _learners(entrants or []) if as_seeds else entrants or ["champion"],
             seed,
             games=games,
+            as_seeds=as_seeds,
             exploit=None if exploit is None else training.Exploiter(exploit, threads=workers),
             workers=workers,
             move_timeout=move_timeout,
@@ -77,3 +83,13 @@ def evaluate(
         result.draw(picture)
     if messages is not None:
         result.export(messages)
+
+
+def _learners(words: list[str]) -> list[list[str]]:
+    learners: list[list[str]] = [[]]
+    for word in words:
+        if word.lower() == _VERSUS:
+            learners.append([])
+        else:
+            learners[-1].append(word)
+    return learners

@@ -5,6 +5,8 @@ from typing import Any
 
 from paleogym.benchmarks.tournament.text import columns, margin_cell, printable, usage_tables
 
+_FIGURES = ("wins", "95% interval", "margin")
+
 
 @dataclass(frozen=True)
 class WinRate:
@@ -49,10 +51,26 @@ class Difference:
     difference: float
     low: float
     high: float
-    variance_saved: float | None  # the share, against playing different deals; None if neither agent's wins vary
+    variance_saved: float | None  # the share, against playing different deals; None for learners, or if no wins vary
     margin: float
     margin_low: float
     margin_high: float
+
+
+@dataclass(frozen=True)
+class LearnerScore(Score):
+    """The mean of one learner's runs, whose intervals are over seeds as well as deals."""
+
+    runs: list[Score]
+
+
+@dataclass(frozen=True)
+class LearnerDifference(Difference):
+    """With the probability that a run of the first learner scores higher than a run of the second."""
+
+    probability: float
+    probability_low: float
+    probability_high: float
 
 
 @dataclass(frozen=True)
@@ -73,10 +91,13 @@ class Evaluation:
         agents: For each agent, its `name`, its `win_rate` with the 95% interval from `low` to `high`, and its
             `margin` in points over the other seats' mean, from `margin_low` to `margin_high`. `opponents` lists the
             same for each opponent. `exploit` is None unless a response was trained. `usage` has the `calls`,
-            `illegal_replies` and `fallbacks` of a `PromptedAgent`, and is None for any other agent.
+            `illegal_replies` and `fallbacks` of a `PromptedAgent`, and is None for any other agent. With `as_seeds`,
+            each entry is a learner, and `runs` has such an entry for each of its runs.
         differences: For each pair of agents, the `first`'s win rate less the `second`'s as `difference`, from `low` to
             `high`, and the share of its variance that the shared deals saved, as `variance_saved`. The difference of
-            their margins is `margin`, from `margin_low` to `margin_high`.
+            their margins is `margin`, from `margin_low` to `margin_high`. With `as_seeds`, `probability` is the
+            chance that a run of the first scores higher than one of the second, from `probability_low` to
+            `probability_high`.
     """
 
     benchmark: dict[str, Any]
@@ -108,7 +129,10 @@ class Evaluation:
         parts = [self.title()]
         for agent in self.agents:
             rows = [_row("the whole pool", agent), *(_row(rate.name, rate) for rate in agent.opponents)]
-            parts.append(columns([[f"{agent.name} against", "wins", "95% interval", "margin"], *rows]))
+            parts.append(columns([[f"{agent.name} against", *_FIGURES], *rows]))
+            if isinstance(agent, LearnerScore):
+                rows = [_row(run.name, run) for run in agent.runs]
+                parts.append(columns([["each run, against the whole pool", *_FIGURES], *rows]))
             if found := agent.exploit:
                 parts.append(
                     f"A trained response wins {found.win_rate:.1%} against {printable(agent.name)}: {found.gain:+.1%} "
@@ -128,6 +152,12 @@ class Evaluation:
             ]
             heading = ["compared", "difference", "95% interval", "variance saved", "margin"]
             parts.append(columns([heading, *rows]))
+        parts += [
+            f"A run of {printable(pair.first)} beats a run of {printable(pair.second)} with probability "
+            f"{pair.probability:.0%} ({pair.probability_low:.0%} to {pair.probability_high:.0%})."
+            for pair in self.differences
+            if isinstance(pair, LearnerDifference)
+        ]
         parts += usage_tables([(agent.name, agent.usage) for agent in self.agents])
         return "\n\n".join(parts)
 

@@ -3,7 +3,7 @@
 import platform
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import accumulate, combinations, pairwise, starmap
 from math import ceil
 from typing import Any, Protocol
 
@@ -11,6 +11,7 @@ import numpy as np
 
 import paleogym.agents
 from paleogym.benchmarks.evaluation.deals import Entrant, Played, difference, one_against_table, score
+from paleogym.benchmarks.evaluation.learners import checked_learners, learner_difference, learner_of, learner_score
 from paleogym.benchmarks.evaluation.pools import DEFAULT_GAMES, benchmark_module, pool_of
 from paleogym.benchmarks.evaluation.scores import Evaluation, Exploit
 from paleogym.benchmarks.evaluation.secrecy import PUBLIC_SEED, dealing_for
@@ -44,6 +45,7 @@ def evaluate(
     seed: int | None = None,
     *,
     games: int | None = None,
+    as_seeds: bool = False,
     exploit: Exploiter | None = None,
     workers: int | None = None,
     move_timeout: float | None = None,
@@ -52,8 +54,8 @@ def evaluate(
 ) -> Any:
     """Score agents on the game's benchmark, as `paleogym evaluate` does.
 
-    Each agent plays from every seat against a table of each opponent in a frozen pool. A game of
-    communication has a benchmark of its own instead, which its page describes.
+    Each agent plays from every seat against a table of each opponent in a frozen pool. A game of communication has a
+    benchmark of its own instead, which its page describes.
 
     Args:
         game: From `paleogym.load`.
@@ -61,6 +63,8 @@ def evaluate(
         seed: Fixes the deals and the agents' choices. By default it is 0, but the standard score of an agent that runs
             code of its own has a fresh seed, which the result names.
         games: The games against each opponent, rounded up to whole deals; 400 by default.
+        as_seeds: The agents are one learner's runs with different seeds, or a list of such runs for each learner. A
+            learner gets one result, with intervals over seeds as well as deals.
         exploit: `paleogym.training.Exploiter(steps)`, to train a response to each agent and rate it.
         workers: The cores to use, by default all. It does not change the result.
         move_timeout: The most seconds that a user's agent may take over a move.
@@ -74,12 +78,17 @@ def evaluate(
     listed = checks.items(agents, "agents", 1, MAX_AGENTS)
     seed = None if seed is None else checks.seed(seed)
     progress = checks.boolean(progress, "progress")
+    learners = checked_learners(listed, MAX_AGENTS) if checks.boolean(as_seeds, "as_seeds") else None
     if own := getattr(benchmark_module(game.name), "evaluate", None):
-        _refuse(game, games=games, exploit=exploit, workers=workers, move_timeout=move_timeout)
+        _refuse(game, games=games, as_seeds=learners, exploit=exploit, workers=workers, move_timeout=move_timeout)
         return _run_own(partial(own, game, listed, seed=PUBLIC_SEED if seed is None else seed), trials, progress)
     _refuse(game, trials=trials)
     if exploit is not None and not callable(getattr(exploit, "respond", None)):
         raise ValueError(f"exploit must be a paleogym.training.Exploiter(steps), not {checks.show(exploit)}")
+    if learners is not None:
+        if exploit is not None:
+            raise ValueError("exploit trains a response to one agent, so it cannot go with as_seeds")
+        listed = [run for runs in learners for run in runs]
     players, pool = game.num_players, pool_of(game)
     deals = ceil(checks.integer(DEFAULT_GAMES if games is None else games, "games", players + 1, MAX_GAMES) / players)
     workers = None if workers is None else checks.integer(workers, "workers", 1, MAX_THREADS)
@@ -106,6 +115,14 @@ def evaluate(
         ]
 
     names = [with_stand_in(agent.name, agent.played_by) for agent in loaded]
+    if learners is None:
+        scores = list(map(score, names, played, exploits))
+        differences = [difference(*pair) for pair in combinations(map(Played.joined, names, played), 2)]
+    else:
+        spans = starmap(slice, pairwise(accumulate(map(len, learners), initial=0)))
+        grouped = [learner_of(names[span], played[span]) for span in spans]
+        scores = list(map(learner_score, grouped))
+        differences = [learner_difference(*pair) for pair in combinations(grouped, 2)]
     return Evaluation(
         benchmark={"name": pool.name, "version": pool.version, "opponents": list(pool.opponents)},
         game=game.name,
@@ -116,8 +133,8 @@ def evaluate(
         seed=dealing.seed,
         standard=dealing.standard,
         software={"paleogym": paleogym.__version__, "numpy": np.__version__, "python": platform.python_version()},
-        agents=list(map(score, names, played, exploits)),
-        differences=[difference(*pair) for pair in combinations(map(Played.joined, names, played), 2)],
+        agents=scores,
+        differences=differences,
     )
 
 
