@@ -15,6 +15,7 @@ from numba.core.event import install_timer
 from numba.core.serialize import dumps
 
 from paleogym.jit import routines
+from paleogym.jit.progress import showing_progress
 from paleogym.util.files import atomic_write
 from paleogym.util.notices import say_once
 
@@ -51,6 +52,7 @@ class KernelCache(NullCache):
             from filelock import FileLock
 
             say_once(f"compiling kernels, which can take half a minute; they are kept in {cache_folder()}")
+            self._locks.enter_context(showing_progress())
             with suppress(OSError):  # also a timeout. Without the lock, work is only done twice.
                 self._locks.enter_context(FileLock(self._file.with_suffix(".lock"), _LONGEST_WAIT))
             payload = self._read()

@@ -129,3 +129,16 @@ def parity(n): return even(n)
 """)
     assert run("from top import *; first(1); print(parity(4))")[0].split() == ["1", "True"]
     assert run("from top import *; second(1); first(1); print(parity(5))")[0].split() == ["2", "1", "False"]
+
+
+def test_a_terminal_sees_kernels_counted_and_the_line_erased(tmp_path):
+    (tmp_path / "two.py").write_text(
+        "import paleogym\n@paleogym.kernel\ndef one(): return 1\n@paleogym.kernel\ndef two(): return one()\ntwo()"
+    )
+    screen, terminal = os.openpty()
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, tmp_path / "two.py"], env=environment, stderr=terminal, check=True)
+    lines = os.read(screen, 10_000).decode().split("\n")[-1].strip("\r").split("\r\r")
+    os.close(screen)
+    os.close(terminal)
+    assert [line.strip() for line in lines] == ["paleogym: compiling kernel 1", "paleogym: compiling kernel 2", ""]
