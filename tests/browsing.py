@@ -181,8 +181,8 @@ def drag(page, start, end):
 
 
 def play(page, action, by="mouse"):
-    """Play an action by "mouse", "touch" or "keyboard", through its menu or its second tile if it has one."""
-    for _ in range(2):
+    """Play an action by "mouse", "touch" or "keyboard", through its second tile and its menu if it has them."""
+    for _ in range(3):
         if by == "keyboard":
             for key in page.evaluate(_KEYS, [action, None]):
                 page.keyboard.press(key)

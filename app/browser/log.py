@@ -100,8 +100,14 @@ def last_heading(remarks: Sequence[Remark]) -> str:
 
 def _text(run: Sequence[Remark]) -> str:
     repeats = Counter(remark.item for remark in run if remark.item)
-    items = [item + {1: "", 2: " twice"}.get(times, f" {times} times") for item, times in repeats.items()]
+    items = [_repeated(item, times) for item, times in repeats.items()]
     return f"{run[0].words} {listing(items)}".strip()
+
+
+def _repeated(item: str, times: int) -> str:
+    if times < 3:
+        return item if times == 1 else f"{item} twice"
+    return f"{item} ({times} times)" if item[-1].isdigit() else f"{item} {times} times"
 
 
 def _summed(changes: Iterable[Change], subject: int | None, commentary: Commentary) -> list[dict[str, Any]]:

@@ -26,6 +26,8 @@ def about(game: Game, names: Sequence[str]) -> dict[str, Any]:
 
 def scene(state: State, commentary: Commentary, view: View, in_parts: bool) -> dict[str, Any]:
     """The position as panels if they are asked for and the game has some, and otherwise as one drawing."""
+    if state.internal.over:  # as for `draw`, since a view may lack the rivals' secret points
+        view = view | {"result": {"scores": state.scores(), "winners": state.winners(), "truncated": state.truncated}}
     parts = panels(state.game, commentary.panels(view)) if in_parts else []
     return {
         "svg": None if parts else state.draw(commentary.seat, commentary.names),

@@ -37,6 +37,7 @@ class Chip(NamedTuple):
     text: str = ""
     meaning: str = ""  # the same in full, for a screen reader and for the tile's explanation
     faded: bool = False  # used up or absent
+    copies: int = 1  # of the icon
 
 
 class Tile(NamedTuple):
@@ -82,6 +83,7 @@ class Offer(NamedTuple):
     caption: str = ""  # a word or two that the lit tile shows
     direct: bool = False  # one click plays it, if the tile offers nothing else. Otherwise a menu shows its label first.
     target: str = ""  # the key of a tile to click next, for a move from one place to another
+    confirm: bool = False  # whether a click on the target shows the label first, and does not play at once
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

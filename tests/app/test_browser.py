@@ -184,6 +184,25 @@ def test_a_spot_is_explained_by_pointer_click_and_keyboard_and_a_cost_is_shown_b
         assert (own_moves(table)[-1], serious_faults(page)) == ("stop moving", [])
 
 
+def test_the_last_member_leaves_a_village_only_after_a_warning(browser):
+    game = paleogym.load("rise_of_tribes", 2)
+    opening = game.new(0)
+    opening.step("choose hex 0")
+    opening = opening.copy(manual_chance=True)
+    opening.step("choose hex 8")
+    start = opening.to_dict()
+    start["players"][0]["villages"] = [0]
+    start["events"]["settled"] = True
+    table = crafted(game, start, "roll sun and moon", "move with sun", "move 0 east")
+    with visiting(browser, Lobby(table)) as page:
+        page.click("[data-tile='hex 0']")
+        page.click("[data-tile='hex 1']")
+        expect(page.locator("#menu .choice")).to_contain_text("You lose your village on hex 0")
+        assert own_moves(table).count("move 0 east") == 1
+        page.click("#menu .choice")
+        expect(page.locator("#log")).to_contain_text("from hex 0 to hex 1 twice")
+
+
 def test_the_second_half_of_a_double_click_does_not_starve_the_tribe(browser):
     game = paleogym.load("stone_age", 2)
     start = game.new(0).to_dict() | {"first": 1, "turn": 1}

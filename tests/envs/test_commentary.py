@@ -156,7 +156,7 @@ def test_stone_age_tells_dice_a_payment_a_secret_card_and_feeding():
         "Ann fed 5 people [-5 food]",
         "Bob fed 5 people [-5 food]",
         "Round 2: placing people",
-        "The unsold cards became cheaper, and 1 new card came out.",
+        "Unsold cards became cheaper, and 1 new card came out.",
     ]
     assert "Ann drew a secret extra card (medicine symbol) [+1 card]" in told(state, 0)
 
@@ -172,6 +172,43 @@ def test_a_building_of_1_to_7_is_finished_by_a_button_that_says_so():
     assert commentary.prompt(view) == "You have paid 1 gold for building 1. Pay up to 6 more, or finish it."
 
 
+@pytest.mark.parametrize(
+    ("sold", "said"),
+    [([4], "1 new card came out."), ([1, 2, 3, 4], "4 new cards came out."), ([3], "Unsold cards became cheaper")],
+)
+def test_cards_are_said_to_become_cheaper_only_if_they_do(sold, said):
+    game = paleogym.load("stone_age", 2)
+    start = game.new(0).to_dict()
+    start["players"][0]["cards"] = [start["row"][price - 1] for price in sold]
+    start["row"] = [None if price in sold else card for price, card in enumerate(start["row"], 1)]
+    start |= {"phase": "resolve"}
+    start["players"][0]["placed"] = {"hunt": 5}
+    state = game.from_dict(start | {"auto_forced": False}).copy(record=True).copy(auto_forced=True)
+    assert told(state)[-1].startswith(said)
+
+
+def test_stone_age_says_why_a_card_is_lost():
+    game = paleogym.load("stone_age", 2)
+    state = played(game, game.new(0).to_dict(), "place card 2", "place 5 hunt", "place 4 hunt", "resolve card 2")
+    assert "Ann could not pay for card 2, which costs any 2 resources" in told(state)
+
+
+def test_stone_age_announces_every_last_round_and_its_tiles_end_with_the_final_scores():
+    causes = set()
+    for seed in range(2):
+        end = seeded_game("stone_age", 4, {"open_cards": False}, "heuristic", seed)
+        log = told(end)
+        last = max(index for index, line in enumerate(log) if line.endswith("placing people"))
+        announced = [index for index, line in enumerate(log) if line.endswith("last round!")]
+        assert min(announced) > last
+        causes |= {log[index].split()[0] for index in announced}
+        commentary, view = words_of(end)
+        tribes = scene.scene(end, commentary, view, in_parts=True)["panels"][-1]["tiles"]
+        assert [tile["badge"] for tile in tribes] == [f"{score} points" for score in end.scores()]
+        assert all(end.draw(0).count(f">{score}<") >= 2 for score in end.scores())  # in the result and on the sheet
+    assert "The" in causes
+
+
 def settled():
     game = paleogym.load("rise_of_tribes", 2)
     start = game.new(0)
@@ -185,7 +222,7 @@ def test_rise_of_tribes_names_a_conflict_and_its_sides():
     steps = ["roll sun and moon", "grow with moon", "grow on 0", "grow on 0", "move with sun"]
     state = played(*settled(), *steps, *["move 0 east"] * 3, "stop moving")
     assert told(state)[4:6] == [
-        "Ann moved [-3 members on hex 0] [+3 members on hex 1]",
+        "Ann moved a member from hex 0 to hex 1 (3 times) [-3 members on hex 0] [+3 members on hex 1]",
         "A conflict on hex 1, which had more than 5 members: Ann (3) and Bob (3). The largest sides tie, so all are "
         "lost. [Ann: -3 members on hex 1] [Bob: -3 members on hex 1]",
     ]
@@ -198,12 +235,65 @@ def test_an_event_is_explained_before_it_is_placed_and_a_bonus_shows_on_its_acti
     assert all("kills one member of each tribe" in text for text in (told(state)[-1], commentary.prompt(state.view(0))))
     winter = played(game, start, "roll sun and sun", "event mild winter").view(0)
     (grow,) = [tile for panel in commentary.panels(winter) for tile in panel.tiles if tile.key == "grow"]
-    assert [chip.text for chip in grow.rows[-1]] == ["4", "6", "else 5"]
+    powers = [(chip.icon * chip.copies, chip.text) for chip in grow.rows[-1]]
+    assert powers == [("moonmoon", "4"), ("sunsun", "6"), ("", "else 5")]
 
 
-def test_the_end_of_each_event_is_told_and_nobody_declines_what_they_were_not_offered():
-    log = [line for seed in range(4) for line in told(seeded_game(*TABLES[2], seed))]
-    assert len({line for line in log if re.match("The event .* has ended: ", line)}) > 4
+def words_of(state):
+    rules = state.game.internal.rules
+    return rules.commentary(0, NAMES[: state.game.num_players], rules), state.view(0)
+
+
+def test_plentiful_counts_its_uses_and_harvest_says_that_it_does_not_count():
+    game, start = settled()
+    start["players"][0]["in_progress"] = ["harvest"]
+    commentary, view = words_of(played(game, start, "roll sun and sun", "event plentiful food"))
+    tiles = {tile.key: str(tile.rows) for panel in commentary.panels(view) for tile in panel.tiles}
+    assert "(3 uses left)" in tiles["plentiful food"]
+    assert "not counting event bonuses" in tiles["goal harvest"]
+
+
+@pytest.mark.parametrize(("left", "said"), [(0, "had none left in the deck"), (1, "had only 1 left in the deck")])
+def test_lead_offers_and_tells_no_more_goals_than_the_deck_has(left, said):
+    game, start = settled()
+    rules = game.internal.rules
+    deck = [goal for bit, goal in enumerate(rules.deck) if int(rules.tables.deck) >> bit & 1]
+    start["players"][0]["in_progress"] = deck[left:]
+    state = played(game, start, "roll sun and moon")
+    commentary, view = words_of(state)
+    assert f"LEAD: {left} goal" in commentary.label(view, "lead with sun")
+    state.step("lead with sun")
+    assert told(state)[-1].endswith(said)
+
+
+def test_leaving_a_village_is_announced_before_it_is_played():
+    game, start = settled()
+    start["players"][0]["villages"] = [0]
+    start["events"]["settled"] = True
+    state, warned = played(game, start, "roll sun and moon", "move with sun"), []
+    for _ in range(2):
+        commentary, view = words_of(state)
+        label = commentary.label(view, "move 0 east")
+        warned.append(("You lose your village on hex 0" in label, commentary.offer(view, "move 0 east").confirm))
+        state.step("move 0 east")
+    assert warned == [(False, False), (True, True)]
+
+
+@pytest.fixture(scope="module")
+def four_logs():
+    return [line for seed in range(4) for line in told(seeded_game(*TABLES[2], seed))]
+
+
+def test_a_conflict_names_what_thinned_its_crowd(four_logs):
+    conflicts = [line for line in four_logs if "A conflict on" in line]
+    for line in conflicts:
+        crowd = sum(map(int, re.findall(r"\((\d+)\)", line)))
+        assert crowd > int(re.search(r"more than (\d)", line)[1]) or ". After the " in line
+    assert any("After the Bow" in line for line in conflicts)
+
+
+def test_the_end_of_each_event_is_told_and_nobody_declines_what_they_were_not_offered(four_logs):
+    assert len({line for line in four_logs if re.match("The event .* has ended: ", line)}) > 4
     game, start = settled()
     start["events"]["settled"] = True
     log = told(played(game, start, "roll sun and sun", "event abandoned village"))

@@ -12,8 +12,9 @@ export const tileAt = (key) => tiles.get(key);
 export const allTiles = () => [...$("board").querySelectorAll(".tile:not([hidden])")];
 export const spoken = (row) => (typeof row === "string" ? [row] : row.map((one) => one.meaning || one.text)).filter(Boolean);
 
-export function chip({ icon: name, text, meaning, faded }) {
-  const made = element("span", { className: faded ? "chip faded" : "chip" }, name && icon(name), text);
+export function chip({ icon: name, text, meaning, faded, copies }) {
+  const icons = name ? Array.from({ length: copies }, () => icon(name)) : [];
+  const made = element("span", { className: faded ? "chip faded" : "chip" }, ...icons, text);
   if (meaning) Object.assign(made, { title: meaning, role: "img", ariaLabel: meaning });
   return made;
 }

@@ -157,10 +157,10 @@ function scrollToChoices() {
 
 function activate(node, event) {
   const offers = node.actions.map((action) => table.offers[action] ?? { direct: true });
-  const direct = offers.length === 1 && (offers[0].direct || source);
+  const direct = offers.length === 1 && (source ? !offers[0].confirm : offers[0].direct);
   if (isSlip(event, direct ? labels.get(node.actions[0]) : node)) return;
   if (direct) choose(node.actions[0], labels.get(node.actions[0]));
-  else if (offers.some((offer) => offer.target)) pick(node.tile.key);
+  else if (!source && offers.some((offer) => offer.target)) pick(node.tile.key);
   else explain(node);
 }
 

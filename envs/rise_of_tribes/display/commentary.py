@@ -49,6 +49,7 @@ _CHOICES = {
     "place volcano": ("Put the volcano beside hex {}", "Place", False),
     "lose member": ("Lose a member on hex {}", "Lose 1", False),
 }
+_TAKES_A_MEMBER = ("move", "sacrifice", "lose member", "choose action", "place sabertooth", "move sabertooth")
 _LABELS = {
     "stop growing": "Stop growing",
     "stop moving": "Stop moving",
@@ -80,14 +81,15 @@ class RiseOfTribesCommentary(Commentary):
             case ["grow", "on", hex]:
                 return f"Add a member to hex {hex}"
             case ["move", *_]:
-                return "Move a member from hex {} to hex {}".format(*wording.step(view, action))
+                origin, target = wording.step(view, action)
+                return f"Move a member from hex {origin} to hex {target}{self._desertion(view, origin)}"
             case ["canoe", "from", hex]:
-                return f"Take the Canoe from hex {hex}, as one step"
+                return f"Take the Canoe from hex {hex}, as one step{self._desertion(view, int(hex))}"
             case ["gather", *_]:
                 place, good, parts = wording.harvest(view, action)
                 return f"Gather {sum(parts.values())} {good} from hex {place}"
             case ["choose", "hex", hex]:
-                return _CHOICES[view["phase"]][0].format(hex)
+                return _CHOICES[view["phase"]][0].format(hex) + self._desertion(view, int(hex))
             case ["shoot", "rival", steps]:
                 return f"Shoot one of {whose(self.names[(self.seat + int(steps)) % len(self.names)])} members"
             case ["decline"]:
@@ -95,8 +97,16 @@ class RiseOfTribesCommentary(Commentary):
             case ["recycle", *words]:
                 return f"Swap {goal_title(' '.join(words))} for a new goal"
             case ["draw", "goals"]:
-                return f"Draw {counted(view['pending']['left'] + len(view['pending']['recycled']), 'goal')}"
+                fresh = min(view["pending"]["left"], view["players"][self.seat]["deck_size"])
+                return f"Draw {counted(fresh + len(view['pending']['recycled']), 'goal')}"
         return _LABELS.get(action) or self._price(view, action)
+
+    def _desertion(self, view: View, hex: int) -> str:
+        """A warning, to follow the label of an action that takes the last member from a village."""
+        if view["phase"] not in _TAKES_A_MEMBER or not wording.deserts(view, self.seat, hex):
+            return ""
+        unless = ", unless another moves in during this MOVE" if view["phase"] == "move" else ""
+        return f". You lose your village on hex {hex}{unless}"
 
     def _price(self, view: View, action: str) -> str:
         """The label of an action that costs something."""
@@ -108,7 +118,8 @@ class RiseOfTribesCommentary(Commentary):
                     f"Spend your {face} to tame the mammoth: pay {box.MAMMOTH_FOOD} food for {box.TAMING_POINTS} points"
                 )
             case ["hunt", "sabertooth", _, face]:
-                return f"Spend your {face} and a member to kill the sabertooth, for 1 point"
+                desertion = self._desertion(view, active(view)["sabertooth"]["hex"])
+                return f"Spend your {face} and a member to kill the sabertooth, for 1 point{desertion}"
             case ["complete", *words]:
                 goal = view["goals"][name := wording.goal_named(view, " ".join(words))]
                 return (
@@ -142,7 +153,8 @@ class RiseOfTribesCommentary(Commentary):
                 return Offer(f"hex {hex}", "Add 1", direct=True)
             case ["move", *_]:
                 origin, target = wording.step(view, action)
-                return Offer(f"hex {origin}", "Move 1", target=f"hex {target}")
+                deserts = wording.deserts(view, self.seat, origin)
+                return Offer(f"hex {origin}", "Move 1", target=f"hex {target}", confirm=deserts)
             case ["canoe", "from", hex]:
                 return Offer(f"hex {hex}", "Move 1")
             case ["gather", *_]:

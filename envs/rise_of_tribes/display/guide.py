@@ -17,7 +17,7 @@ def guide(components: dict[str, Any], players: int, events: bool) -> list[Panel]
     actions = []
     for action in ACTIONS:
         moons, neither, suns = (units(action, power) for power in board[action].values())
-        powers = [[Chip("moon", f"Two moons: {moons}")], [Chip("sun", f"Two suns: {suns}")]]
+        powers = [[Chip("moon", f"Two moons: {moons}", copies=2)], [Chip("sun", f"Two suns: {suns}", copies=2)]]
         actions.append(Tile(action, action.upper(), [ACTION_RULES[action], *powers, f"Otherwise: {neither}"]))
     example = Tile(
         "fight", "4 against 2", [[Chip("pawn 0", "4"), Chip("pawn 1", "2"), Chip("", "→"), Chip("pawn 0", "2")]]

@@ -11,6 +11,7 @@ from paleogym.rise_of_tribes.rules import components as box
 from paleogym.rise_of_tribes.rules.components import ACTIONS, ITEMS, RESOURCES, WINNING_SCORE
 
 _QUEUES = {"moons": "two moons in the row", "neither": "no pair of suns or moons", "suns": "two suns in the row"}
+_SOURCES = {"grow": "to add", "move": "to move", "gather": "to gather from", "lead": "left in the deck"}
 _PLACED = {"place invaders": "invaders", "place mammoth": "mammoth"}
 _FIGHTS_FOLLOW = ("choose action", "grow", "move", "gather", "recycle", "draw goal", "land canoe", "discover", "shoot")
 
@@ -64,7 +65,8 @@ class Narration:
                 yield did("grew", gets("member", 1, hex))
             case ["move", *_]:
                 origin, target = wording.step(view, self.name)
-                yield did("moved", gets("member", -1, origin), gets("member", 1, target), tile=f"hex {target}")
+                changes = gets("member", -1, origin), gets("member", 1, target)
+                yield did("moved a member", *changes, item=f"from hex {origin} to hex {target}", tile=f"hex {target}")
             case ["gather", *_]:
                 place, good, parts = wording.harvest(view, self.name)
                 source = f"hex {place}" + " by the volcano" * ("instead" in self.name) + wording.with_extras(parts)
@@ -130,8 +132,10 @@ class Narration:
         power, bonuses = wording.power(view, self.seat, action, face), wording.bonuses(view, self.seat, action)
         full = view["actions"][action][strength] + sum(bonuses.values())
         words = f"put a {face} on {action.upper()}: {_QUEUES[strength]}, so {wording.units(action, full)}"
-        lack = {"gather": "hexes", "grow": "spare members"}.get(action, "members")
-        words += wording.with_extras(bonuses) + f", but had the {lack} for only {power}" * (power < full)
+        words += wording.with_extras(bonuses)
+        if power < full:
+            amount = f"only {power}" if power else "none"
+            words += f", but had {amount} {_SOURCES[action]}"
         yield self._did(words, tile=action)
         for rival in range(len(self.names)) if action == "gather" and strength == "suns" and power else ():
             for name, food in wording.sources(view, rival, "food_from_suns").items() if rival != self.seat else ():
@@ -224,10 +228,13 @@ class Narration:
         """`sides` has the invaders under None, and `left` has them last."""
         place, attacker, limit = f"hex {hex}", self.before["current"], wording.hex_limit(self.before)
         owner = next((seat for seat, player in enumerate(self.before["players"]) if hex in player["villages"]), None)
+        shot = self.before["phase"] == "shoot" and hex == self.before["pending"]["hex"]
+        thinned = ["the Bow"] if shot and (self.name != "decline" or sum(sides.values()) <= limit) else []
         if owner not in (None, attacker) and attacker in sides and "walls" in self.before["players"][owner]["items"]:
             words = f"lost a member to {whose(self.names[owner])} Walls, before the conflict"
             yield Remark(attacker, words, [Change(attacker, "member", -1, place)])
             sides[attacker] -= 1
+            thinned.append("the Walls")
         forces = listing(
             f"{'invaders' if side is None else self.names[side]} ({count})" for side, count in sides.items()
         )
@@ -242,7 +249,9 @@ class Narration:
         losses = [
             Change(seat, "member", left[seat] - count, place) for seat, count in sides.items() if seat is not None
         ]
-        yield Remark(None, f"A conflict on {place}, which had more than {limit} members: {forces}. {outcome}", losses)
+        after = f". After {listing(thinned)}" if thinned else ""
+        crowd = f"{place}, which had more than {limit} members{after}: {forces}"
+        yield Remark(None, f"A conflict on {crowd}. {outcome}", losses)
         if None in sides and not left[-1] and sides.get(attacker, 0) >= sides[None]:
             yield Remark(attacker, "beat the last invader", [Change(attacker, "point", box.INVADER_POINTS)])
         yield from self._villages_lost(hex)

@@ -68,8 +68,8 @@ def _action(view: View, action: str, seat: int) -> Tile:
     moons, neither, suns = (power + sum(bonuses.values()) for power in view["actions"][action].values())
     dice = [Chip(face, "", face) for face in queue[:-1]] + [Chip(queue[-1], "", f"{queue[-1]}, next to drop out", True)]
     powers = [
-        Chip("moon", str(moons), f"{moons} with two moons"),
-        Chip("sun", str(suns), f"{suns} with two suns"),
+        Chip("moon", str(moons), f"{moons} with two moons", copies=2),
+        Chip("sun", str(suns), f"{suns} with two suns", copies=2),
         Chip("", f"else {neither}", f"otherwise {neither}"),
     ]
     about = (
@@ -152,5 +152,8 @@ def panels(view: View, seat: int, names: Sequence[str]) -> Iterator[Panel]:
     goals = [goal_tile(name, view["goals"][name]) for name in player["in_progress"]]
     done = ", ".join(deeds(view["turn"])) * (current == seat)
     note = f"This turn: {done}." * bool(done) if goals else "None yet. LEAD draws goals, which are worth points."
+    kinds = {view["goals"][name]["kind"] for name in player["in_progress"]}
+    if done and view["turn"]["gathered"] and "gather_resources" in kinds:
+        note += " Event bonuses do not count."
     yield Panel(sentence(f"{whose(names[seat])} goals"), goals, note, tile_width=130)
     yield Panel("Tribes", [_sheet(view, *each) for each in enumerate(names)], place="foot", tile_width=170)

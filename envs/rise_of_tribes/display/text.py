@@ -4,7 +4,7 @@ from typing import Any
 
 from paleogym.core.commentary import counted
 from paleogym.rise_of_tribes.rules.board import hexes_for
-from paleogym.rise_of_tribes.rules.components import RESOURCES, VILLAGES
+from paleogym.rise_of_tribes.rules.components import PLENTIFUL_BONUS, RESOURCES, VILLAGES
 
 _KINDS = {
     "grow_more": "GROW {size} more",
@@ -19,7 +19,7 @@ _KINDS = {
     "occupy_hexes": "occupy {size} hex{es}",
     "connected_majority": "have the majority in {size} connected hex{es}",
     "control_each_terrain": "control {size} hex{es} of each terrain",
-    "gather_resources": "gather {size} resource{s} in one turn",
+    "gather_resources": "gather {size} resource{s} in one turn, not counting event bonuses",
     "survive_conflicts": "survive {size} conflict{s} with rivals in one turn of yours",
     "destroy_villages": "destroy {size} rival village{s} by conflict in one turn of yours",
 }
@@ -86,6 +86,8 @@ def goal_rule(goal: dict[str, Any]) -> str:
 
 
 def event_rule(name: str, counters: dict[str, int]) -> str:
+    if name.startswith("plentiful"):  # its counter is of resources
+        return _EVENTS[name].format(left=counted(counters["left"] // PLENTIFUL_BONUS, "use"))
     return _EVENTS[name].format(**counters)
 
 

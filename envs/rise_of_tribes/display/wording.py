@@ -86,15 +86,22 @@ def strength(view: View, action: str, face: str) -> str:
 
 
 def power(view: View, seat: int, action: str, face: str) -> int:
-    """What the seat would get from this die, with its bonuses and as far as it has members and hexes."""
+    """What the seat would get from this die, with its bonuses and as far as it has members, hexes and goals."""
     player = view["players"][seat]
     full = view["actions"][action][strength(view, action, face)] + sum(bonuses(view, seat, action).values())
     limits = {
         "grow": player["supply"] * any(player["members"]),
         "move": sum(player["members"]),
         "gather": len(gatherable(view, seat)),
+        "lead": player["deck_size"],
     }
-    return min(full, limits.get(action, full))
+    return min(full, limits[action])
+
+
+def deserts(view: View, seat: int, hex: int) -> bool:
+    """Whether taking a member from the hex would leave the seat's village there empty."""
+    player = view["players"][seat]
+    return hex in player["villages"] and player["members"][hex] == 1
 
 
 def active(view: View) -> View:

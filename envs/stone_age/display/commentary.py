@@ -124,7 +124,12 @@ class StoneAgeCommentary(Commentary):
         own = view["players"][self.seat]
         need = max(0, own["people"] - own["agriculture"] - own["food"])
         warns = need > 0 and view["phase"] in ("place", "resolve", "use tools", "pay")
-        return [Chip(text=f"Round {view['round']}"), *panels.stock(own), *[Chip(text=f"{need} food short")] * warns]
+        last = " (the last)" if wording.is_last_round(view) else ""
+        return [
+            Chip(text=f"Round {view['round']}{last}"),
+            *panels.stock(own),
+            *[Chip(text=f"{need} food short")] * warns,
+        ]
 
     def guide(self) -> Iterable[Panel]:
         return guide.guide(len(self.names))

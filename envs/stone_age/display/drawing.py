@@ -301,7 +301,8 @@ def _collection(view: View, player: View, x: float, y: float) -> str:
 
 def _sheet(view: View, seat: int, viewer: int, active: bool) -> str:
     player, (x, y) = view["players"][seat], parts.sheet_corner(seat)
-    drawn = parts.sheet(view, seat, viewer, player["score"], active)
+    score = view["result"]["scores"][seat] if view["result"] else player["score"]
+    drawn = parts.sheet(view, seat, viewer, score, active)
     drawn += "".join(
         amount(good, player[good], x + 16 + 46.5 * place, y + 43, 20, 22) for place, good in enumerate(GOODS)
     )
@@ -321,7 +322,7 @@ def _sheet(view: View, seat: int, viewer: int, active: bool) -> str:
         )
         drawn += clickable(pairs, *chip, title="two resources of choice")
     if view["result"]:
-        outlook = f"{view['result']['scores'][seat]} in the end"
+        outlook = f"{player['score']} in play"
     else:
         outlook = f"{player['projected']}{'+' * (None in player['cards'])} if it ends now"
     drawn += text(x + SHEET_WIDTH - 8, y + 92, outlook, 11, FADED, anchor="end", room=94)

@@ -24,6 +24,7 @@ class Narration:
         first = events[0]
         self.seat = before["turn"] if first.seat is None else first.seat
         self.action = "" if first.seat is None else str(first.name)
+        self.forced = first.kind == "forced"
         self.outcomes = [event.name for event in events if event.seat is None]
         self.spot = before["pending"]["spot"] or self.action.removeprefix("resolve ")
 
@@ -36,7 +37,9 @@ class Narration:
             yield Remark(None, f"Round {after['round']}: placing people", heading=True)
             new = sum(card not in before["row"] for card in after["row"])
             if new and after["round"] > 1:
-                yield Remark(None, f"The unsold cards became cheaper, and {counted(new, 'new card')} came out.")
+                slid = any(card in before["row"][index + 1 :] for index, card in enumerate(after["row"]))
+                cheaper = "Unsold cards became cheaper, and " if slid else ""
+                yield Remark(None, f"{cheaper}{counted(new, 'new card')} came out.")
         elif after["phase"] == "resolve" and (before["phase"] == "place" or after["turn"] != before["turn"]):
             yield Remark(
                 None, f"Round {after['round']}: {whose(self.names[after['turn']])} people return", heading=True
@@ -74,6 +77,10 @@ class Narration:
                 yield self._did("added", item=f"a {rest[:-2]} of {rest[-1]}")
             case "collect":
                 yield self._collected("collected a total of", pending["total"], pending["good"])
+            case "decline" if self.forced:
+                yield self._did(
+                    f"could not pay for {self.spot}, which costs {wording.price_of(self.before, self.spot)}"
+                )
             case "decline":
                 yield self._did(f"did not buy {place(self.spot)}")
             case "starve":
@@ -135,6 +142,8 @@ class Narration:
         if len(now["cards"]) - len(was["cards"]) > bought:
             seen = f" ({wording.card_scoring(self.before, now['extra_card'])})" if now["extra_card"] else ""
             yield self._did(f"drew a secret extra card{seen}", ("card", 1))
+        if wording.cards_run_out(self.after) and not wording.cards_run_out(self.before):
+            yield Remark(None, "The deck cannot refill the cards: last round!")
         for number, (old, new) in enumerate(zip(self.before["stacks"], self.after["stacks"], strict=True), 1):
             if new["height"] < old["height"]:
                 left = f"has {counted(new['height'], 'building')} left" if new["height"] else "is empty: last round!"

@@ -131,7 +131,12 @@ def _sheet(view: View, seat: int, name: str) -> Tile:
     for trade, (figure, _, _) in TRADE_WORDS.items():
         cards += [Chip("", counted(count, figure))] if (count := wording.figures(view, player, trade)) else []
     over, hidden = view["phase"] in ("ended", "cut short"), None in player["cards"]
-    outlook = f"{player['projected']}{' or more' * hidden} with final scoring" + " now" * (not over)
+    if view.get("result"):
+        points = view["result"]["scores"][seat]
+        outlook = f"{player['score']} in play, {points - player['score']} in the final scoring"
+    else:
+        points = player["score"]
+        outlook = f"{player['projected']}{' or more' * hidden} with final scoring now"
     about = "Points so far come from buildings and a few cards, less hunger. Cards and resources score at the end."
     return Tile(
         f"seat {seat}",
@@ -139,7 +144,7 @@ def _sheet(view: View, seat: int, name: str) -> Tile:
         [stock(player), tribe, tools, cards, outlook],
         about,
         side=seat,
-        badge=counted(player["score"], "point"),
+        badge=counted(points, "point"),
         current=seat == mover_of(view) and not over,
     )
 

@@ -1,5 +1,7 @@
 """What Stone Age's things are called at the table, and what each does."""
 
+from collections import Counter
+
 from paleogym.core.commentary import View, counted, listing
 from paleogym.stone_age.display.values import card_of, worth_of
 from paleogym.stone_age.rules.components import RESOURCES, SYMBOLS, TRADES, Building, building_named
@@ -77,6 +79,23 @@ def card_scoring(view: View, number: int) -> str:
 
 def card_words(view: View, number: int) -> str:
     return f"{card_gain(view, number)} now; {card_scoring(view, number)} at the end"
+
+
+def cards_run_out(view: View) -> bool:
+    """Whether the deck cannot refill the row, which ends the game after this round."""
+    return view["row"].count(None) > view["deck_size"]
+
+
+def is_last_round(view: View) -> bool:
+    return cards_run_out(view) or any(not stack["height"] for stack in view["stacks"])
+
+
+def price_of(view: View, spot: str) -> str:
+    """What the card or building on a spot costs."""
+    if spot.startswith("card"):
+        return f"any {counted(int(spot[-1]), 'resource')}"
+    building = building_at(view, spot)
+    return listing(f"{count} {good}" for good, count in Counter(fixed_cost(building)).items()) or free_cost(building)
 
 
 def multiplied(player: View) -> dict[str, int]:

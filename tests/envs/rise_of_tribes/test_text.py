@@ -12,7 +12,7 @@ RICH = {"food": 4, "wood": 4, "stone": 4}
         ("drought", {}, "above 4 members"),
         ("invaders", {"hex": 3, "count": 4}, "4 on hex 3 block"),
         ("mild winter", {"left": 3}, "GROW adds 2 more (3 left)"),
-        ("plentiful wood", {"left": 4}, "for wood yields 2 more (4 left)"),
+        ("plentiful wood", {"left": 4}, "for wood yields 2 more (2 uses left)"),
         ("shared knowledge", {"left": 1}, "draw a goal (1 left)"),
         ("mammoth", {"hex": 2}, "4 members on hex 2"),
         ("sabertooth", {"hex": 10}, "a member on hex 10"),
