@@ -11,7 +11,7 @@ from paleogym.app.browser.jobs import Job
 from paleogym.app.browser.library import Kept
 from paleogym.app.browser.replay import Reel, Replay, read_games
 from paleogym.app.browser.reviewing import worded_review
-from paleogym.app.browser.seats import Person, default_agent, opponents_for, person_named, plays
+from paleogym.app.browser.seats import Person, default_agent, default_opponent, opponents_for, person_named, plays
 from paleogym.app.browser.table import Table
 from paleogym.core.game import Game
 from paleogym.core.records import Record
@@ -127,7 +127,6 @@ class Lobby:
         for sitting in self._holding(key):
             with sitting.lock:
                 if not (sitting.setting.failed() or sitting.table.kept.overtaken()):
-                    sitting.table.draw_curtain()
                     return sitting
         path = library.path_of(key)
         record = read_games(path)[0][-1]
@@ -150,8 +149,9 @@ class Lobby:
         return self._set(record.game, self._seats_of(record, reel.seat), record)
 
     def _seats_of(self, record: Record, viewer: int | None = None) -> list[str | Person]:
-        """As in the record. In a branch the viewer is a person, and the champion stands in for whoever is missing."""
-        game, default = record.game, default_agent(record.game)
+        """As in the record. In a branch the viewer is a person, and an agent stands in for whoever is missing."""
+        game = record.game
+        default = default_opponent(game)
         seats = [person_named(name) or name for name in record.agents or [default] * game.num_players]
         if viewer is not None and not isinstance(seats[viewer], Person):
             seats = [default if isinstance(holder, Person) else holder for holder in seats]

@@ -146,7 +146,9 @@ def _table_routes(router: APIRouter, lobby: Lobby) -> None:
         if not sitting.setting.wait(_PATIENCE):
             return JSONResponse({"id": sitting.id, "progress": sitting.setting.progress()})
         with sitting.lock:
-            return JSONResponse({"id": sitting.id, "table": sitting.ready().snapshot(in_parts=parts)})
+            ready = sitting.ready()
+            ready.draw_curtain()  # whoever reloads the page or goes back to it may not be the one who left it
+            return JSONResponse({"id": sitting.id, "table": ready.snapshot(in_parts=parts)})
 
     @router.get("/table/guide")
     def guide(table: str | None = None) -> Response:

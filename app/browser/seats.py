@@ -13,8 +13,9 @@ from paleogym.core.game import Game
 from paleogym.core.records import Record
 
 CHAMPION = "champion"
+EASY = "easy"
 LONGEST_NAME = 40
-_OFFERED = ("easy", "medium", "hard", CHAMPION, "heuristic", "mcts", "random")
+_OFFERED = (EASY, "medium", "hard", CHAMPION, "heuristic", "mcts", "random")
 _PERSON = " (person)"  # in a record, ends the name of one of several people
 
 
@@ -71,6 +72,13 @@ def plays(agent: str, game: Game) -> bool:
 def opponents_for(game: Game) -> list[str]:
     """The agents that the lobby offers, the gentlest trained one first."""
     return [name for name in _OFFERED if plays(name, game)]
+
+
+def default_opponent(game: Game) -> str:
+    """In real time a champion would answer before a person can, so there it is `easy`."""
+    if game.internal.rules.commentary.real_time and plays(EASY, game):
+        return EASY
+    return default_agent(game)
 
 
 def default_agent(game: Game) -> str:

@@ -18,7 +18,7 @@ from paleogym.util.checks import printable
 from paleogym.util.errors import RecordError
 
 _DEFAULTS = "By default champion; in a game without one mcts, or random if it refuses search."
-_AGENTS = f"Your opponents in seat order, or one for all seats. {_DEFAULTS}"
+_AGENTS = f"Your opponents in seat order, or one for all seats. {_DEFAULTS} In a game against the clock, easy."
 _GAME = f"{GAME_HELP} Without one, the lobby opens."
 
 
@@ -87,9 +87,10 @@ def _new_game(name: str, agents: list[str], players: int | None, options: list[s
 
 
 def _seats(game: Game, agents: Sequence[str], seat: int) -> list[Any]:
-    from paleogym.app.browser.seats import Person, default_agent
+    from paleogym.app.browser.seats import Person, default_opponent
 
-    rivals, named = game.num_players - 1, list(agents or [default_agent(game)])
+    rivals = game.num_players - 1
+    named = list(agents or [default_opponent(game)])
     if len(named) not in (1, rivals):
         raise ValueError(f"with {game.num_players} players, name one agent or {rivals}, not {len(named)}")
     seats: list[Any] = named * (rivals // len(named))
@@ -119,7 +120,7 @@ def _saved_games(path: Path, name: str | None) -> tuple[list[Record], bool]:
 
 def _saved_seats(record: Record, agents: list[str], seat: int | None) -> list[Any]:
     """As in the record, unless the command line names a seat or opponents."""
-    from paleogym.app.browser.seats import default_agent, is_built_in, person_named, persons_seat
+    from paleogym.app.browser.seats import default_opponent, is_built_in, person_named, persons_seat
 
     game, stored = record.game, record.agents or ()
     own = persons_seat(record) if seat is None else game.internal.seat(seat)
@@ -134,7 +135,7 @@ def _saved_seats(record: Record, agents: list[str], seat: int | None) -> list[An
             )
     if seat is None and any(map(person_named, stored)):
         return [person_named(name) or name for name in stored]
-    return _seats(game, [default_agent(game) if person_named(name) else name for name in rivals], own)
+    return _seats(game, [default_opponent(game) if person_named(name) else name for name in rivals], own)
 
 
 def _new_file(path: Path | None) -> Path | None:

@@ -343,6 +343,8 @@ def test_keyboard_hint_undo_and_reload(browser):
         expect(page.locator("#prompt")).to_contain_text("2 left")
         assert page.inner_text("#log") == log
 
+        page.dispatch_event("body", "keydown", {"key": "u", "repeat": True})  # a key that is held
+        assert (settle(page), page.inner_text("#log")) == ("mine", log)
         page.keyboard.press("u")
         expect(page.locator("#log")).to_have_text("Round 1: placing people")
         page.keyboard.press("h")

@@ -78,9 +78,12 @@ def test_seating(command, line, seated, tmp_path):
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
-def test_the_champions_are_the_default_opponents(command, name):
+def test_the_default_opponents_are_champions_unless_those_would_leave_no_time_to_guess(command, name):
     assert command(f"play {name}")[0] == 0
-    assert command.tables[0].seated == ("You", "champion", "champion", "champion")
+    opponent = "easy" if name == "cro_magnon" else "champion"
+    assert command.tables[0].seated == ("You", opponent, opponent, opponent)
+    (offer,) = [game for game in Lobby().contents()["games"] if game["name"] == name]
+    assert offer["variants"][0]["opponents"][0] == "easy"  # which the lobby seats first
 
 
 @pytest.mark.parametrize(("refusal", "agent"), [("", "mcts"), ("it would cheat", "random")])

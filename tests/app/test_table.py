@@ -4,6 +4,7 @@ import copy
 import json
 
 import pytest
+from browsing import outcome, serving
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -170,15 +171,16 @@ def test_the_curtain_comes_before_every_secret_of_a_game():
     assert curtains > 3
 
 
-def test_resuming_from_the_lobby_draws_the_curtain_again():
+def test_a_page_that_is_loaded_again_starts_with_the_curtain():
     table = charcoal(Person("Ann"), Person("Bob"), "random")
     table.reveal()
     table.act("point 0 0")
-    table.keep()
     if table.handover is not None:
         table.reveal()
     assert (table.seat, table.handover) == (0, None)
-    assert Lobby(table).resume(table.key).ready().handover == 0
+    with serving(Lobby(table)) as address:
+        page = outcome(address, "table")["table"]
+    assert (page["handover"], table.state.view(0)["card"]["word"] in page["prompt"], page["svg"]) == (0, False, None)
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -355,6 +357,16 @@ def test_a_word_outside_the_deck_offers_the_nearest_and_costs_nothing(text):
     assert (len(str(refusal.value)) < 100, table.snapshot()) == (True, before)
     assert len(before["typed"].keys() & refusal.value.nearest) == 3
     assert text != "elefant" or refusal.value.nearest[0] == "elephant"
+
+
+def test_a_word_that_has_been_tried_is_refused_as_briefly():
+    table = guesser("charcoal")
+    word = next(word for word in table.snapshot()["typed"] if word != table.state.view(0)["card"]["word"])
+    table.type(word)
+    reach_turn(table)
+    with pytest.raises(NotAWord) as refusal:
+        table.type(word)
+    assert word not in refusal.value.nearest
 
 
 def test_names_count_seats_from_one_as_the_lobby_does():

@@ -103,5 +103,5 @@ addEventListener("keydown", (event) => {
   const button = [...document.querySelectorAll("[data-key]")].find((button) => button.dataset.key === key);
   if (!button) return;
   event.preventDefault(); // or an arrow would also change a list that has the focus
-  button.click();
+  if (!(letter && event.repeat)) button.click(); // a held U must not undo a whole game
 });
