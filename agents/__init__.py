@@ -2,6 +2,7 @@
 
 from paleogym.agents.endpoint import from_endpoint
 from paleogym.agents.loading import from_policy, load
+from paleogym.agents.playouts.rating import RatedMove, rate_moves
 from paleogym.agents.prompted import PromptedAgent
 from paleogym.agents.registry import Features, Heuristic, feature, register, weight
 from paleogym.core.agent import Policy
@@ -11,10 +12,12 @@ __all__ = [
     "Heuristic",
     "Policy",
     "PromptedAgent",
+    "RatedMove",
     "feature",
     "from_endpoint",
     "from_policy",
     "load",
+    "rate_moves",
     "register",
     "weight",
 ]

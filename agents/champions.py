@@ -81,7 +81,4 @@ def weights_of(game: Game, name: str = "champion") -> Path:
 
 
 def load_champion(game: Game, seed: int | None, name: str = "champion") -> BatchAgent:
-    path = weights_of(game, name)
-    player = _player_of(name, game, seed, read_checkpoint(path, game))
-    player.value_temperature = agents_of(game).temperatures.get(path, 1.0)
-    return player
+    return _player_of(name, game, seed, read_checkpoint(weights_of(game, name), game))

@@ -77,6 +77,8 @@ class Features(NamedTuple):
         advice: The default utility of one point of the heuristic's rating.
         version: Checkpoints depend on the features, so changed features need a new version.
         lookahead: As `Heuristic.lookahead`, for a search that a network over these features guides.
+        move_cost: Roughly the microseconds that such a network takes for a move. It sets how many playouts fit into
+            a hint or a review.
     """
 
     seat: type[Struct]
@@ -85,6 +87,7 @@ class Features(NamedTuple):
     advice: float
     version: int = 1
     lookahead: int = 2
+    move_cost: float = 40.0
 
     @property
     def typical(self) -> Array:
@@ -98,7 +101,6 @@ class GameAgents(NamedTuple):
     named: Mapping[str, Checkpoints | Loader] = {}  # "champion" among them
     networks: Mapping[str, Callable[..., BatchAgent]] = {}
     prompting: Callable[[Any], Any] | None = None
-    temperatures: Mapping[Path, float] = {}
 
 
 _registered: dict[tuple[str, int], GameAgents] = {}
@@ -113,7 +115,6 @@ def register(
     others: Mapping[str, Checkpoints | Loader] | None = None,
     networks: Mapping[str, Callable[..., BatchAgent]] | None = None,
     prompting: Callable[[Any], Any] | None = None,
-    temperatures: Mapping[Any, float] | None = None,
 ) -> None:
     """Give one version of your game its built-in agents, in place of any that it had.
 
@@ -131,8 +132,6 @@ def register(
             that returns its agent.
         prompting: How a language model plays, if not by one prompt for each action. It takes the `PromptedAgent`, and
             returns an object whose `act(state)` gives an action, or None to let the fallback move.
-        temperatures: By the path of a registered checkpoint that is too sure of who will win, a number above 1.
-            Hints and reviews soften its chances by that temperature.
     """
     if not (isinstance(rules, type) and issubclass(rules, Rules)):
         raise TypeError(f"register takes a subclass of paleogym.authoring.Rules, not {checks.show(rules)}")
@@ -144,11 +143,7 @@ def register(
         raise TypeError("features must be a Features, and need a heuristic beside them")
     named = {checks.plain(name): agent for name, agent in (others or {}).items()}
     named |= {} if champion is None else {"champion": champion}
-    by_path = {
-        Path(path): checks.number(value, f"the temperature of {path}", 0.01, 100)
-        for path, value in (temperatures or {}).items()
-    }
-    _registered[rules.name, rules.version] = GameAgents(heuristic, features, named, networks or {}, prompting, by_path)
+    _registered[rules.name, rules.version] = GameAgents(heuristic, features, named, networks or {}, prompting)
 
 
 def agents_of(game: Game) -> GameAgents:

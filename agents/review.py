@@ -1,42 +1,42 @@
-"""Hints and reviews: an agent's opinion of a position, and of a whole game."""
+"""Reviews: how each seat's chance of winning moved through a game, and which of one seat's moves cost most."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from paleogym import agents
+from paleogym.agents.hints import Advice, favourite, load_adviser, player_for, rates_moves
+from paleogym.agents.playouts.estimates import Estimate, chance_of, difference_of, luck_weight
+from paleogym.agents.playouts.playing import NO_ACTION, TO_THE_END, Outcomes, Playouts, joined, win_shares
+from paleogym.agents.playouts.rating import Progress, Race
 from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
-from paleogym.core.game import Game
 from paleogym.core.records import Record, first_state, play_event
 from paleogym.core.state import State
 from paleogym.jit.structs import Array
 
-HINTS = 3
-LEAST_COST = 0.01  # of a move that a review lists; smaller differences are within an agent's error
-_CANDIDATES = 8  # the moves that a hint evaluates
-_SAMPLES, _QUICK_SAMPLES = 32, 6  # of the dice and secrets: for hints and listed moves, and for other moves
-_LISTED = 8
-_PLAYOUTS, _PLAYED_OUT_POSITIONS = 64, 24  # for an agent that estimates no values
-
-
-class Advice(NamedTuple):
-    """A move, and the mover's chance of winning after it, or None if the agent estimates none."""
-
-    action: int
-    chance: float | None
+WORK = 40.0  # seconds of one core, as `Playouts.work` counts them. These are its shares:
+_CHART_SHARE = 0.25
+_SCREENING_SHARE = 0.15
+_MEASURING_SHARES = {8: 0.25, 4: 0.35}  # by the number of suspects that are left
+_CHARTED = 24  # positions
+_FIRST_PLAYOUTS = 4  # which show what a playout costs
+_MOST_PLAYOUTS = 1000  # of one position or move, in one stage
+_HORIZON = 60  # moves, after which screening takes the network's estimate
+_LUCK_WORLDS = 8
 
 
 class Mistake(NamedTuple):
-    """A move that the agent thinks worse than its own. `event` is its index in the record's events."""
+    """A move that is worse than the adviser's, by `cost`, with its 95% interval. `event` is its index in the record."""
 
     event: int
     played: Advice
     better: Advice
     cost: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -46,174 +46,165 @@ class Review:
     Attributes:
         events: For each judged position, the number of the record's events before it.
         chances: Each seat's chance of winning in each of those positions. A finished game ends with its result.
-        mistakes: The seat's costliest moves, the worst first.
-        causes: What moved the seat's chance from the first position to the last: `luck`, `own moves`, `others' moves`,
-            and `revisions`, where the agent changed its mind after a move that it expected. They add up. It is None if
-            the agent estimates no values: the chances then come from playing the game out, and no move is rated.
+        low: The lower end of the 95% interval of each chance.
+        high: The upper end.
+        mistakes: The seat's moves that clearly cost it something, the worst first, or None where moves are not rated.
+        causes: What moved the seat's chance from the first position to the last: `luck` as a network judges it, `own
+            moves`, which are the mistakes, and `the rest`. They add up. It is None without such a network.
+        played_by: The agent that played the games out.
     """
 
     events: list[int]
     chances: Array
-    mistakes: list[Mistake]
+    low: Array
+    high: Array
+    mistakes: list[Mistake] | None
     causes: dict[str, float] | None
+    played_by: str
 
 
-def load_adviser(agent: Any, game: Game, seed: int | None = 0) -> BatchAgent:
-    """As `agents.load`, but for the reward `"win"`, so that the agent's values are about winning."""
-    if game.reward != "win":
-        game = Game(type(game.internal.rules), game.num_players, "win", game.options)
-    return agents.load(agent, game, seed)
+class _Position(NamedTuple):
+    event: int  # the number of the record's events before it
+    state: State
+    before_chance: State | None  # the first chance node since the last decision
 
 
-def _result(state: State) -> Array:
-    """Each seat's share of a finished game. Partners each get the whole of their side's share."""
-    sides = [min(state.game.internal.rules.side(seat)) for seat in range(state.game.num_players)]
-    won = {sides[seat] for seat in state.winners()} or set(sides)
-    return np.array([(side in won) / len(won) for side in sides])
+class _Departure(NamedTuple):
+    """A move that the adviser would not have made."""
+
+    position: _Position
+    played: int
+    better: int
 
 
-def _judge(state: State, agent: BatchAgent) -> tuple[Array, Array] | None:
-    """The agent's probability for each action and each seat's chance, if it estimates them."""
-    policy = agent.policy(state)
-    if policy is None or policy.values is None:
-        return None
-    players = state.game.num_players
-    chances = np.clip((policy.values * (players - 1) + 1) / players, 0, 1)  # a loser's return is -1 / (players - 1)
-    if agent.value_temperature != 1:
-        softened = chances ** (1 / agent.value_temperature)
-        chances = softened * chances.sum() / softened.sum()
-    return policy.probabilities, chances
-
-
-def _imagined(state: State, seat: int, seed: int) -> State:
-    """The position with whatever the seat cannot know drawn afresh, and a decision or the end next."""
-    return state.resample(seat, seed).copy(manual_chance=False, auto_forced=True)
-
-
-def _chances_after(state: State, seat: int, action: int, agent: BatchAgent, seeds: list[int]) -> Array:
-    """The mean over a sample of dice and secrets. Moves that are compared get the same sample."""
-    judged: dict[bytes, Array] = {}  # without dice or secrets, every sample is the same position
-    samples = []
-    for seed in seeds:
-        after = _imagined(state, seat, seed)
-        after.step(action)
-        if (key := after.key()) not in judged:
-            opinion = None if after.internal.over else _judge(after, agent)
-            judged[key] = _result(after) if opinion is None else opinion[1]
-        samples.append(judged[key])
-    return np.mean(samples, axis=0)
-
-
-def _seeds(seed: int, count: int) -> list[int]:
-    return branches(seed, np.arange(count)).tolist()
-
-
-def advise(state: State, agent: BatchAgent, seed: int = 0) -> list[Advice]:
-    """The agent's move for the seat to move, and then the next best few, each with its chance of winning.
-
-    Only what that seat knows is used. An agent whose `policy` has no values gives its one move, without a chance.
-    """
-    seat, seeds = state.player, _seeds(seed, _SAMPLES)
-    seen = _imagined(state, seat, seed)
-    opinion = _judge(seen, agent)
-    if opinion is None:
-        return [Advice(agent.act(seen), None)]
-    candidates = sorted(state.legal_actions(), key=lambda action: -opinion[0][action])[:_CANDIDATES]
-    chances = {action: float(_chances_after(state, seat, action, agent, seeds)[seat]) for action in candidates}
-    # Its values are least reliable after moves that it never plays, so those come last.
-    others = sorted(candidates[1:], key=lambda action: (opinion[0][action] == 0, -chances[action]))
-    return [Advice(action, chances[action]) for action in [candidates[0], *others][:HINTS]]
-
-
-def _decisions(record: Record) -> Iterator[tuple[int, State]]:
-    """The position before each decision, and the last one if anything can be said of it."""
-    state = first_state(record)
-    for index, event in enumerate(record.events):
-        before = state.copy() if event.kind == "decision" else None
-        play_event(record, state, index)
-        if before is not None:
-            yield index, before
-    if state.internal.over or len(state.legal_actions()) > 1:
-        yield len(record.events), state
-
-
-def win_chances(state: State, seat: int, agent: BatchAgent, seed: int = 0) -> Array:
-    """Each seat's chance of winning, as far as `seat` can know: the agent's values, or else from its playouts."""
-    if state.internal.over:
-        return _result(state)
-    opinion = _judge(_imagined(state, seat, seed), agent)
-    if opinion is not None:
-        return opinion[1]
-    batch = state.game.batch(_PLAYOUTS, seed, autoreset=False)
-    for row, each in enumerate(_seeds(seed, _PLAYOUTS)):
-        batch.set(row, _imagined(state, seat, each))
-    agent.take_turns(batch, np.full(_PLAYOUTS, (1 << state.game.num_players) - 1))
-    return np.mean([_result(batch.get(row)) for row in range(_PLAYOUTS)], axis=0)
-
-
-def review(
-    record: Record, seat: int, agent: Any = "champion", progress: Callable[[float], None] = lambda done: None
-) -> Review:
+def review(record: Record, seat: int, agent: Any = "champion", progress: Progress = lambda done: None) -> Review:
     """Judge a recorded game from one seat, using only what that seat could know at each moment.
 
     Args:
         record: The game, finished or not.
         seat: Whose knowledge is used, and whose mistakes are listed.
-        agent: The judge, as `agents.load` takes it. Moves are rated if its `policy` has values.
+        agent: The adviser, as `agents.load` takes it.
         progress: Called now and then with the fraction that is done.
     """
-    game = record.game
-    seat, agent = game.internal.seat(seat), load_adviser(agent, game)
-    positions = list(_decisions(record))
+    seat = record.game.internal.seat(seat)
+    adviser = load_adviser(agent, record.game)
+    positions = list(_positions(record))
     if not positions:
         raise ValueError(f"{record.source} has no decision to review")
-    if positions[0][1].internal.over or _judge(_imagined(positions[0][1], seat, 0), agent) is None:
-        picks = np.unique(np.linspace(0, len(positions) - 1, _PLAYED_OUT_POSITIONS).round().astype(int))
-        chances = []
-        for done, pick in enumerate(picks):
-            progress(done / len(picks))
-            chances.append(win_chances(positions[pick][1], seat, agent))
-        return Review([positions[pick][0] for pick in picks], np.array(chances), [], None)
-    return _rated(record, seat, agent, positions, progress)
+    reviewer = _Reviewer(adviser, seat, progress)
+    charted = [positions[pick] for pick in np.unique(np.linspace(0, len(positions) - 1, _CHARTED).round().astype(int))]
+    chances, low, high = reviewer.chart(charted)
+    mistakes = None
+    causes = None
+    if rates_moves(record.game):
+        mistakes = reviewer.mistakes(list(_departures(record, positions, seat, adviser)))
+    if mistakes is not None and reviewer.playouts.judges:
+        luck = sum((reviewer.luck(*pair) for pair in pairwise(positions)), 0.0)
+        own = -sum((mistake.cost for mistake in mistakes), 0.0)
+        causes = {"luck": luck, "own moves": own, "the rest": float(chances[-1, seat] - chances[0, seat]) - luck - own}
+    progress(1.0)
+    return Review([each.event for each in charted], chances, low, high, mistakes, causes, reviewer.playouts.name)
 
 
-def _rated(
-    record: Record, seat: int, agent: BatchAgent, positions: list[tuple[int, State]], progress: Callable[[float], None]
-) -> Review:
-    def compared(index: int, state: State, best: int, samples: int) -> Mistake:
-        moves = record.game.action_id(str(record.events[index].name)), best
-        seeds = _seeds(index, samples)
-        played, better = (float(_chances_after(state, seat, move, agent, seeds)[seat]) for move in moves)
-        return Mistake(index, Advice(moves[0], played), Advice(best, better), better - played)
-
-    chances, departures = [], {}  # the moves that the agent would not have made, with their cost to `seat`
-    for done, (index, state) in enumerate(positions):
-        progress(0.9 * done / len(positions))
-        seen = _imagined(state, seat, index)
-        opinion = None if seen.internal.over else _judge(seen, agent)
-        chances.append(_result(seen) if opinion is None else opinion[1])
-        if opinion is not None and index < len(record.events):
-            best, played = int(opinion[0].argmax()), record.game.action_id(str(record.events[index].name))
-            if best != played and _stands(state, seat, (best, played), _seeds(index, _QUICK_SAMPLES)):
-                departures[index] = compared(index, state, best, _QUICK_SAMPLES)
-
-    # The costliest of many rough estimates are too high, so those are measured again.
-    states = dict(positions)
-    own = sorted((move for index, move in departures.items() if states[index].player == seat), key=lambda m: -m.cost)
-    suspects = [compared(move.event, states[move.event], move.better.action, _SAMPLES) for move in own[: 2 * _LISTED]]
-    departures |= {move.event: move for move in suspects}
-    mistakes = sorted((move for move in suspects if move.cost >= LEAST_COST), key=lambda move: -move.cost)
-
-    causes = dict.fromkeys(("luck", "own moves", "others' moves", "revisions"), 0.0)
-    for ((index, state), (following, _)), (now, then) in zip(pairwise(positions), pairwise(chances), strict=True):
-        effect = -departures[index].cost if index in departures else 0.0
-        causes["own moves" if state.player == seat else "others' moves"] += effect
-        by_chance = any(event.kind == "chance" for event in record.events[index:following])
-        causes["luck" if by_chance else "revisions"] += float(then[seat] - now[seat]) - effect
-    return Review([index for index, _ in positions], np.array(chances), mistakes[:_LISTED], causes)
+def _positions(record: Record) -> Iterator[_Position]:
+    """The position before each decision, and the last one if anything can be said of it."""
+    state = first_state(record)
+    before_chance = None
+    for index, event in enumerate(record.events):
+        before = state.copy()
+        play_event(record, state, index)
+        if event.kind == "decision":
+            yield _Position(index, before, before_chance)
+            before_chance = None
+        elif event.kind == "chance" and before_chance is None:
+            before_chance = before
+    if state.internal.over or len(state.legal_actions()) > 1:
+        yield _Position(len(record.events), state, before_chance)
 
 
-def _stands(state: State, seat: int, moves: tuple[int, ...], seeds: list[int]) -> bool:
-    """Whether a rival could make these moves whatever its secrets are, so that `seat` can compare them."""
-    worlds = (_imagined(state, seat, seed) for seed in seeds if state.player != seat)
-    return all(world.player == state.player and all(map(world.internal.allows, moves)) for world in worlds)
+def _departures(record: Record, positions: list[_Position], seat: int, adviser: BatchAgent) -> Iterator[_Departure]:
+    for position in positions:
+        if position.state.player == seat and position.event < len(record.events):
+            played = position.state.internal.action(str(record.events[position.event].name))
+            if (better := favourite(position.state, adviser, position.event)) != played:
+                yield _Departure(position, played, better)
+
+
+def _result(state: State) -> Array:
+    return win_shares(state.game, state.internal.results()[1][None], np.array([state.terminated]))[0]
+
+
+class _Reviewer:
+    def __init__(self, adviser: BatchAgent, seat: int, progress: Progress) -> None:
+        self.playouts = Playouts(player_for(adviser))
+        self._seat = seat
+        self._progress = progress
+        self._done = 0.0
+        progress(0.0)
+
+    def _count(self, share: float) -> int:
+        """The playouts like the last that a share of the work pays for. That share then counts as done."""
+        self._progress(self._done)
+        self._done = min(self._done + share, 1.0)
+        return min(self.playouts.affordable(share * WORK), _MOST_PLAYOUTS)
+
+    def _play(self, state: State, seed: int, numbers: range, horizon: int = TO_THE_END, mover: int = -1) -> Outcomes:
+        actions = np.full(len(numbers), NO_ACTION)
+        return self.playouts.play(state, self._seat, actions, branches(seed, np.array(numbers)), horizon, mover)
+
+    def chart(self, positions: list[_Position]) -> Array:
+        """The chances, their lower ends and their upper ends, each by position and seat."""
+        played = {}
+        for event, state, _ in positions:
+            if not state.internal.over:
+                first = self._play(state, event, range(_FIRST_PLAYOUTS))
+                count = max(self._count(_CHART_SHARE / _CHARTED), 2 * _FIRST_PLAYOUTS)
+                played[event] = joined(first, self._play(state, event, range(_FIRST_PLAYOUTS, count)))
+        weight = luck_weight(played.values())
+        chart = []
+        for event, state, _ in positions:
+            if state.internal.over:
+                chart.append([[share] * 3 for share in _result(state)])
+            else:
+                by_seat = (played[event].wins - weight * played[event].luck).T
+                chart.append([[found.mean, found.low, found.high] for found in map(chance_of, by_seat)])
+        return np.moveaxis(np.array(chart), -1, 0)
+
+    def _cost(self, departure: _Departure, race: Race, share: float) -> Estimate:
+        moves = departure.played, departure.better
+        race.play_each(moves, _FIRST_PLAYOUTS // 2)
+        race.play_each(moves, self._count(share) // 2)
+        wins = race.wins()
+        return difference_of(wins[departure.better], wins[departure.played])
+
+    def mistakes(self, departures: list[_Departure]) -> list[Mistake]:
+        """Short playouts pick the suspects. The costliest of many estimates are too high, so new ones measure them."""
+        costs = {}
+        for index, each in enumerate(departures):
+            short = Race(self.playouts, each.position.state, 2 * each.position.event, _HORIZON)
+            costs[index] = self._cost(each, short, _SCREENING_SHARE / len(departures))
+        races = [Race(self.playouts, each.position.state, 2 * each.position.event + 1) for each in departures]
+        measured: dict[int, Estimate] = {}
+        for count, share in _MEASURING_SHARES.items():
+            suspects = sorted(costs, key=lambda index: -costs[index].mean)[:count]
+            costs = {index: self._cost(departures[index], races[index], share / count) for index in suspects}
+            measured |= costs
+
+        mistakes = []
+        for index, cost in measured.items():
+            position, played, better = departures[index]
+            chances = races[index].estimates()
+            moves = Advice.of(played, chances[played]), Advice.of(better, chances[better])
+            if cost.low > 0:
+                mistakes.append(Mistake(position.event, *moves, cost.mean, cost.low, cost.high))
+        return sorted(mistakes, key=lambda mistake: -mistake.cost)
+
+    def luck(self, last: _Position, position: _Position) -> float:
+        """The network's value of a position, less its mean value after all that chance could have brought instead."""
+        if position.before_chance is None:
+            return 0.0
+        given = position.event, range(_LUCK_WORLDS), 0, last.state.player
+        others = self._play(position.before_chance, *given)
+        state = position.state
+        real = _result(state) if state.internal.over else self._play(state, *given).wins.mean(axis=0)
+        return float((real - (others.wins - others.luck).mean(axis=0))[self._seat])

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from paleogym import __version__
+from paleogym.app.commands.advise import advise
 from paleogym.app.commands.arena import arena
 from paleogym.app.commands.bench import bench
 from paleogym.app.commands.common import err
@@ -23,7 +24,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (play, replay, train, arena, report, evaluate, bench):
+for command in (play, replay, advise, train, arena, report, evaluate, bench):
     app.command()(command)
 
 

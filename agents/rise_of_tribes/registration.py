@@ -13,7 +13,6 @@ CHAMPIONS = {
     name: {players: WEIGHTS / f"{name}_{players}.safetensors" for players in (2, 3, 4)}
     for name in ("champion-v0", "champion-v1")
 }
-TEMPERATURES = {2: 1.4, 3: 1.15, 4: 1.0}  # by log loss on 2,000 games of self-play, from seed 10,000
 LEVELS = Levels({"easy": 4.0, "medium": 2.0, "hard": 1.1}, heuristic_error=0.6)
 
 register(
@@ -22,6 +21,4 @@ register(
     features=FEATURES,
     champion=CHAMPIONS["champion-v1"],
     others=CHAMPIONS | dict.fromkeys(LEVELS.errors, LEVELS.load),
-    # Both champions give the chances that v0's network estimates.
-    temperatures={paths[players]: value for paths in CHAMPIONS.values() for players, value in TEMPERATURES.items()},
 )

@@ -64,12 +64,13 @@ class SearchAgent(CompiledPolicyAgent):
     """Searches with the priors, rollouts and values of its guide."""
 
     def __init__(self, name: str, guide: CompiledAgent, seed: int | None, simulations: int) -> None:
-        self._guide, self._simulations = guide, simulations
+        self.guide = guide
+        self._simulations = simulations
         super().__init__(name, guide.game, seed, None)
 
     def _connect(self) -> None:
-        settings, tree = guides.connect(self._guide), new_tree(self.game, self._simulations)
-        self.params = Search(self._guide.params, settings, self._simulations, tree, new_root(self.game))
+        settings, tree = guides.connect(self.guide), new_tree(self.game, self._simulations)
+        self.params = Search(self.guide.params, settings, self._simulations, tree, new_root(self.game))
         choose.implement(self.params, _choose_by_search)
         assess.implement(self.params, _assess)
 

@@ -286,4 +286,4 @@ def measure(position: Position, tables: Tables, rows: Array) -> None:
         out.last_lead = market.ending * out.lead / (4 + abs(out.lead))
 
 
-FEATURES = Features(Seat, measure, spread=25.0, advice=0.016, lookahead=1)
+FEATURES = Features(Seat, measure, spread=25.0, advice=0.016, lookahead=1, move_cost=14.0)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from paleogym.agents.review import Advice, Mistake, review
+from paleogym.agents.hints import Advice
+from paleogym.agents.review import Mistake, review
 from paleogym.app.browser.jobs import Progress
 from paleogym.app.browser.log import last_heading
 from paleogym.app.browser.replay import Reel
@@ -15,7 +16,7 @@ def worded_review(reel: Reel, adviser: str, progress: Progress) -> dict[str, Any
         "steps": [reel.step_at(events) for events in found.events],
         "chances": found.chances.round(4).tolist(),
         "causes": found.causes,
-        "mistakes": [_worded(reel, mistake) for mistake in found.mistakes],
+        "mistakes": [_worded(reel, mistake) for mistake in found.mistakes or ()],
     }
 
 

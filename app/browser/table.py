@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from paleogym import agents
-from paleogym.agents.review import Advice, advise, load_adviser
+from paleogym.agents.hints import Advice, advise, load_adviser
 from paleogym.agents.scripted import ScriptedAgent
 from paleogym.app.browser import scene
 from paleogym.app.browser.bots import Bots, blaming
@@ -308,7 +308,7 @@ class Table:
 
         def think(progress: Progress) -> list[Advice]:
             with self._advising, blaming(adviser):
-                return advise(state, adviser, seed=seed)
+                return advise(state, adviser, seed, progress)
 
         job = self._hinting = self._hinting or Job(think)
         if job.wait(patience):

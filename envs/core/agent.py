@@ -49,7 +49,6 @@ class BatchAgent(ABC):
     """
 
     played_by: str | None = None  # the agent that stands in for the named one, if any does
-    value_temperature = 1.0  # which calibrates the chances of winning that hints and reviews show
 
     def __init__(self, name: str, game: Game, seed: int | None) -> None:
         self.name = name

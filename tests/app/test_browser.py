@@ -400,7 +400,8 @@ def test_a_game_without_panels_is_played_by_its_drawing_and_by_buttons(browser, 
         assert (own_moves(table), page.complaints) == (list(map(table.game.action_name, (0, 1))), [])
 
 
-def test_a_review_leads_to_the_costliest_move_and_play_goes_on_from_there(browser, tmp_path):
+def test_a_review_leads_to_the_costliest_move_and_play_goes_on_from_there(browser, tmp_path, monkeypatch):
+    monkeypatch.setattr("paleogym.agents.review.WORK", 4.0)
     game, path = paleogym.load("rise_of_tribes", 2), tmp_path / "games.jsonl"
     state, players = game.new(0, record=True), [paleogym.agents.load(name, game, 0) for name in ("random", "champion")]
     while state.player >= 0:

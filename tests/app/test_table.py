@@ -25,6 +25,11 @@ GAMES = {
 }
 
 
+@pytest.fixture(autouse=True)
+def quick_hints(monkeypatch):
+    monkeypatch.setattr("paleogym.agents.hints.WORK", 0.002)
+
+
 def new_table(name, file=None, seat=1, opponent="heuristic", adviser="heuristic", saved=None):
     seats = [Person() if other == seat else opponent for other in range(3)]
     copy = file and Copy(file, digest=digest_of(file))

@@ -6,8 +6,7 @@ import { nameOf } from "./page.js";
 const CAUSES = {
   luck: "Luck of the dice and cards",
   "own moves": "Own moves, against the judge's",
-  "others' moves": "The others' moves",
-  revisions: "The judge's second thoughts",
+  "the rest": "The others' moves, and small slips",
 };
 
 let asked = null;

@@ -1,0 +1,1 @@
+"""What a move is worth, by playing the game out."""

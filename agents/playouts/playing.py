@@ -1,0 +1,181 @@
+"""Plays a position out in many worlds, on threads."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from paleogym.agents import loading
+from paleogym.agents.compiled import CompiledAgent, RandomAgent
+from paleogym.agents.heuristics import HeuristicAgent, has_heuristic
+from paleogym.agents.networks.afterstates import Evaluator
+from paleogym.agents.networks.features import features_of
+from paleogym.agents.playouts.luck import play_out
+from paleogym.agents.registry import agents_of
+from paleogym.agents.search.mcts import SearchAgent
+from paleogym.core import rows
+from paleogym.core.agent import BatchAgent
+from paleogym.core.batch import Batch
+from paleogym.core.contract import PLAYING, TERMINATED
+from paleogym.core.engine import advance, redraw
+from paleogym.core.game import Game
+from paleogym.core.state import State
+from paleogym.jit.intrinsics import copy_into
+from paleogym.jit.kernels import kernel
+from paleogym.jit.structs import Array
+from paleogym.jit.vectors import aligned
+from paleogym.util.threads import share_rows, usable_cores
+
+NO_ACTION = -1
+TO_THE_END = 1 << 40
+# Rough costs in microseconds. Work is counted by them and not by a clock, so that a seed fixes every result.
+_PLAYOUT_COST = 40
+_SIMPLE_MOVE_COST = 1.5
+_NETWORK_MOVE_COST = 30
+_MOST_ROWS = 1024  # in one batch
+
+
+class Outcomes(NamedTuple):
+    """Each has a row for each playout, and a column for each seat."""
+
+    wins: Array  # the seat's share of the win, or a network's estimate of it where the playout stopped early
+    luck: Array  # in the same unit. It is 0 without a network to judge it.
+    scores: Array
+
+
+def joined(first: Outcomes, second: Outcomes) -> Outcomes:
+    return Outcomes(*map(np.concatenate, zip(first, second, strict=True)))
+
+
+def playout_agent(game: Game) -> BatchAgent:
+    """The best agent that the game has, but without any search, which would be too slow."""
+    champions = agents_of(game).named.get("champion")
+    if champions is not None and (not isinstance(champions, Mapping) or game.num_players in champions):
+        return without_search(loading.load("champion", game, 0))
+    return loading.load("heuristic" if has_heuristic(game) else "random", game, 0)
+
+
+def without_search(agent: BatchAgent) -> BatchAgent:
+    return agent.guide if isinstance(agent, SearchAgent) else agent
+
+
+def win_shares(game: Game, won: Array, terminated: Array) -> Array:
+    """Partners each get the whole of their side's share. All share a draw, and nobody wins a truncated game."""
+    sides = np.array([min(game.internal.rules.side(seat)) for seat in range(game.num_players)])
+    won = won | (terminated & ~won.any(axis=1))[:, None]
+    return won / np.maximum(won[:, np.unique(sides)].sum(axis=1, keepdims=True), 1)
+
+
+def _evaluator_of(agent: BatchAgent) -> Evaluator | None:
+    params = getattr(agent, "params", None)
+    found = getattr(params, "advisor", params)
+    return found if isinstance(found, Evaluator) else None
+
+
+def _aligned(params: Any) -> Any:
+    if isinstance(params, tuple):
+        return type(params)(*map(_aligned, params))
+    return aligned(params) if isinstance(params, np.ndarray) else params
+
+
+def _twin(agent: CompiledAgent) -> CompiledAgent:
+    """With working memory of its own."""
+    twin = copy.deepcopy(agent)
+    twin.reseed(0)
+    if _evaluator_of(twin) is not None:
+        twin.params = _aligned(twin.params)
+    return twin
+
+
+class Playouts:
+    """One agent in every seat. A playout depends only on its position, its action and its world's key.
+
+    Attributes:
+        name: Who plays.
+        judges: Whether the agent has a network that measures luck, and can value a position.
+        work: Roughly the seconds of one core that the playouts so far have taken.
+    """
+
+    def __init__(self, agent: BatchAgent, threads: int | None = None) -> None:
+        self.name = agent.played_by or agent.name
+        self.judges = _evaluator_of(agent) is not None
+        self.work = 0.0
+        self._playout_cost = _PLAYOUT_COST / 1e6  # the mean of the last ones, in seconds
+        self._players: Sequence[BatchAgent] = [agent]  # one for each thread
+        if isinstance(agent, CompiledAgent):
+            self._players = [_twin(agent) for _ in range(threads or usable_cores())]
+        features = features_of(agent.game)
+        self._move_cost: float = _NETWORK_MOVE_COST
+        if self.judges and features is not None:
+            self._move_cost = features.move_cost
+        elif isinstance(agent, HeuristicAgent | RandomAgent):
+            self._move_cost = _SIMPLE_MOVE_COST
+
+    def affordable(self, seconds: float) -> int:
+        """How many playouts like the last ones so much work pays for."""
+        return max(int(seconds / self._playout_cost), 0)
+
+    def play(
+        self, state: State, seat: int, actions: Array, worlds: Array, horizon: int = TO_THE_END, mover: int = -1
+    ) -> Outcomes:
+        """Play each action, or `NO_ACTION`, and play on, with all that `seat` cannot know drawn from the world's key.
+
+        An agent that `judges` stops after `horizon` moves. `mover` is the seat that led to the state, if it matters.
+        """
+        shape = len(worlds), state.game.num_players
+        outcomes = Outcomes(np.zeros(shape), np.zeros(shape), np.zeros(shape))
+        if not len(worlds):
+            return outcomes
+        mover = max(state.player, 0) if mover < 0 else mover
+        threads = min(len(self._players), len(worlds))
+        moves = np.zeros(threads, np.int64)
+
+        def work(part: slice) -> None:
+            thread = part.start
+            own = np.arange(thread, len(worlds), threads)  # so that each thread gets its share of the long games
+            for some in np.array_split(own, -(-len(own) // _MOST_ROWS)):
+                batch = _imagined(state, seat, worlds[some])
+                found, count = _finish(self._players[thread], batch, actions[some], worlds[some], mover, horizon)
+                moves[thread] += count
+                for whole, piece in zip(outcomes, found, strict=True):
+                    whole[some] = piece
+
+        share_rows(work, threads, threads)
+        self._playout_cost = (int(moves.sum()) / len(worlds) * self._move_cost + _PLAYOUT_COST) / 1e6
+        self.work += self._playout_cost * len(worlds)
+        return outcomes
+
+
+@kernel
+def _redraw_copies(source: Array, configs: Array, seat: int, worlds: Array, copies: Array) -> None:
+    for row in range(len(copies)):
+        copy_into(copies[row], source[0])
+        redraw(copies[row], configs[0], seat, worlds[row])
+        advance(copies[row], configs[0], NO_ACTION, False, False)  # a rival's legal actions may depend on its secrets
+
+
+def _imagined(state: State, seat: int, worlds: Array) -> Batch:
+    """Unlike `Batch.take`, this is for any seat, and stays at a chance node or a forced move."""
+    batch = state.game.batch(len(worlds), 0, autoreset=False)
+    _redraw_copies(state.internal.slots, state.game.internal.configs, seat, worlds, batch.internal.slots)
+    return batch
+
+
+def _finish(agent: Any, batch: Batch, actions: Array, worlds: Array, mover: int, horizon: int) -> tuple[Outcomes, int]:
+    """The outcomes, and the number of moves that they took."""
+    game = batch.game
+    slots = batch.internal.slots
+    luck = np.zeros((batch.size, game.num_players))
+    estimates = np.zeros_like(luck)
+    if (evaluator := _evaluator_of(agent)) is not None:
+        given = slots, game.internal.configs, worlds, actions, mover, horizon
+        moves = play_out(agent.params, evaluator, *given, luck, estimates)
+    else:
+        every_seat = np.full(batch.size, (1 << game.num_players) - 1)
+        rows.play_rows(slots, game.internal.configs, actions, batch.internal.everywhere)
+        agent.begin(np.arange(batch.size), every_seat, worlds)
+        moves = agent.take_turns(batch, every_seat)
+    scores, won = batch.internal.results()
+    wins = win_shares(game, won, slots["status"] == TERMINATED)
+    return Outcomes(np.where((slots["status"] == PLAYING)[:, None], estimates, wins), luck, scores), moves
