@@ -5,6 +5,7 @@ from paleogym.agents.loading import from_policy, load
 from paleogym.agents.playouts.rating import RatedMove, rate_moves
 from paleogym.agents.prompted import PromptedAgent
 from paleogym.agents.registry import Features, Heuristic, feature, register, weight
+from paleogym.agents.restrictions import restricted
 from paleogym.core.agent import Policy
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "load",
     "rate_moves",
     "register",
+    "restricted",
     "weight",
 ]
 

@@ -1,6 +1,8 @@
 """Turns a name, a path or a user's object into an agent."""
 
 import os
+import sys
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -21,18 +23,16 @@ from paleogym.util.notices import say_once
 _NAMES_OF_EVERY_GAME = ("random", "heuristic", "mcts", "champion", "easy", "medium", "hard")
 
 
-class PolicySpec:
-    """What `from_policy` returns: an agent for whichever game it is given to."""
+class AgentSpec(ABC):
+    """An agent for whichever game it is given to."""
 
-    def __init__(self, function: PolicyFunction, name: str, sample: bool, simulations: int) -> None:
-        self.function, self.name, self.sample, self.simulations = function, name, sample, simulations
+    def __init__(self, name: str) -> None:
+        self.name = name
         self._loaded: dict[Game, BatchAgent] = {}
 
+    @abstractmethod
     def for_game(self, game: Game, seed: int | None, origin: Any = None) -> BatchAgent:
-        function = self.function if origin is None else PolicyFunction(self.function.policy, origin)
-        name = _users_name(self.name, game)
-        agent = PolicyAgent(name, game, seed, function, self.sample)
-        return _searching(name, game, seed, self.simulations, lambda: agent) if self.simulations else agent
+        """`origin` is the user's file that holds this object, if one does."""
 
     def _agent(self, game: Game) -> BatchAgent:
         if game not in self._loaded:
@@ -53,6 +53,22 @@ class PolicySpec:
 
     def __repr__(self) -> str:
         return f"<agent {self.name!r}>"
+
+
+class PolicySpec(AgentSpec):
+    """What `from_policy` returns."""
+
+    def __init__(self, function: PolicyFunction, name: str, sample: bool, simulations: int) -> None:
+        super().__init__(name)
+        self.function = function
+        self.sample = sample
+        self.simulations = simulations
+
+    def for_game(self, game: Game, seed: int | None, origin: Any = None) -> BatchAgent:
+        function = self.function if origin is None else PolicyFunction(self.function.policy, origin)
+        name = _users_name(self.name, game)
+        agent = PolicyAgent(name, game, seed, function, self.sample)
+        return _searching(name, game, seed, self.simulations, lambda: agent) if self.simulations else agent
 
 
 def from_policy(
@@ -102,7 +118,7 @@ def load(agent: Any, game: Game, seed: int | None = None) -> BatchAgent:
     if isinstance(agent, BatchAgent):
         game.internal.check_same(agent.game, f"the agent {agent.name}")
         return agent
-    if isinstance(agent, PolicySpec):
+    if isinstance(agent, AgentSpec):
         return agent.for_game(game, seed)
     if isinstance(agent, str) and is_built_in(agent, game):
         return _load_built_in(agent, game, seed)
@@ -123,6 +139,12 @@ def is_built_in(name: str, game: Game) -> bool:
     """Whether a name, up to any colon, is that of a built-in agent. No file or folder changes the answer."""
     kind = checks.plain(name).partition(":")[0].strip()
     return kind in _NAMES_OF_EVERY_GAME or kind in agents_of(game).named
+
+
+def is_our_class(kind: type) -> bool:
+    """A user's subclass of a loaded agent is not, and must not be handed the real games."""
+    module = sys.modules.get(kind.__module__)
+    return kind.__module__.startswith("paleogym.") and getattr(module, kind.__name__, None) is kind
 
 
 def _users_name(name: str, game: Game) -> str:
@@ -195,7 +217,7 @@ def _load_file(name: str, game: Game, seed: int | None) -> BatchAgent:
     if is_python_file(name):
         source = FromFile.named(name)
         found = source.member()
-        if isinstance(found, PolicySpec):
+        if isinstance(found, AgentSpec):
             return found.for_game(game, seed, source)
         return ScriptedAgent(name, game, seed, source)
     if not (name.strip() and os.path.exists(path := os.path.expanduser(name))):

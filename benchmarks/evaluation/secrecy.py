@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from paleogym.agents.compiled import CompiledAgent
+from paleogym.benchmarks.tournament.entrants import runs_own_code
 from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.util.notices import say_once
@@ -26,7 +26,7 @@ class Dealing(NamedTuple):
 
 def dealing_for(agents: Sequence[BatchAgent], given: int | None, usual: bool) -> Dealing:
     """`given` is the user's seed, if any. `usual` is whether the table, options and games are the benchmark's own."""
-    with_code = [place for place, agent in enumerate(agents) if not isinstance(agent, CompiledAgent)]
+    with_code = [place for place, agent in enumerate(agents) if runs_own_code(agent)]
     seed = PUBLIC_SEED if given is None else given
     if not (with_code and usual):
         return Dealing(seed, [seed] * len(agents), not with_code, usual and seed == PUBLIC_SEED)

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any
 
 from paleogym.agents.compiled import CompiledAgent
-from paleogym.agents.loading import PolicySpec
-from paleogym.agents.networks.policies import PolicyAgent
+from paleogym.agents.loading import AgentSpec
+from paleogym.agents.restrictions import RestrictedAgent
 from paleogym.agents.scripted import ScriptedAgent, Traits, is_python_file, maker_of
 from paleogym.benchmarks.tournament.supervision import SupervisedAgent, Timeouts, blaming_agents, load_entrant
 from paleogym.benchmarks.workers.processes import Unsendable, WorkerProcess
@@ -48,7 +48,7 @@ def loaded_agents(
 
 def _needs_a_trial(agent: Any, timed: bool) -> bool:
     """A user's file may end its process. With a timeout, a class or an object must not hang in this one either."""
-    return is_python_file(agent) or (timed and not isinstance(agent, str | os.PathLike | PolicySpec | BatchAgent))
+    return is_python_file(agent) or (timed and not isinstance(agent, str | os.PathLike | AgentSpec | BatchAgent))
 
 
 def _try_loading(agents: dict[int, Any], game: Game, timeouts: Timeouts) -> Callable[[Any], dict[int, Traits]]:
@@ -62,6 +62,12 @@ def isolated_entrants(given: Sequence[Any], loaded: Sequence[BatchAgent], timed:
     return frozenset(
         entrant
         for entrant, (original, agent) in enumerate(zip(given, loaded, strict=True))
-        if not isinstance(agent, CompiledAgent)
-        and (is_python_file(original) or (timed and isinstance(agent, ScriptedAgent | PolicyAgent)))
+        if runs_own_code(agent) and (timed or is_python_file(original))
     )
+
+
+def runs_own_code(agent: BatchAgent) -> bool:
+    """Whether a bot or a policy function chooses its moves, and not one of our kernels."""
+    if isinstance(agent, RestrictedAgent):
+        return runs_own_code(agent.free)
+    return not isinstance(agent, CompiledAgent)

@@ -5,7 +5,6 @@ import contextlib
 import json
 import os
 import random
-import sys
 import tempfile
 import traceback
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +16,7 @@ import numpy as np
 
 import paleogym.agents
 from paleogym.agents import scripted
-from paleogym.agents.loading import PolicySpec, load_bot
+from paleogym.agents.loading import AgentSpec, is_our_class, load_bot
 from paleogym.agents.scripted import FromFile, ScriptedAgent, Traits, is_python_file
 from paleogym.benchmarks.workers.processes import WorkerDied, activity, in_worker_process
 from paleogym.core.agent import Agent, BatchAgent
@@ -192,8 +191,8 @@ def load_entrant(agent: Any, game: Game, timeouts: Timeouts = NO_TIMEOUTS) -> Ba
     try:
         with activity(Call(name, "loading", starts=True), timeouts.start):
             loaded = paleogym.agents.load(agent, game, 0)
-            is_users = isinstance(agent, BatchAgent | PolicySpec) or is_python_file(agent)
-            if is_users and not _is_ours(type(loaded)):  # a subclass of a loaded agent would be handed the real games
+            is_users = isinstance(agent, BatchAgent | AgentSpec) or is_python_file(agent)
+            if is_users and not is_our_class(type(loaded)):
                 loaded = load_bot(loaded, game, 0)
     except (Exception, SystemExit) as error:
         files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
@@ -205,11 +204,6 @@ def load_entrant(agent: Any, game: Game, timeouts: Timeouts = NO_TIMEOUTS) -> Ba
     if isinstance(loaded, ScriptedAgent):
         return SupervisedAgent(loaded.traits._replace(name=loaded.name), game, loaded.make)
     return loaded
-
-
-def _is_ours(kind: type) -> bool:
-    module = sys.modules.get(kind.__module__)
-    return kind.__module__.startswith("paleogym.") and getattr(module, kind.__name__, None) is kind
 
 
 @contextlib.contextmanager
