@@ -133,7 +133,7 @@ def test_search_beats_random(game: paleogym.Game) -> None:
 
 
 def test_the_entity_network_learns_to_beat_random(game: paleogym.Game, tmp_path: Path) -> None:
-    options = {"network": "entity", "settings": QUICK, "threads": 1}
+    options = {"method": "ppo", "settings": QUICK, "threads": 1}
     run = paleogym.training.train(game, tmp_path / "run", steps=80_000, seed=0, **options)
     trained = paleogym.benchmarks.arena(game, [str(run), "random"], games=400, seed=0, workers=1).agents[0]
     assert trained.low > trained.fair_share

@@ -55,15 +55,14 @@ def train(
         seed: Seeds the weights and the games; 0 by default.
         resume: Continue the run in `out`, with its own settings. Without a budget, or with the `steps` of an unfinished
             run, it goes on to the end of its budget. Any other budget is added to what it has spent.
-        method: `"mmd"`, `"td"`, `"ppo"` or `"talk"`. By default it is the best that suits the game and the other
-            arguments.
+        method: `"mmd"`, `"td"`, `"ppo"` or `"talk"`. The game alone decides the default.
         network: Your own torch module, for `ppo` or `mmd`; or for `ppo`, `"entity"` (its default) or `"mlp"`. A
             module may be a class, which is given the game if it takes an argument; `"file.py:Class"`; or an instance,
             which is trained in place. Its `forward(observations, masks)` returns `(logits, values)`, as for
             `agents.from_policy`.
         opponents: For `ppo`: agents for its pool, in any form that `agents.load` takes. Give them again to resume.
         settings: The method's settings that differ from its defaults.
-        start: A run, a checkpoint or `"champion"`, from which a new run takes its first weights.
+        start: A run, a checkpoint or a champion's name, from which a new run takes its first weights.
         threads: The threads to use, or Ray's workers. By default the cores, up to 8.
         device: The torch device, by default a GPU if there is one. A method that needs the CPU refuses any other,
             and the built-in network of `mmd` stays on the CPU.

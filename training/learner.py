@@ -56,9 +56,9 @@ class Progress:
         return int(branches(self.seed, self.samples)[0])
 
 
-def setting(default: Any, low: float = 0, high: float = math.inf, *, alias: str | None = None) -> Any:
-    """A field of a method's settings. A number must lie within these limits. `alias` is a second name for it."""
-    return field(default=default, metadata={"limits": (low, high), "alias": alias})
+def setting(default: Any, low: float = 0, high: float = math.inf) -> Any:
+    """A field of a method's settings. A number must lie within these limits."""
+    return field(default=default, metadata={"limits": (low, high)})
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class CheckedSettings:
     def __post_init__(self) -> None:
         for entry in fields(self):
             value, (low, high) = getattr(self, entry.name), entry.metadata["limits"]
-            name = "the setting " + " or ".join(filter(None, (entry.metadata["alias"], entry.name)))
+            name = f"the setting {entry.name}"
             if entry.type is str:
                 if not isinstance(value, str):
                     raise ValueError(f"{name} must be text, not {checks.show(value)}")
@@ -105,9 +105,15 @@ class Learner(ABC):
     networks: ClassVar[Sequence[str]] = ()  # the kinds that `network=` may choose, the default first
     uses_device: ClassVar[bool] = False  # otherwise any device but the CPU is refused
     has_pool: ClassVar[bool] = False  # otherwise `opponents=` is refused
+    can_mix: ClassVar[bool] = True  # otherwise it is no default for a game that needs a mixed policy
     data_parallel: ClassVar[bool] = False  # whether several workers can learn together; see `assist`
     model: nn.Module
     optimizer: torch.optim.Optimizer
+
+    @classmethod
+    def kinds(cls) -> Sequence[str]:
+        """The kinds of network that it trains."""
+        return cls.networks or [cls.network]
 
     @classmethod
     def why_not(cls, game: Game) -> str | None:

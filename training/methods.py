@@ -1,6 +1,6 @@
 """The methods of training, and their settings, by name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
@@ -8,9 +8,9 @@ from typing import Any
 
 from paleogym.core.game import Game
 from paleogym.training.learner import CheckedSettings, Method
+from paleogym.training.mixing import needs_mixing
 from paleogym.training.mmd import trainer as mmd
 from paleogym.training.ppo import trainer as ppo
-from paleogym.training.runs.plans import Plan
 from paleogym.training.td import trainer as td
 from paleogym.util import checks
 
@@ -30,21 +30,20 @@ def methods_for(game: Game) -> dict[str, Method]:
     return own | {name: method for name, method in METHODS.items() if name not in own}
 
 
-def default_method(game: Game, plan: Plan, network: str | None, start: str | None) -> str:
-    """The first method that can learn the game by this plan, with these kinds of network and of first weights."""
-    settings = [*plan.defaults, *plan.settings]
-    able = {name: method for name, method in methods_for(game).items() if method.learner.why_not(game) is None}
-    if settings or network or plan.ray:  # what mmd shares with an older method keeps meaning that one
-        able = dict(sorted(able.items(), key=lambda item: item[0] == "mmd"))
-    for name, (kind, learner) in able.items():
-        if (
-            all(checks.plain(setting) in _setting_names(kind) for setting in settings)
-            and network in (None, *learner.networks)
-            and start in (None, *(learner.networks or [learner.network]))
-            and (learner.has_pool or not plan.opponents)
-        ):
-            return name
-    return next(iter(able))  # which then names what it cannot take
+def methods_that_learn(game: Game) -> dict[str, Method]:
+    return {name: method for name, method in methods_for(game).items() if method.learner.why_not(game) is None}
+
+
+def default_method(game: Game) -> str:
+    """The first that can learn the game, and can play it as it must be played."""
+    methods = methods_that_learn(game)
+    return next(name for name, method in methods.items() if method.learner.can_mix or not needs_mixing(game))
+
+
+def advice(game: Game, suits: Callable[[Method], bool]) -> str:
+    """The end of a refusal, which names the methods that would do."""
+    names = [name for name, method in methods_that_learn(game).items() if suits(method)]
+    return f": use --method {' or '.join(names)}" if names else ""
 
 
 def method_name(game: Game, name: str, pool: bool = False) -> str:
@@ -54,23 +53,23 @@ def method_name(game: Game, name: str, pool: bool = False) -> str:
     if reason := methods[name].learner.why_not(game):
         raise ValueError(f"{name} cannot learn {game.name}: {reason}")
     if pool and not methods[name].learner.has_pool:
-        raise ValueError(f"{name} has no pool of opponents: use the method ppo")
+        raise ValueError(f"{name} has no pool of opponents{advice(game, lambda other: other.learner.has_pool)}")
     return name
 
 
-def _setting_names(kind: type[CheckedSettings]) -> dict[str, str]:
-    return {name: entry.name for entry in fields(kind) for name in (entry.name, entry.metadata["alias"]) if name}
+def setting_names(kind: type[CheckedSettings]) -> list[str]:
+    return [entry.name for entry in fields(kind)]
 
 
 def settings_for(game: Game, method: str, *layers: Mapping[str, Any]) -> CheckedSettings:
-    """A method's default settings, overridden by each layer of values in turn. A setting may go by its alias."""
+    """A method's default settings, overridden by each layer of values in turn."""
     kind = methods_for(game)[method_name(game, method)].settings
-    names, values = _setting_names(kind), {}
-    for layer in layers:
-        given: dict[str, str] = {}
-        for typed, value in layer.items():
-            name = names[checks.choice(typed, f"{method} setting", names)]
-            if given.setdefault(name, typed) != typed:
-                raise ValueError(f"{given[name]} and {typed} are the same setting: give one of them")
-            values[name] = value
+    values = {_setting_name(game, method, typed): value for layer in layers for typed, value in layer.items()}
     return kind(**values)
+
+
+def _setting_name(game: Game, method: str, typed: str) -> str:
+    names, name = setting_names(methods_for(game)[method].settings), checks.plain(typed)
+    if name not in names and (others := advice(game, lambda other: name in setting_names(other.settings))):
+        raise ValueError(f"this run's method is {method}, which has no setting {checks.show(name)}{others}")
+    return checks.choice(typed, f"{method} setting", names)

@@ -44,7 +44,7 @@ def train(
     resume: Annotated[
         bool, typer.Option("--resume", help="Continue the run: to the end of its budget, or for a further one.")
     ] = False,
-    method: Annotated[str | None, typer.Option(help="mmd, td, ppo or talk.", show_default="the game's best")] = None,
+    method: Annotated[str | None, typer.Option(help="mmd, td, ppo or talk.", show_default="the game's own")] = None,
     network: Annotated[
         str | None,
         typer.Option(help="Your file.py:Class; or for ppo, entity or mlp.", show_default="built in"),
@@ -65,11 +65,16 @@ def train(
     """Train an agent by self-play."""
     options, settings = parse_options(option), parse_options(setting, "--set")
     flags = Plan(method, players, minutes, seed, start, threads, device, options, settings, ray, steps, network)
-    plan = flags if file is None else read_plan(file).overridden_by(flags)
+    written = None if file is None else read_plan(file)
+    plan = flags if written is None else written.overridden_by(flags)
     game = _resumed_game(name, plan, folder) if resume else _new_game(name, plan)
     require("train", "torch")
-    from paleogym.training.runs import launchers, run
+    from paleogym.training.runs import choices, launchers, run, settings_files
 
+    if written is not None:
+        if resume:
+            method = choices.method_of(plan, game, read_checkpoint(folder / FILE_NAME, game))
+        plan = settings_files.migrated(written, game, method).overridden_by(flags)
     if launchers.rank() > 0:  # the first worker reports for all
         run.follow(plan, game, folder, resume, lambda progress: None)
         return

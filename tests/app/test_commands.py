@@ -35,7 +35,7 @@ def test_options_are_read_as_people_type_them():
         ("train stone_age --minutes 0 --out run", "minutes must be above 0"),
         ("train stone_age --seed -1 --out run", "seed must be"),
         ("train stone_age --set trace=2 --out run", "trace must be a number from 0 to 1"),
-        ("train stone_age --method td --set width=8 --out run", "unknown td setting 'width'"),
+        ("train stone_age --method td --set width=8 --out run", "td, which has no setting 'width'"),
         ("train stone_age --method talk --out run", "unknown method 'talk'"),
         ("train stone_age --settings none.toml --out run", "none.toml: there is no such file"),
         ("train stone_age --device abacus --out run", "the device 'abacus' cannot be used"),

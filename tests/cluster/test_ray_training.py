@@ -41,7 +41,7 @@ def test_ppo_resumes_on_ray_and_learns_a_users_game_among_a_users_bots(private, 
     game = paleogym.load(rules_named(str(Path(__file__).parents[1] / "sealed_bids.py")).name, 2, max_rounds=1)
     small = {"width": 32, "games": 256, "steps": 8, "minibatch": 512, "learning_rate": 3e-3}
     pool = {"opponents": "lowest.py:Lowest", "past_selves": 2, "pool_share": 0.02}
-    folder = train(game, "run", 1e-5, settings=small | pool)
+    folder = train(game, "run", 1e-5, method="ppo", settings=small | pool)
     state = game.from_dict(game.new(0).to_dict() | {"worth": [6, 3, 0], "bids": [0, 0, 0]})
 
     def odds_of_a_foolish_bid():

@@ -75,7 +75,7 @@ def test_one_seed_gives_the_same_tensors_with_and_without_kills(game, plan, tmp_
 
 
 def test_a_run_logs_its_figures_and_keeps_its_settings_and_versions(tmp_path):
-    train(STONE_AGE, tmp_path, steps=1000, method="ppo", settings=SMALL | {"gae_lambda": 0.5}, seed=3)
+    train(STONE_AGE, tmp_path, steps=1000, method="ppo", settings=SMALL | {"trace": 0.5}, seed=3)
     board = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
     last = {tag: board.Scalars(tag)[-1].value for tag in board.Tags()["scalars"]}
     assert 0 < last["training/entropy"] < np.log(STONE_AGE.num_actions)

@@ -1,26 +1,19 @@
 """Runs of the general learner."""
 
-import os
 import pickle
-import subprocess
-import sys
-from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from sealed_bids import SealedBids
-from torch import nn
+from users_module import Mine
 
 import paleogym
 from paleogym.agents.champions import weights_of
 from paleogym.agents.networks.checkpoints import read_checkpoint
-from paleogym.app.cli import main
 from paleogym.core.game import Game
 from paleogym.testing.play import samples
 from paleogym.training import train
 from paleogym.training.runs import run
-from paleogym.training.runs.choices import for_new_run
 from paleogym.training.runs.plans import Plan
 
 pytestmark = pytest.mark.xdist_group("mmd")
@@ -40,7 +33,7 @@ def tensors(folder):
 
 def bid_for(agent, worth, rivals=3):
     state = GAME.from_dict(GAME.new(0).to_dict() | {"worth": [worth, rivals, 0], "bids": [0, 0, 0]})
-    return paleogym.agents.load(agent, GAME, 0).act(state)
+    return paleogym.agents.load(agent, GAME, 0).policy(state).probabilities.argmax()
 
 
 def beats_random(agent):
@@ -55,7 +48,7 @@ def test_it_learns_a_game_of_secrets_and_simultaneous_moves(trained):
 
 
 @pytest.mark.parametrize("name", ["{}", "mcts:20:{}"])
-def test_its_agent_ignores_secrets_pickles_and_plays_what_its_policy_favours(trained, name):
+def test_its_agent_ignores_secrets_and_pickles(trained, name):
     agent = paleogym.agents.load(name.format(trained), GAME, 0)
     for seed in range(30):
         if (state := GAME.new(seed)).player >= 0:
@@ -63,7 +56,7 @@ def test_its_agent_ignores_secrets_pickles_and_plays_what_its_policy_favours(tra
             action = agent.act(state)
             assert action == twin.act(state.resample(state.player, seed))
             assert (policy.probabilities.sum(), policy.values.sum()) == pytest.approx((1, 0), abs=1e-6)
-            assert policy.probabilities[action] == policy.probabilities.max()
+            assert policy.probabilities[action] > 0
 
 
 def test_one_seed_gives_the_same_tensors_with_and_without_a_kill(tmp_path, monkeypatch):
@@ -83,41 +76,10 @@ def test_one_seed_gives_the_same_tensors_with_and_without_a_kill(tmp_path, monke
     assert tensors(tmp_path / "broken") == tensors(tmp_path / "whole")
 
 
-class Mine(nn.Module):
-    def __init__(self, game):
-        super().__init__()
-        self.body = nn.Sequential(nn.Linear(game.encoded_size, 32), nn.ReLU(), nn.Linear(32, 32), nn.ReLU())
-        self.policy, self.value = nn.Linear(32, game.num_actions), nn.Linear(32, game.num_players)
-
-    def forward(self, observations, masks):
-        hidden = self.body(observations)
-        return self.policy(hidden), self.value(hidden)
-
-
 def test_a_users_network_learns_and_its_run_is_an_agent(tmp_path):
     pytest.importorskip("onnxscript")
     train(GAME, tmp_path, steps=40_000, method="mmd", network=Mine, settings={"shard": 2048})
     assert beats_random(tmp_path)
-
-
-@pytest.mark.parametrize(
-    ("given", "method"),
-    [
-        ({}, "mmd"),
-        ({"settings": {"magnet_weight": 0.1}}, "mmd"),
-        ({"settings": {"learning_rate": 0.01}}, "ppo"),
-        ({"settings": {"width": 32}}, "ppo"),
-        ({"network": Mine}, "ppo"),
-        ({"ray": "local"}, "ppo"),
-    ],
-)
-def test_it_is_the_default_unless_the_call_was_written_for_ppo(given, method):
-    assert for_new_run(Plan(**given), GAME).method == method
-
-
-def test_a_run_that_starts_from_another_takes_its_method(trained, tmp_path):
-    train(GAME, tmp_path, steps=1, method="ppo", settings={"games": 4, "steps": 2})
-    assert [for_new_run(Plan(start=str(first)), GAME).method for first in (trained, tmp_path)] == ["mmd", "ppo"]
 
 
 @pytest.mark.parametrize("network", [None, Mine])
@@ -133,10 +95,11 @@ def test_a_run_with_an_advisor_begins_as_it_and_needs_its_file_no_more(tmp_path)
     game, copy = paleogym.load("stone_age", 3), tmp_path / "advisor.safetensors"
     copy.write_bytes(weights_of(game, "champion-v0").read_bytes())
     settings = {"advisor": str(copy), "shard": 1, "learning_rate": 0}
-    train(game, tmp_path / "run", steps=1, settings=settings, threads=1)
+    train(game, tmp_path / "run", steps=1, method="mmd", settings=settings, threads=1)
     copy.unlink()
     train(game, tmp_path / "run", steps=1, resume=True)
-    train(game, tmp_path / "next", steps=1, start=tmp_path / "run", settings={"shard": 1, "learning_rate": 0})
+    del settings["advisor"]
+    train(game, tmp_path / "next", steps=1, method="mmd", start=tmp_path / "run", settings=settings)
     ours, theirs = (paleogym.agents.load(name, game, 0) for name in (tmp_path / "next", "champion-v0"))
     states = [state for state in samples(game, 60, games=1) if state.player >= 0]
     assert np.mean([ours.act(state) == theirs.act(state) for state in states]) > 0.8
@@ -146,9 +109,9 @@ def test_a_run_with_an_advisor_begins_as_it_and_needs_its_file_no_more(tmp_path)
 def test_a_run_from_the_champion_keeps_its_contrasts_and_refuses_to_drop_them(tmp_path):
     game, settings = paleogym.load("rise_of_tribes", 2), {"shard": 1, "learning_rate": 0}
     with pytest.raises(ValueError, match="has a network for contrasts=1"):
-        train(game, tmp_path, steps=1, start="champion", settings=settings | {"advisor": "champion-v0"})
+        train(game, tmp_path, steps=1, method="mmd", start="champion", settings=settings | {"advisor": "champion-v0"})
     with pytest.raises(ValueError, match="contrasts=1 needs an advisor"):
-        train(game, tmp_path, steps=1, settings=settings | {"contrasts": 1})
+        train(game, tmp_path, steps=1, method="mmd", settings=settings | {"contrasts": 1})
     train(game, tmp_path, steps=1, method="mmd", start="champion", settings=settings)
     ours, theirs = (paleogym.agents.load(name, game, 0).policy(game.new(0)) for name in (tmp_path, "champion"))
     assert ours.probabilities == pytest.approx(theirs.probabilities, abs=0.01)  # idle units are revived
@@ -158,62 +121,11 @@ def test_an_advisor_that_cannot_advise_is_refused(trained, tmp_path):
     with pytest.raises(ValueError, match="must be a network of the method td"):
         train(GAME, tmp_path / "run", steps=1, settings={"advisor": str(trained)})
     with pytest.raises(ValueError, match="only the built-in network takes an advisor"):
-        train(paleogym.load("stone_age"), tmp_path / "run", steps=1, network=Mine, settings={"advisor": "champion-v0"})
+        train(
+            paleogym.load("stone_age"),
+            tmp_path / "run",
+            method="mmd",
+            network=Mine,
+            settings={"advisor": "champion-v0"},
+        )
     assert not (tmp_path / "run").exists()
-
-
-WORKER = """
-import os, pathlib, sys
-from sealed_bids import SealedBids
-from paleogym.core.game import Game
-from paleogym.training import train
-from paleogym.training.mmd.trainer import Trainer
-from paleogym.training.runs import run
-
-folder, rank, attempt = pathlib.Path(sys.argv[1]), os.environ["RANK"], os.environ["TORCHELASTIC_RESTART_COUNT"]
-run.SECONDS_BETWEEN_SAVES, update = 0, Trainer.update
-
-def watched(self, share):
-    if (rank, attempt, self.updates) == ("1", "0", 3):
-        os._exit(1)
-    answer = update(self, share)
-    with (folder / f"log{rank}").open("a") as log:
-        print(self.updates, self.online.weights.sum().item(), answer[1]["value_loss"], file=log)
-    return answer
-
-Trainer.update = watched
-game = Game(SealedBids, 2, "win", {"max_rounds": 1})
-train(game, folder / "run", steps=6000, method="mmd", settings={"shard": 1024, "minibatches": 2})
-"""
-
-
-def test_two_workers_share_weights_but_not_games_survive_a_loss_and_resume_as_one(tmp_path):
-    (tmp_path / "worker.py").write_text(WORKER)
-    launch = ["--nproc-per-node=2", "--max-restarts=1", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
-    subprocess.run(
-        [sys.executable, "-m", "torch.distributed.run", *launch, "--local-addr=127.0.0.1", "worker.py", "."],
-        cwd=tmp_path,
-        env=os.environ
-        | {"PYTHONPATH": str(Path(__file__).parents[1])}
-        | ({"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else {}),
-        check=True,
-        timeout=600,
-    )
-    first, second = (np.loadtxt(tmp_path / f"log{rank}") for rank in range(2))
-    assert first[:, 0].tolist() == [1, 2, 3, 4, 5, 6] or first[:, 0].tolist() == [1, 2, 3, 3, 4, 5, 6]
-    assert np.array_equal(first[:, :2], second[:, :2])
-    assert (first[:, 2] != second[:, 2]).any()
-    before = read_checkpoint(tmp_path / "run", GAME).header["training"]
-    train(GAME, tmp_path / "run", steps=1, resume=True)
-    after = read_checkpoint(tmp_path / "run", GAME).header["training"]
-    assert (before["workers"], after["workers"]) == (2, 1)
-    assert 6000 <= before["progress"]["samples"] < after["progress"]["samples"] < 7500
-
-
-def test_only_the_first_worker_reports(tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv("WORLD_SIZE", "2")
-    monkeypatch.setenv("RANK", "1")
-    monkeypatch.setattr("paleogym.training.runs.run.follow", lambda *arguments: SimpleNamespace(samples=0))
-    with pytest.raises(SystemExit) as stopped:
-        main(["train", "stone_age", "--method", "mmd", "--out", str(tmp_path / "run")])
-    assert (stopped.value.code, *capsys.readouterr()) == (0, "", "")

@@ -104,7 +104,7 @@ assert "torch" not in sys.modules
 def test_a_users_file_trains_and_resumes_and_its_run_plays_without_running_it(tmp_path):
     (tmp_path / "mine.py").write_text(SOURCE)
     name, folder = f"{tmp_path / 'mine.py'}:Mine", tmp_path / "run"
-    train(GAME, folder, steps=512, network=name, settings=SMALL)
+    train(GAME, folder, steps=512, method="ppo", network=name, settings=SMALL)
     train(GAME, folder, steps=512, network=name, resume=True)
     (tmp_path / "was_run").unlink()
     for module in [module for module in sys.modules if module.startswith("paleogym_agent_")]:
@@ -127,7 +127,7 @@ def test_an_instance_is_trained_in_place_even_if_it_cannot_be_exported(tmp_path,
     monkeypatch.setattr(torch.onnx, "export", refuse)
     network = Linear()
     before = network.policy.bias.clone()
-    train(GAME, tmp_path, steps=512, network=network, settings=SMALL | {"past_selves": 1})
+    train(GAME, tmp_path, steps=512, method="ppo", network=network, settings=SMALL | {"past_selves": 1})
     assert not torch.equal(network.policy.bias, before)
     assert np.array_equal(read_checkpoint(tmp_path, GAME).tensors["network.policy.bias"], network.policy.bias.detach())
     assert "an unknown operator" in caplog.text
@@ -149,7 +149,7 @@ def test_an_instance_is_trained_in_place_even_if_it_cannot_be_exported(tmp_path,
 )
 def test_a_wrong_network_is_refused_by_name_before_a_folder_is_made(network, message, tmp_path):
     with pytest.raises(ValueError, match=message):
-        train(GAME, tmp_path / "run", steps=1, network=network, settings=SMALL)
+        train(GAME, tmp_path / "run", steps=1, method="ppo", network=network, settings=SMALL)
     assert not (tmp_path / "run").exists()
 
 

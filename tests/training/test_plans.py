@@ -1,13 +1,20 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sealed_bids import SealedBids
 
 import paleogym
+from paleogym.app.cli import main
+from paleogym.core.game import Game
 from paleogym.training.methods import settings_for
 from paleogym.training.ppo.settings import Settings
+from paleogym.training.runs import run
+from paleogym.training.runs.choices import for_new_run
 from paleogym.training.runs.plans import Plan, read_plan
+from paleogym.training.runs.settings_files import migrated
 
 GAME = paleogym.load("stone_age")
+OUTSIDE = Game(SealedBids, 2, "win", {"max_rounds": 1})
 TEXT = 'Method = "ppo"\nminutes = 2\n\n[Options]\nMax-Rounds = 9\n[settings]\nwidth = 8\nclip = 0.1\n'
 
 
@@ -50,10 +57,70 @@ def test_a_flags_budget_replaces_the_files_in_either_unit():
     assert Plan(steps=9).overridden_by(Plan(seed=1)) == Plan(steps=9, seed=1)
 
 
-def test_a_setting_goes_by_either_name_but_not_by_both_at_once():
-    assert settings_for(GAME, "ppo", {"trace": 0.1, "n_steps": 4}, {"GAE_lambda": 0.2}) == Settings(trace=0.2, steps=4)
-    with pytest.raises(ValueError, match="trace and gae_lambda are the same setting"):
-        settings_for(GAME, "ppo", {"trace": 0.1, "gae_lambda": 0.2})
+@pytest.mark.parametrize("given", [{}, {"settings": {"learning_rate": 0.01}}, {"ray": "local"}])
+def test_the_game_alone_decides_the_method(given):
+    assert [for_new_run(Plan(**given), game).method for game in (GAME, OUTSIDE)] == ["td", "mmd"]
+
+
+def test_a_run_says_its_method(tmp_path, caplog):
+    paleogym.training.train(OUTSIDE, tmp_path, steps=1, settings={"shard": 1})
+    assert "training sealed_bids with the method mmd" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"settings": {"clip": 0.3}}, "method is td, which has no setting 'clip': use --method mmd or ppo"),
+        ({"settings": {"Minibatches": 4}}, "method is td, which has no setting 'minibatches': use --method mmd$"),
+        ({"method": "ppo", "settings": {"shard": 4}}, "is ppo, which has no setting 'shard': use --method td or mmd"),
+        ({"method": "ppo", "settings": {"gae_lambda": 0.5}}, "unknown ppo setting 'gae_lambda'"),
+        ({"network": "mlp"}, "td cannot train the network mlp: use --method ppo"),
+        ({"network": lambda: None}, "td cannot train the network <lambda>: use --method mmd or ppo"),
+        ({"start": "champion"}, "td cannot start from 'champion', whose network is of kind sparse: use --method mmd"),
+    ],
+)
+def test_what_belongs_to_another_method_is_refused_by_name(given, message):
+    with pytest.raises(ValueError, match=message):
+        for_new_run(Plan(**given), GAME)
+
+
+def test_a_run_starts_from_the_champion_that_it_names():
+    assert for_new_run(Plan(start="Champion-v0"), GAME).weights.path.name == "champion-v0_4.safetensors"
+    assert for_new_run(Plan("mmd", start="champion"), GAME).weights.path.name == "champion-v1_4.safetensors"
+
+
+@pytest.mark.parametrize(
+    ("game", "written", "meant"),
+    [
+        (GAME, Plan(seed=1), Plan("td", seed=1)),
+        (GAME, Plan(settings={"width": 8}), Plan("ppo", settings={"width": 8})),
+        (GAME, Plan(settings={"minibatches": 4}), Plan("mmd", settings={"minibatches": 4})),
+        (GAME, Plan(settings={"ent_coef": 0.5}), Plan("ppo", settings={"entropy_weight": 0.5})),
+        (GAME, Plan(settings={"batch_size": 8}), Plan("td", settings={"minibatch": 8})),
+        (GAME, Plan("mmd", settings={"gae_lambda": 0.5}), Plan("mmd", settings={"trace": 0.5})),
+        (GAME, Plan(network="mlp"), Plan("ppo", network="mlp")),
+        (GAME, Plan(start="champion"), Plan("td", start="champion-v0")),
+        (OUTSIDE, Plan(seed=1), Plan("mmd", seed=1)),
+        (OUTSIDE, Plan(settings={"learning_rate": 0.1}), Plan("mmd", settings={"learning_rate": 0.1})),
+    ],
+)
+def test_a_file_of_the_first_release_means_what_it_did(game, written, meant):
+    assert migrated(written, game, None) == meant
+
+
+def test_the_command_migrates_a_file_but_not_its_flags(tmp_path, monkeypatch):
+    def follow(plan, game, *rest):
+        chosen.append(for_new_run(plan, game))
+        return chosen[-1].progress
+
+    chosen, file = [], tmp_path / "run.toml"
+    monkeypatch.setattr(run, "follow", follow)
+    file.write_text("[settings]\nent_coef = 0.5\nclip_range = 0.1\n")
+    for flag, fails in [("clip=0.4", False), ("vf_coef=0.4", True)]:
+        with pytest.raises(SystemExit) as stopped:
+            main(["train", "stone_age", "--settings", str(file), "--set", flag, "--out", str(tmp_path / "run")])
+        assert bool(stopped.value.code) == fails
+    assert [choices.settings for choices in chosen] == [Settings(entropy_weight=0.5, clip=0.4)]
 
 
 IS_VALID = {

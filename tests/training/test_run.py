@@ -32,7 +32,7 @@ def samples_of(folder):
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    return train(GAME, tmp_path_factory.mktemp("runs") / "first", MOMENT, network="mlp", settings=SMALL)
+    return train(GAME, tmp_path_factory.mktemp("runs") / "first", MOMENT, method="ppo", network="mlp", settings=SMALL)
 
 
 @pytest.fixture
@@ -166,9 +166,10 @@ def test_a_checkpoint_of_format_1_still_plays_and_resumes(tmp_path):
 def test_any_agent_joins_the_pool_and_must_be_given_again_to_resume(tmp_path):
     moves = []
     rival = paleogym.agents.from_policy(lambda observations, masks: moves.append(len(masks)) or masks, "first legal")
-    train(GAME, tmp_path, steps=1, opponents=[rival], settings=SMALL | {"pool_share": 1, "imitation_share": 0})
+    settings = SMALL | {"pool_share": 1, "imitation_share": 0}
+    train(GAME, tmp_path, steps=1, method="ppo", opponents=[rival], settings=settings)
     assert sum(moves) == 256 - samples_of(tmp_path) > 100
     with pytest.raises(ValueError, match=r"has opponents=\['first legal'\]"):
         train(GAME, tmp_path, steps=1, resume=True)
-    with pytest.raises(ValueError, match="td has no pool"):
-        train(GAME, tmp_path / "td", steps=1, method="td", opponents=[rival])
+    with pytest.raises(ValueError, match="td has no pool of opponents: use --method ppo"):
+        train(GAME, tmp_path / "td", steps=1, opponents=[rival])

@@ -57,7 +57,7 @@ def test_a_shard_depends_on_its_weights_and_key_alone_and_teaches_who_wins():
 def test_it_is_the_default_resumes_and_can_start_from_the_champion(tmp_path, monkeypatch):
     monkeypatch.setattr(run, "RATING_GAMES", 200)
     game = paleogym.load("stone_age", 2)
-    first = run.follow(Plan(steps=1, start="champion"), game, tmp_path, False)
+    first = run.follow(Plan(steps=1, start="champion-v0"), game, tmp_path, False)
     assert first.win_rate > 0.5
     assert run.follow(Plan(steps=1), game, tmp_path, True).samples > first.samples
 

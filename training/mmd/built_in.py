@@ -18,8 +18,8 @@ from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
+from paleogym.training.distributed import Workers
 from paleogym.training.mmd.backward import Gradients, backward, new_gradients
-from paleogym.training.mmd.distributed import Workers
 from paleogym.training.mmd.games import Objective, Shard, copy_advice, play_compiled
 from paleogym.training.mmd.loss import Figures, Loss, write_gradient
 from paleogym.training.mmd.models import Model

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from paleogym.jit.structs import Array
-from paleogym.training.mmd.distributed import Workers
+from paleogym.training.distributed import Workers
 from paleogym.training.mmd.games import Objective, Shard
 from paleogym.training.mmd.loss import Loss
 from paleogym.training.mmd.soap import Soap

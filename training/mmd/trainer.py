@@ -1,6 +1,5 @@
 """Magnetic mirror descent (Sokota et al., 2023) in self-play: PPO, with a pull towards a fixed policy that fades."""
 
-import copy
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,24 +11,27 @@ import torch
 
 from paleogym.agents.champions import weights_of
 from paleogym.agents.networks import afterstates
-from paleogym.agents.networks.checkpoints import ONNX_FILE_NAME, Checkpoint, read_checkpoint
+from paleogym.agents.networks.checkpoints import MIXES, WIN_VALUES, Checkpoint, read_checkpoint
 from paleogym.agents.networks.policies import PolicyAgent, PolicyFunction
 from paleogym.agents.registry import agents_of
 from paleogym.agents.sparse.advice import ADVISOR, CONTRASTS, embedded_advisor, reads_contrasts
 from paleogym.agents.sparse.player import NETWORK
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
+from paleogym.training.distributed import Workers
 from paleogym.training.learner import CheckedSettings, Learner, Progress, Setup, setting
+from paleogym.training.mixing import needs_mixing
 from paleogym.training.mmd.built_in import BuiltInModel
-from paleogym.training.mmd.custom import CustomModel
-from paleogym.training.mmd.distributed import Workers
+from paleogym.training.mmd.custom import Critic, CustomModel
 from paleogym.training.mmd.games import Objective, Shard
 from paleogym.training.mmd.loss import Figures, Loss
 from paleogym.training.mmd.models import Model
 from paleogym.training.mmd.soap import Soap
 from paleogym.training.model import load_tensors, prefixed, section, tensors_of
 from paleogym.training.networks.choice import CUSTOM
-from paleogym.training.networks.custom import OnnxExport
+from paleogym.training.networks.custom import copy_of
+from paleogym.training.networks.export import OnnxExport
+from paleogym.training.seeding import seeded
 from paleogym.util import checks
 
 FITTED_UPDATES = 20  # the spread of scores follows the games for so long, and then stays
@@ -45,7 +47,7 @@ class Settings(CheckedSettings):
     learning_rate: float = setting(0.01, high=1)  # falls to a twentieth over the run
     shard: int = setting(32768, 1, 1 << 22)  # the decisions that one set of weights plays
     minibatches: int = setting(4, 1, 1024)  # the steps that learn from them
-    trace: float = setting(0.985, high=1, alias="gae_lambda")  # for each decision at the table
+    trace: float = setting(0.985, high=1)  # for each decision at the table
     win_weight: float = setting(0.5, high=100)  # the utility of a win ...
     margin_weight: float = setting(1.0, high=100)  # ... and of one spread of score over the table's mean
     magnet_weight: float = setting(0.15, 1e-6, 100)  # of the divergence from the magnet, at first ...
@@ -94,21 +96,23 @@ class Trainer(Learner):
         assert setup.network is not None
         self.game, self.settings, self.seed = setup.game, setup.settings, setup.progress.seed
         self.network, self.updates, self.is_updating = setup.network.kind, 0, False
+        self.device = setup.device
+        self.workers = Workers()
+        self.mixes = needs_mixing(self.game)
         self.advisor = _advisor_for(setup)
         _check_contrasts(setup, self.advisor)
         if self.network == CUSTOM:
             if self.advisor is not None:
                 raise ValueError("only the built-in network takes an advisor: leave out one of the two")
-            self.workers = Workers(setup.device)
-            module = setup.network.build(self.game).to(self.workers.device)
-            self.model = CustomModel(self.game, setup.network.name, module).to(self.workers.device)
-            self.online: Model = CustomModel(self.game, setup.network.name, copy.deepcopy(module)).to(
-                self.workers.device
-            )
+            name, module = setup.network.name, setup.network.build(self.game)
+            self.model = CustomModel(self.game, name, module).to(self.device)
+            self.online: Model = CustomModel(self.game, name, copy_of(module), Critic(self.game)).to(self.device)
         else:
-            self.workers = Workers(torch.device("cpu"))
             self.model, self.online = (BuiltInModel(self.game, self.advisor, count) for count in (1, setup.threads))
             self.online.load_state_dict(self.model.state_dict())
+        # Each worker may have made the user's module before anything was seeded.
+        for model in (self.model, self.online):
+            self.workers.broadcast([*model.parameters(), *model.buffers()])
         torch.set_num_threads(setup.threads if self.network == CUSTOM else 1)
         self.optimizer = self.online.new_optimizer()
 
@@ -123,7 +127,7 @@ class Trainer(Learner):
         trainer = cls(setup)
         trainer.online.play(trainer.objective(), 1, np.uint64(0))  # which compiles before the clock starts
         if isinstance(trainer.model, CustomModel) and trainer.workers.rank == 0:
-            trainer.onnx = OnnxExport(trainer.model.name, trainer.model.network, setup.game)
+            trainer.onnx = OnnxExport(trainer.model.name, trainer.model.network, setup.game, trainer.mixes)
         return trainer
 
     def objective(self) -> Objective:
@@ -148,6 +152,10 @@ class Trainer(Learner):
         """Play a shard and learn from it. Returns the decisions of all the workers, and figures to log."""
         self.updates += 1
         key = branches(branches(self.seed, self.updates), self.workers.rank)[0]
+        with seeded(int(key), self.device):  # each worker's dropout is its own, and repeats
+            return self._update(share, key)
+
+    def _update(self, share: float, key: np.uint64) -> tuple[int, dict[str, float]]:
         shards = self.online.play(self.objective(), -(-self.settings.shard // self.workers.size), key)
         totals = np.sum([shard.totals.item() for shard in shards], axis=0)
         power = sum(np.square(shard.targets["advantage"], dtype=np.float64).sum() for shard in shards)
@@ -180,13 +188,14 @@ class Trainer(Learner):
     @torch.no_grad()
     def average_weights(self) -> None:
         """Move `model` towards `online`. The average has less of the gradients' noise."""
-        for average, latest in zip(self.model.parameters(), self.online.parameters(), strict=True):
-            average.lerp_(latest, 1 / (1 + AVERAGED_SHARE * self.updates))
-        for buffer, newest in zip(self.model.buffers(), self.online.buffers(), strict=True):
-            buffer.copy_(newest)
+        for name, average in self.model.named_parameters():
+            if average.is_floating_point():
+                average.lerp_(self.online.get_parameter(name), 1 / (1 + AVERAGED_SHARE * self.updates))
+        for name, buffer in self.model.named_buffers():
+            buffer.copy_(self.online.get_buffer(name))
 
     def stored(self) -> dict[str, Any]:
-        facts: dict[str, Any] = {"workers": self.workers.size}
+        facts: dict[str, Any] = {"workers": self.workers.size, MIXES: self.mixes, WIN_VALUES: True}
         if self.advisor is not None:
             names = "features", CONTRASTS, *afterstates.Prior._fields
             facts[ADVISOR] = {name: self.advisor.header["training"][name] for name in names}
@@ -201,20 +210,21 @@ class Trainer(Learner):
         return {"updates": np.array([self.updates])} | prefixed("online", tensors_of(self.online))
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        load_tensors(self.online, section("online", state) or tensors_of(self.model), "the checkpoint")
+        stored = section("online", state) or tensors_of(self.model)
+        new_critic = prefixed("critic", section("critic", tensors_of(self.online)))  # where none is stored
+        load_tensors(self.online, new_critic | stored, "the checkpoint")
         self.updates = int(state["updates"][0]) if "updates" in state else 0
 
     def export(self, folder: Path) -> None:
         if self.onnx is not None:
-            self.onnx.write(folder / ONNX_FILE_NAME)
+            self.onnx.write(folder)
 
     def agent(self) -> Any:
         if isinstance(self.model, CustomModel):
-            return PolicyAgent(self.model.name, self.game, 0, PolicyFunction(self.model.network))
+            return PolicyAgent(self.model.name, self.game, 0, PolicyFunction(self.model.network), self.mixes)
         return None
 
     def close(self) -> None:
         self.online.close()
         if not self.is_updating:  # otherwise the other workers are stopping too, or are lost
             self.workers.total([_STOP])
-        self.workers.close()

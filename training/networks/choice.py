@@ -4,11 +4,11 @@ import inspect
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
 from torch import nn
 
 from paleogym.agents.scripted import FromFile
 from paleogym.core.game import Game
+from paleogym.training.networks.custom import trainable
 from paleogym.util import checks
 
 ENTITY, MLP, CUSTOM = "entity", "mlp", "custom"
@@ -38,12 +38,7 @@ class NetworkChoice(NamedTuple):
             module = module(game) if _takes_game(module) else module()
         if not isinstance(module, nn.Module):
             raise ValueError(f"the network {self.name} must be or make a torch.nn.Module, not {checks.show(module)}")
-        if not list(module.parameters()):
-            raise ValueError(f"the network {self.name} has no parameters to train")
-        for name, tensor in module.state_dict().items():
-            if not isinstance(tensor, torch.Tensor) or tensor.dtype == torch.bfloat16:
-                raise ValueError(f"a checkpoint cannot hold {name} of the network {self.name}: make it float32")
-        return module
+        return trainable(self.name, module, game)
 
 
 def _takes_game(make: Any) -> bool:

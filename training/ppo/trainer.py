@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from paleogym import agents
-from paleogym.agents.networks.checkpoints import ONNX_FILE_NAME
+from paleogym.agents.networks.checkpoints import MIXES
 from paleogym.benchmarks.workers.executor import Executor
 from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
@@ -18,9 +18,10 @@ from paleogym.core.game import Game
 from paleogym.jit.structs import Array
 from paleogym.training.figures import ActionKinds, explained_variance
 from paleogym.training.learner import STEPS, Learner, Progress, Setup
+from paleogym.training.mixing import needs_mixing
 from paleogym.training.model import numbered, sections, tensors_of
 from paleogym.training.networks.choice import CUSTOM, ENTITY, MLP, NetworkChoice
-from paleogym.training.networks.custom import OnnxExport
+from paleogym.training.networks.export import OnnxExport
 from paleogym.training.ppo.games import Collector, GameScale, Rollout, Shard, ShardWorker, new_model, scale_of
 from paleogym.training.ppo.models import MARGIN, WIN, CustomModel, Model, log_policy_of
 from paleogym.training.ppo.settings import Settings
@@ -48,6 +49,9 @@ class Trainer(Learner):
         self.opponents = [name.strip() for name in settings.opponents.split(",") if name.strip()] + list(opponents)
         self.collector = Collector(game, settings, seed, scale, self.model, self.opponents)
         self.optimizer = torch.optim.Adam(self.model.parameters(), eps=1e-5, fused=True)
+        # The best response to fixed opponents is deterministic.
+        meets_itself = settings.pool_share < 1 or settings.past_selves > 0 or not self.opponents
+        self.mixes = meets_itself and needs_mixing(game)
         self.updates = 0
         self.teacher: BatchAgent | None = None
         self.executor: Executor | None = None  # which then plays the games instead
@@ -69,7 +73,7 @@ class Trainer(Learner):
                 most = settings.imitation_steps if progress.unit == STEPS else settings.imitation_seconds
                 progress.imitation_until = min(settings.imitation_share * progress.budget, most)
         if isinstance(trainer.model, CustomModel):
-            trainer.onnx = OnnxExport(network.name, trainer.model.network, game)
+            trainer.onnx = OnnxExport(network.name, trainer.model.network, game, trainer.mixes)
         if setup.on_ray is not None:
             pool = [agents.load(name, game, 0) for name in trainer.opponents]
             trainer.executor = setup.on_ray(partial(ShardWorker, game, settings, scale, network, pool))
@@ -154,7 +158,7 @@ class Trainer(Learner):
         }
 
     def stored(self) -> dict[str, Any]:
-        return {"yardsticks": self.collector.scale._asdict()}
+        return {"yardsticks": self.collector.scale._asdict(), MIXES: self.mixes}
 
     def state(self) -> dict[str, Array]:
         state = {"updates": np.array([self.updates]), **self.collector.state()}
@@ -169,9 +173,9 @@ class Trainer(Learner):
 
     def export(self, folder: Path) -> None:
         if self.onnx is not None:
-            self.onnx.write(folder / ONNX_FILE_NAME)
+            self.onnx.write(folder)
 
     def agent(self) -> Any:
         if not isinstance(self.model, CustomModel):
             return None
-        return agents.from_policy(self.model.network, self.model.name)
+        return agents.from_policy(self.model.network, self.model.name, sample=self.mixes)

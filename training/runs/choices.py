@@ -12,10 +12,11 @@ from paleogym.agents.champions import weights_of
 from paleogym.agents.heuristics import has_heuristic
 from paleogym.agents.networks.checkpoints import Checkpoint, read_checkpoint
 from paleogym.agents.registry import agents_of
+from paleogym.agents.sparse.player import NETWORK as SPARSE
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.training.learner import SECONDS, STEPS, CheckedSettings, Learner, Progress
-from paleogym.training.methods import default_method, method_name, methods_for, settings_for
+from paleogym.training.methods import advice, default_method, method_name, methods_for, settings_for
 from paleogym.training.networks.choice import CUSTOM, NetworkChoice, network_choice
 from paleogym.training.runs.folder import versions
 from paleogym.training.runs.plans import Plan
@@ -60,30 +61,31 @@ class Choices(NamedTuple):
         }
 
 
+def method_of(plan: Plan, game: Game, checkpoint: Checkpoint | None) -> str:
+    """That of the run that is resumed, or the plan's, or the game's."""
+    if checkpoint is not None:
+        return checkpoint.header["training"].get("method", "ppo")
+    return method_name(game, default_method(game) if plan.method is None else plan.method, bool(plan.opponents))
+
+
 def for_new_run(plan: Plan, game: Game) -> Choices:
     """The plan's choices, with defaults for the rest."""
     unit, budget = _budget(plan) or (SECONDS, 60 * DEFAULT_MINUTES)
     seed, rival = checks.seed(plan.seed or 0), "heuristic" if has_heuristic(game) else "random"
-    network = None if plan.network is None else network_choice(plan.network)
-    from_champion = plan.start is not None and checks.plain(plan.start) == "champion"
-    first = None if plan.start is None or from_champion else read_checkpoint(Path(plan.start).expanduser(), game)
-    method = plan.method
-    if method is None:
-        method = default_method(game, plan, network and network.kind, first and first.header["network"])
-    method = method_name(game, method, bool(plan.opponents))
+    method = method_of(plan, game, None)
     learner, settings = methods_for(game)[method].learner, settings_for(game, method, plan.defaults, plan.settings)
-    if from_champion:
-        first = _champion_for(learner, game)
+    first = None if plan.start is None else _first_weights(plan.start, game, method)
+    network = _network(plan, game, method, first)
     return Choices(
         method,
         learner,
         settings,
-        _network(network, method, learner, first),
+        network,
         [agents.load(agent, game, 0) for agent in plan.opponents],
         Progress(seed, budget, 0.0, rival=rival, unit=unit),
         int(budget) if unit == STEPS else None,
         _threads(plan.threads),
-        _device(plan.device, method, learner),
+        _device(plan.device, method, learner, network),
         plan.start,
         first,
         [versions()],
@@ -93,7 +95,7 @@ def for_new_run(plan: Plan, game: Game) -> Choices:
 def for_resumed_run(plan: Plan, game: Game, checkpoint: Checkpoint) -> Choices:
     """The run's own choices. The plan may repeat them, and may change only the budget and the hardware."""
     folder, stored = checkpoint.path.parent, checkpoint.header["training"]
-    run, progress, method = f"the run in {folder}", Progress(**stored["progress"]), stored.get("method", "ppo")
+    run, progress, method = f"the run in {folder}", Progress(**stored["progress"]), method_of(plan, game, checkpoint)
     game.internal.check_header(checkpoint.header, run)
     if plan.method is not None and checks.plain(plan.method) != method:
         raise ValueError(f"{run} has method {method}, not {checks.show(plan.method)}")
@@ -106,28 +108,32 @@ def for_resumed_run(plan: Plan, game: Game, checkpoint: Checkpoint) -> Choices:
         there, here = checks.first_difference(asdict(kept), asdict(wanted))
         raise ValueError(f"{run} has {there}, not {here}: begin another with --start {folder}")
     learner, known = methods_for(game)[method].learner, [*stored.get("earlier_versions", ()), stored.get("versions")]
+    network = _network(plan, game, method, checkpoint)
     return Choices(
         method,
         learner,
         kept,
-        _network(None if plan.network is None else network_choice(plan.network), method, learner, checkpoint),
+        network,
         [agents.load(agent, game, 0) for agent in plan.opponents],
         progress,
         _extend(progress, plan, stored, run),
         _threads(stored.get("threads") if plan.threads is None and plan.ray is None else plan.threads),
-        _device(plan.device, method, learner),
+        _device(plan.device, method, learner, network),
         stored.get("start"),
         checkpoint,
         [*filter(None, known), *([] if known[-1] == versions() else [versions()])],
     )
 
 
-def _champion_for(learner: type[Learner], game: Game) -> Checkpoint:
-    """The latest champion whose kind of network this method trains, or else the latest."""
-    names = [name for name in ("champion", "champion-v0") if name in agents_of(game).named] or ["champion"]
-    champions = [read_checkpoint(weights_of(game, name), game) for name in names]
-    kinds = learner.networks or [learner.network]
-    return next((champion for champion in champions if champion.header["network"] in kinds), champions[0])
+def _first_weights(start: str, game: Game, method: str) -> Checkpoint:
+    """Those of a champion, a run or a checkpoint, if the method trains that kind of network."""
+    name = checks.plain(start)
+    is_built_in = name == "champion" or name in agents_of(game).named
+    checkpoint = read_checkpoint(weights_of(game, name) if is_built_in else Path(start).expanduser(), game)
+    if (kind := checkpoint.header["network"]) not in methods_for(game)[method].learner.kinds():
+        others = advice(game, lambda other: kind in other.learner.kinds())
+        raise ValueError(f"{method} cannot start from {checks.show(start)}, whose network is of kind {kind}{others}")
+    return checkpoint
 
 
 def _budget(plan: Plan) -> tuple[str, float] | None:
@@ -157,13 +163,14 @@ def _extend(progress: Progress, plan: Plan, stored: Mapping[str, Any], run: str)
     return int(more) if unit == STEPS else None
 
 
-def _network(
-    given: NetworkChoice | None, method: str, learner: type[Learner], weights: Checkpoint | None
-) -> NetworkChoice | None:
+def _network(plan: Plan, game: Game, method: str, weights: Checkpoint | None) -> NetworkChoice | None:
     """The one given, or else the kind of the weights to be loaded, or else the method's default."""
-    if given is not None:
+    learner = methods_for(game)[method].learner
+    if plan.network is not None:
+        given = network_choice(plan.network)
         if given.kind not in learner.networks:
-            raise ValueError(f"{method} cannot train the network {given.name}: use the method ppo")
+            others = advice(game, lambda other: given.kind in other.learner.networks)
+            raise ValueError(f"{method} cannot train the network {given.name}{others}")
         return given
     if weights is None or weights.header["network"] not in learner.networks:
         return NetworkChoice(learner.networks[0]) if learner.networks else None
@@ -177,10 +184,14 @@ def _threads(threads: int | None) -> int | None:
     return None if threads is None else checks.integer(threads, "threads", 1, MAX_THREADS)
 
 
-def _device(name: str | None, method: str, learner: type[Learner]) -> torch.device:
-    if name is None:
-        found = torch.accelerator.current_accelerator(check_available=True) if learner.uses_device else None
-        return found or torch.device("cpu")
+def _device(name: str | None, method: str, learner: type[Learner], network: NetworkChoice | None) -> torch.device:
+    device = None if name is None else _usable_device(name, method, learner)
+    if not learner.uses_device or (network is not None and network.kind == SPARSE):
+        return torch.device("cpu")
+    return device or torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def _usable_device(name: str, method: str, learner: type[Learner]) -> torch.device:
     try:
         device = torch.device(checks.plain(name))
         if device.type != "cpu" and not learner.uses_device:

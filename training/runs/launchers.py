@@ -1,24 +1,28 @@
-"""Runs with several learning workers, which `torchrun` or Ray Train starts, and starts again if one is lost."""
+"""Runs with several learning workers, which `torchrun` or Ray Train starts, and starts again when they change."""
 
+import hashlib
 import os
-from collections.abc import Callable
+import platform
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from paleogym.agents.networks.checkpoints import FILE_NAME, read_checkpoint
 from paleogym.benchmarks.workers.ray_session import checked_address, session
 from paleogym.core.game import Game
+from paleogym.training.distributed import Workers, world_size
 from paleogym.training.learner import Progress
 from paleogym.training.runs.plans import Plan
 from paleogym.util.extras import require
 from paleogym.util.threads import usable_cores
 
 RESTARTS_UNDER_RAY = 3
+LAUNCHES = "launches"  # in a checkpoint: the torchrun commands whose workers wrote it
 
 
 def rank() -> int:
     """This process's number among the workers, or 0."""
-    return int(os.environ.get("RANK", "0")) if int(os.environ.get("WORLD_SIZE", "1")) > 1 else 0
+    return int(os.environ.get("RANK", "0")) if world_size() > 1 else 0
 
 
 def cores_per_worker() -> int:
@@ -26,9 +30,24 @@ def cores_per_worker() -> int:
     return max(usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)
 
 
-def was_restarted(folder: Path) -> bool:
-    """Whether `torchrun` has started this command again, and there is a checkpoint to go on from."""
-    return int(os.environ.get("TORCHELASTIC_RESTART_COUNT", "0")) > 0 and (folder / FILE_NAME).is_file()
+def launches(workers: Workers) -> list[str]:
+    """A name for the `torchrun` command of each node, which lasts while it stops and starts its workers.
+
+    Its count of restarts stays as it is when a node joins, and its job's id can be used again. Its log folder is new.
+    """
+    if "TORCHELASTIC_RUN_ID" not in os.environ:
+        return []
+    logs = os.environ.get("TORCHELASTIC_ERROR_FILE", "").rpartition("attempt_")[0]  # empty if logs are thrown away
+    name = hashlib.sha256(f"{platform.node()} {logs or os.getppid()}".encode()).hexdigest()[:16]
+    return sorted(set(workers.gather(name)))
+
+
+def begun_by(launches: Sequence[str], folder: Path) -> Progress | None:
+    """How far the run has come, if earlier workers of one of these commands have saved it."""
+    if not launches or not (folder / FILE_NAME).is_file():
+        return None
+    training = read_checkpoint(folder, None).header["training"]
+    return Progress(**training["progress"]) if set(launches) & set(training.get(LAUNCHES, ())) else None
 
 
 def continued(plan: Plan) -> Plan:
@@ -53,7 +72,7 @@ def on_ray(
     from ray.train.torch import TorchTrainer
 
     folder, before = folder.resolve(), _progress(folder, game)
-    own_plan = replace(plan, ray=None, threads=1, device=plan.device or "cpu")
+    own_plan = replace(plan, ray=None, threads=1)
 
     def work() -> None:
         if _progress(folder, game) == before:

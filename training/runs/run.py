@@ -1,9 +1,10 @@
 """A training run: it spends a budget on a method's updates, and keeps a checkpoint and a learning curve."""
 
+import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
@@ -13,10 +14,13 @@ from paleogym.agents.networks.checkpoints import FILE_NAME, read_checkpoint
 from paleogym.benchmarks import arena
 from paleogym.benchmarks.workers.ray_session import ray_cluster
 from paleogym.core.game import Game
+from paleogym.training import distributed
 from paleogym.training.learner import Learner, Progress, Setup
+from paleogym.training.methods import advice, methods_for
+from paleogym.training.networks.choice import CUSTOM
 from paleogym.training.runs import folder as files
 from paleogym.training.runs import launchers
-from paleogym.training.runs.choices import Choices, for_new_run, for_resumed_run
+from paleogym.training.runs.choices import Choices, for_new_run, for_resumed_run, method_of
 from paleogym.training.runs.curves import Curve, Point
 from paleogym.training.runs.plans import Plan
 from paleogym.training.runs.tables import training_table
@@ -35,19 +39,46 @@ def follow(plan: Plan, game: Game, folder: Path, resume: bool, report: Report = 
     """Begin or resume a run, and train until its budget is spent. `report` is called between updates."""
     if not isinstance(game, Game):
         raise ValueError(f"game must come from paleogym.load, not be {checks.show(game)}")
-    if launchers.was_restarted(folder):
-        plan, resume = launchers.continued(plan), True
     game = training_table(game, folder, resume)
-    if launchers.rank() > 0 or plan.ray is not None:
-        choices = _choose(plan, game, folder, resume)
-        if choices.learner.data_parallel and plan.ray is not None:
-            if not resume:
-                files.check_unused(folder)
-            return launchers.on_ray(follow, plan, game, folder, resume)
-        if choices.learner.data_parallel:
-            with ExitStack() as cleanup:
-                _prepare(choices, game, resume, None, cleanup).assist()
-            return choices.progress
+    if plan.ray is not None or distributed.world_size() > 1:
+        method = method_of(plan, game, read_checkpoint(folder / FILE_NAME, game) if resume else None)
+        is_parallel = methods_for(game)[method].learner.data_parallel
+        if is_parallel and plan.ray is not None:
+            return _follow_on_ray(plan, game, folder, resume)
+        if not is_parallel and distributed.world_size() > 1:
+            others = advice(game, lambda other: other.learner.data_parallel)
+            raise ValueError(f"{method} has one learner, so {distributed.world_size()} workers cannot share it{others}")
+    with distributed.joined() as workers:
+        launches = launchers.launches(workers)
+        if (begun := launchers.begun_by(launches, folder)) is not None:
+            if begun.spent >= begun.budget:
+                return begun
+            plan, resume = launchers.continued(plan), True
+        if workers.rank > 0:
+            return _assist(plan, game, folder, resume)
+        return _lead(plan, game, folder, resume, launches, report)
+
+
+def _follow_on_ray(plan: Plan, game: Game, folder: Path, resume: bool) -> Progress:
+    if not resume:
+        files.check_unused(folder)
+    network = _choose(replace(plan, device=None), game, folder, resume).network  # only the workers need the device
+    is_custom = network is not None and network.kind == CUSTOM
+    device = checks.plain(plan.device) if plan.device and is_custom else "cpu"
+    return launchers.on_ray(follow, replace(plan, device=device), game, folder, resume)
+
+
+def _assist(plan: Plan, game: Game, folder: Path, resume: bool) -> Progress:
+    if not resume:
+        files.check_unused(folder)
+    choices = _choose(plan, game, folder, resume)
+    with ExitStack() as cleanup:
+        _prepare(choices, game, resume, None, cleanup).assist()
+    return choices.progress
+
+
+def _lead(plan: Plan, game: Game, folder: Path, resume: bool, launches: Sequence[str], report: Report) -> Progress:
+    """The part of the first worker, or of the only one, which keeps the folder."""
     with ExitStack() as cleanup:
         if existed := folder.is_dir():
             cleanup.enter_context(files.locked(folder))
@@ -64,7 +95,8 @@ def follow(plan: Plan, game: Game, folder: Path, resume: bool, report: Report = 
         points = choices.weights.header["training"].get("curve", ()) if resume and choices.weights else ()
         curve = Curve(folder, game, choices.progress, points)
         cleanup.callback(curve.close)
-        _spend_budget(learner, choices, curve, report)
+        logging.getLogger("paleogym").warning("paleogym: training %s with the method %s", game.name, choices.method)
+        _spend_budget(learner, choices, curve, launches, report)
     return choices.progress
 
 
@@ -95,11 +127,11 @@ def _prepare(choices: Choices, game: Game, resume: bool, ray: str | None, cleanu
     return learner
 
 
-def _spend_budget(learner: Learner, choices: Choices, curve: Curve, report: Report) -> None:
+def _spend_budget(learner: Learner, choices: Choices, curve: Curve, launches: Sequence[str], report: Report) -> None:
     progress, description = choices.progress, choices.description()
 
     def save() -> None:
-        header = description | {"progress": asdict(progress), "curve": curve.points}
+        header = description | {"progress": asdict(progress), "curve": curve.points, launchers.LAUNCHES: launches}
         files.save(curve.folder, curve.game, learner, header)
 
     save()

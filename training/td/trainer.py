@@ -39,17 +39,17 @@ from paleogym.training.td.games import Behaviour, Samples, make_worker
 @dataclass(frozen=True)
 class Settings(CheckedSettings):
     learning_rate: float = setting(2e-3, high=1)  # falls to a fiftieth over the run
-    minibatch: int = setting(256, 1, 1 << 16, alias="batch_size")
+    minibatch: int = setting(256, 1, 1 << 16)
     shard: int = setting(4096, 1, 1 << 15)  # the positions that one set of weights plays
-    averaged: float = setting(10.0, 1, 1e6, alias="ema_window")  # in shards, of the weights that play
-    trace: float = setting(0.9, high=1, alias="td_lambda")  # for each of the network's decisions
+    averaged: float = setting(10.0, 1, 1e6)  # in shards, of the weights that play
+    trace: float = setting(0.9, high=1)  # for each of the network's decisions
     margin_weight: float = setting(0.3, high=100)  # of one spread of score over the others, against a win
-    advice: float = setting(1.0, high=1000, alias="prior_weight")  # scales the heuristic's ratings
-    reach: float = setting(0.05, high=1e6, alias="prior_cutoff")  # an action rated further behind is not tried
-    exploration: float = setting(0.15, high=1, alias="epsilon")  # the share of moves that are sampled, not greedy ...
+    advice: float = setting(1.0, high=1000)  # scales the heuristic's ratings
+    reach: float = setting(0.05, high=1e6)  # an action rated further behind is not tried
+    exploration: float = setting(0.15, high=1)  # the share of moves that are sampled, not greedy ...
     temperature: float = setting(0.03, 1e-6, 100)  # ... in proportion to exp(utility / this)
-    kept: float = setting(0.8, 0.01, 1, alias="sample_rate")  # of greedy moves, since neighbours are alike
-    scripted: float = setting(0.5, high=1, alias="heuristic_share")  # of games with it in every seat but one
+    kept: float = setting(0.8, 0.01, 1)  # of greedy moves, since neighbours are alike
+    scripted: float = setting(0.5, high=1)  # of games with it in every seat but one
 
 
 class Model(nn.Module):
@@ -81,6 +81,7 @@ class Trainer(Learner):
     """The `td` method."""
 
     network = NETWORK
+    can_mix = False
     model: Model
 
     def __init__(self, game: Game, settings: Settings, threads: int) -> None:
