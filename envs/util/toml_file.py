@@ -1,37 +1,36 @@
-"""Reading a small TOML file, however an editor saved it."""
+"""Reading a small TOML file."""
 
 import json
 import os
-import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
 MAX_BYTES = 65_536
 MAX_NESTING = 8
-
-# A word processor curls the quotes around a string. Only those are straightened, never the text between them.
-_THEN_SYNTAX = r"(?=[^\S\n]*+(?:[]}=,.#]|$))"
-_PIECES = re.compile(
-    "|".join(
-        [
-            r"(?P<kept>#.*",
-            r'"{3}(?s:\\.|[^\\])*?"{3,5}',
-            r"'{3}(?s:.)*?'{3,5}",
-            rf"""(?:"(?:\\.|[^"\\\n])*+"|'[^'\n]*+'){_THEN_SYNTAX})""",
-            rf'["\u201c\u201d](?P<double>.*?)["\u201c\u201d]{_THEN_SYNTAX}',
-            rf"['\u2018\u2019](?P<single>.*?)['\u2018\u2019]{_THEN_SYNTAX}",
-            r"""(?P<unclosed>["'\u2018\u2019\u201c\u201d].*)""",
-            r"^```\w*$|[\u00a0\u200b\ufeff]",  # copied from a page
-        ]
-    ),
-    re.MULTILINE,
-)
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_MOST_DOTS = 500  # on a line, since tomllib's time and memory grow with the square of a dotted key's length
+_TOO_DEEP = f"it may be nested at most {MAX_NESTING} deep"
+_FROM_A_WORD_PROCESSOR = "\u2018\u2019\u201c\u201d\u00a0\u200b"
 
 
 def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
     """A file that cannot be used raises ValueError, with a reason that leaves out its name."""
+    text = _text_of(path)
+    if any(line.count(".") > _MOST_DOTS for line in text.split("\n")):
+        raise ValueError(f"{_TOO_DEEP}, and have at most {_MOST_DOTS} dots on a line")
+    try:
+        table = tomllib.loads(text)
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
+    except ValueError as error:
+        if any(mark in text for mark in _FROM_A_WORD_PROCESSOR):
+            raise ValueError(f"it is not valid TOML: {error}. Use straight quotes and plain spaces") from None
+        raise ValueError(f"it is not valid TOML: {error}") from None
+    _check(table, 0)
+    return table
+
+
+def _text_of(path: str | os.PathLike[str]) -> str:
     try:
         file = Path(path).expanduser()
         if not file.is_file():
@@ -42,33 +41,16 @@ def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise ValueError(f"it cannot be read ({getattr(error, 'strerror', error)})") from None
     if len(raw) > MAX_BYTES:
         raise ValueError(f"it may have at most {MAX_BYTES:,} bytes")
-    # A byte of an older code page is harmless in a comment, and is refused below anywhere else.
+    # A byte of an older code page is harmless in a comment, and `_check` refuses it anywhere else.
     text = raw.decode(json.detect_encoding(raw), errors="surrogateescape")
-    text = _PIECES.sub(_as_toml, re.sub("\r+\n|\r", "\n", text).rstrip("\x1a\0"))
-    _check_nesting(_PIECES.sub("", text))
-    uncommented = _PIECES.sub(lambda piece: "" if piece[0][0] == "#" else piece[0], text)
-    if undecoded := _UNDECODED.search(uncommented):
-        line = uncommented.count("\n", 0, undecoded.start()) + 1
-        raise ValueError(f"line {line} is not valid UTF-8: save the file as UTF-8")
-    try:
-        return tomllib.loads(text)
-    except RecursionError:  # brackets that odd quoting hid from the check
-        raise ValueError(f"it may be nested at most {MAX_NESTING} deep") from None
-    except ValueError as error:
-        raise ValueError(f"it is not valid TOML: {error}") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _as_toml(piece: re.Match[str]) -> str:
-    quote = {"kept": "", "unclosed": "", "double": '"', "single": "'"}.get(piece.lastgroup or "")
-    if quote is None:
-        return " " if piece[0] == "\u00a0" else ""
-    return quote + piece[piece.lastgroup or ""] + quote
-
-
-def _check_nesting(syntax: str) -> None:
-    depth = dots = 0
-    for mark in re.findall(r"[][{}.=,\n]", syntax):
-        depth += (mark in "[{") - (mark in "]}")
-        dots = dots + 1 if mark == "." else 0
-        if max(depth, dots) > MAX_NESTING:
-            raise ValueError(f"it may be nested at most {MAX_NESTING} deep")
+def _check(value: Any, depth: int) -> None:
+    if isinstance(value, dict | list):
+        if depth > MAX_NESTING:
+            raise ValueError(_TOO_DEEP)
+        for part in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check(part, depth + 1)
+    elif isinstance(value, str) and any("\udc80" <= mark <= "\udcff" for mark in value):
+        raise ValueError(f"{value[:40]!a} is not valid UTF-8: save the file as UTF-8")

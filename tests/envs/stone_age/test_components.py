@@ -84,7 +84,7 @@ def test_printed_values_give_the_game_without_the_option():
         MINE.replace("\n", "\r\n\r\n").encode(),
         MINE.upper().encode(),
         MINE.replace("WWB", "bww").replace("roll for brick", "roll_for_brick").encode(),
-        MINE.replace('"3 of 1 kind"', "\u201c3 of 1 kinds\u201d").encode(),
+        MINE.replace('"3 of 1 kind"', '"3 of 1 kinds"').encode(),
     ],
     ids=range(7),
 )

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paleogym.util.toml_file import MAX_BYTES, read_toml
+from paleogym.util.toml_file import MAX_BYTES, MAX_NESTING, read_toml
 
 AWKWARD = "\u2018\u2019\u201c\u201d\u00a0\u200b\ufeff\"'\\#[]{}=,.`\n \u00e9a"
 
@@ -39,15 +39,24 @@ def test_any_text_reads_as_toml_reads_it_or_raises_a_value_error(read, text, quo
         assert read(document) == expected
 
 
-@pytest.mark.parametrize("quotes", ["\u201c\u201d", "\u2018\u2019", '"\u201d', '""'])
-def test_curled_quotes_around_a_value_open_and_an_apostrophe_in_it_stays(read, quotes):
-    value = "runs/Bob\u2019s run".join(quotes)
-    assert read(f"start\u00a0= [{value}, {value}]\n") == {"start": ["runs/Bob\u2019s run"] * 2}
+@pytest.mark.parametrize("line", ["a = \u201cb\u201d", "a = \u2018b\u2019", 'a = "b\u201d', "a\u00a0= 1"])
+def test_a_word_processors_quotes_and_spaces_are_named_with_their_line(read, line):
+    with pytest.raises(ValueError, match=r"not valid TOML.*line 2.*Use straight quotes and plain spaces"):
+        read(f"b = 1\n{line}\n")
+
+
+@pytest.mark.parametrize(
+    "nested", [lambda depth: "a." * depth + "a = 1", lambda depth: f"a = {'[' * depth}{']' * depth}"]
+)
+def test_the_limit_of_nesting_is_exact(read, nested):
+    assert read(nested(MAX_NESTING))
+    with pytest.raises(ValueError, match="nested at most 8 deep"):
+        read(nested(MAX_NESTING + 1))
 
 
 def test_an_older_code_page_is_refused_in_a_value_and_harmless_in_a_comment(read):
     assert read("# caf\u00e9\na = 1\n", "cp1252") == {"a": 1}
-    with pytest.raises(ValueError, match="line 2 is not valid UTF-8"):
+    with pytest.raises(ValueError, match=r"caf.* is not valid UTF-8"):
         read('# caf\u00e9\na = "caf\u00e9"\n', "cp1252")
 
 
