@@ -1,7 +1,6 @@
 """A model that Stable-Baselines3 saved, as a player. Loading one runs the pickles inside it."""
 
 import pickle
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,6 @@ import numpy as np
 from paleogym.core.game import Game
 from paleogym.jit.structs import Array
 from paleogym.util.extras import require
-from paleogym.util.notices import say_once
 
 # Rounding in a matrix product depends on its shape. One fixed shape keeps a move the same in any batch.
 _BLOCK = 64
@@ -71,14 +69,11 @@ def _load_normalizer(path: Path, game: Game, settings: dict[str, Any]) -> _Norma
             f"the model in {path} was trained on observations that a wrapper changed: "
             "give paleogym.agents.from_policy a function that makes the same change and calls the model"
         )
-    # By hand; by SB3's CheckpointCallback; by the RL Zoo; by hand for a whole folder.
-    names = [f"{path.stem}_vecnormalize.pkl", re.sub(r"(_\d+_steps)?$", r"_vecnormalize\1.pkl", path.stem, count=1)]
-    names += [f"{path.stem}.pkl", f"{path.stem}/vecnormalize.pkl", "vecnormalize.pkl", "vec_normalize.pkl"]
-    file = next((path.parent / name for name in names if (path.parent / name).is_file()), None)
-    if file is None:
+    file = path.with_name(f"{path.stem}_vecnormalize.pkl")
+    if not file.is_file():
         raise ValueError(
             f"the model in {path} was trained under VecNormalize, so it needs its statistics: "
-            f"save them beside it with env.save({names[0]!r})"
+            f"save them beside it with env.save({file.name!r})"
         )
     try:
         saved = pickle.loads(file.read_bytes())
@@ -90,7 +85,6 @@ def _load_normalizer(path: Path, game: Game, settings: dict[str, Any]) -> _Norma
         if seen is None:
             return None
         raise ValueError(f"the model in {path} was trained on normalised observations, but {file} has none")
-    say_once(f"{path} plays with the statistics in {file}")
     return _Normalizer(saved)
 
 

@@ -83,12 +83,12 @@ def moves_of(model, path, change):
     return paleogym.agents.load(path, GAME).act_batch(batch).tolist(), expected.tolist()
 
 
-@pytest.mark.parametrize("statistics", ["model_vecnormalize_32_steps.pkl", "vec_normalize.pkl"])
-def test_a_model_trained_under_vec_normalize_plays_from_its_statistics_or_is_refused(statistics, tmp_path):
+def test_a_model_trained_under_vec_normalize_plays_from_its_own_statistics_or_is_refused(tmp_path):
     model, env = trained_in(VecNormalize, tmp_path)
-    with pytest.raises(ValueError, match="trained under VecNormalize, so it needs its statistics"):
+    env.save(tmp_path / "vecnormalize.pkl")  # which could be another model's
+    with pytest.raises(ValueError, match=r"needs its statistics.*model_32_steps_vecnormalize\.pkl"):
         paleogym.agents.load(tmp_path / "model_32_steps.zip", GAME)
-    env.save(tmp_path / statistics)
+    env.save(tmp_path / "model_32_steps_vecnormalize.pkl")
     played, expected = moves_of(model, tmp_path / "model_32_steps.zip", env.normalize_obs)
     assert played == expected != moves_of(model, tmp_path / "model_32_steps.zip", lambda raw: raw)[1]
 
