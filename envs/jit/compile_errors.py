@@ -6,7 +6,6 @@ import re
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -41,46 +40,35 @@ class Place(NamedTuple):
 
 
 class CompileError(ValueError):
-    """Each is also of the class that Numba raised, so that Numba and its users catch it as before."""
+    """A kernel that Numba cannot compile."""
 
-    def __init__(self, kind: type[Exception], cause: str, places: Sequence[Place]) -> None:
+    def __init__(self, cause: str, places: Sequence[Place]) -> None:
         """`places` run from the failing line out through its callers."""
-        self.kind, self.cause, self.places = kind, cause, tuple(places)
+        self.cause = cause
+        self.places = tuple(places)
         first, *callers = [place for place in places if not place.is_ours] or places
         lines = [f"cannot compile the kernel {first}: {cause}"]
         if source := linecache.getline(first.file, first.line).strip():
             lines.append(f"    {source}")
         lines += [advice for pattern, advice in _ADVICE.items() if re.search(pattern, cause)]
         lines += [f"Called from {caller}" for caller in callers[:_MOST_CALLERS]]
-        self.args, self.loc = ("\n".join(lines),), None
-        self.msg = self.args[0]
-
-    def __str__(self) -> str:
-        return self.args[0]  # a KeyError would quote it
+        super().__init__("\n".join(lines))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _error, (self.kind, self.cause, self.places)
-
-
-@cache
-def _class_like(kind: type[Exception]) -> type[CompileError]:
-    if issubclass(CompileError, kind):
-        return CompileError
-    return type("CompileError", (CompileError, kind), {"__module__": __name__})
-
-
-def _error(kind: Any, cause: str, places: Sequence[Place]) -> CompileError:
-    return _class_like(kind)(kind, cause, places)
+        return CompileError, (self.cause, self.places)
 
 
 # For each kernel being compiled, the failures of those it calls. Numba keeps only their text. Its lock guards this.
 _failed_callees: list[list[CompileError]] = []
 
 
-def _reported(error: CompileError) -> CompileError:
-    if _failed_callees:
-        _failed_callees[-1].append(error)
-    return error
+def _reported(error: CompileError) -> Exception:
+    """While a caller is being typed, Numba needs its own class: it may yet try the callee with other types."""
+    if not _failed_callees:
+        return error
+    _failed_callees[-1].append(error)
+    refusal: Exception = errors.TypingError(str(error), highlighting=False)
+    return refusal
 
 
 @contextmanager
@@ -101,12 +89,11 @@ def explained(function: Callable[..., Any]) -> Iterator[None]:
         if numba.config.FULL_TRACEBACKS or not (is_numbas or line) or isinstance(error, OSError | MemoryError):
             raise
         here = _place(function, line)
-        kind = error.kind if isinstance(error, CompileError) else type(error)
         inner = next((callee for callee in callees if str(callee).splitlines()[0] in str(error)), None)
         cause, places = (inner.cause, inner.places) if inner else (_cause_of(error), ())
         # Asked again, Numba raises the error that it kept, without trying the callees.
         cause, places = vars(error).setdefault("_explanations", {}).setdefault(function, (cause, places))
-        raise _reported(_error(kind, cause, (*places, here))) from None
+        raise _reported(CompileError(cause, (*places, here))) from None
 
 
 def check_arguments(function: Callable[..., Any], role: str, count: int) -> None:
@@ -117,8 +104,8 @@ def check_arguments(function: Callable[..., Any], role: str, count: int) -> None
         raise misfit(function, f"it is given as {role}, which takes {count} argument{'s' * (count != 1)}") from None
 
 
-def misfit(function: Callable[..., Any], cause: str) -> CompileError:
-    return _reported(_error(errors.TypingError, cause, [_place(function, None)]))
+def misfit(function: Callable[..., Any], cause: str) -> Exception:
+    return _reported(CompileError(cause, [_place(function, None)]))
 
 
 def _place(function: Callable[..., Any], line: int | None) -> Place:

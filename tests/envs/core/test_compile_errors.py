@@ -6,9 +6,9 @@ import pickle
 import numba
 import numpy as np
 import pytest
-from numba.core.errors import NumbaRuntimeError, TypingError
 
 from paleogym.authoring import Struct, allow, clear, copy_into, kernel, number, overlay
+from paleogym.jit.compile_errors import CompileError
 from paleogym.jit.kernels import Hook
 
 
@@ -79,36 +79,35 @@ def through_a_hook(given):
 
 
 @pytest.mark.parametrize(
-    ("broken", "kind", "cause"),
+    ("broken", "cause"),
     [
-        (misspelt, KeyError, "no field 'hoem' (did you mean 'home'?)"),
-        (undecorated, TypingError, "must be a @kernel too"),
-        (assigns_a_row, TypingError, "Use copy_into"),
-        (mixes_types, TypingError, "copy_into cannot take (array(int8, 1d, C), nestedarray(int16, (3,)))"),
-        (uses_a_class, TypingError, "OBSERVATION = Observation.dtype"),
-        (misuses_the_engine, TypingError, "float64"),
-        (forgets_an_argument, TypingError, "missing a required argument: 'action'"),
-        (forgets_to_return, TypingError, "given as acting, which must return a number"),
-        (takes_a_seat, TypingError, "given as acting, which takes 1 arg"),
+        (misspelt, "no field 'hoem' (did you mean 'home'?)"),
+        (undecorated, "must be a @kernel too"),
+        (assigns_a_row, "Use copy_into"),
+        (mixes_types, "copy_into cannot take (array(int8, 1d, C), nestedarray(int16, (3,)))"),
+        (uses_a_class, "OBSERVATION = Observation.dtype"),
+        (misuses_the_engine, "float64"),
+        (forgets_an_argument, "missing a required argument: 'action'"),
+        (forgets_to_return, "given as acting, which must return a number"),
+        (takes_a_seat, "given as acting, which takes 1 arg"),
     ],
 )
-def test_the_error_names_the_kernel_its_line_and_the_cause(broken, kind, cause):
+def test_the_error_names_the_kernel_its_line_and_the_cause(broken, cause):
     lines, first = inspect.getsourcelines(broken.py_func)
     line = next(number for number, text in enumerate(lines, first) if "# here" in text)
     caller = through_a_hook(broken)
     for _ in range(2):  # Numba remembers a failure, and the second takes another path
-        with pytest.raises(kind) as caught:
+        with pytest.raises(CompileError) as caught:
             caller(shelves())
         error = pickle.loads(pickle.dumps(caught.value))  # as it comes back from a worker
         assert isinstance(error, ValueError)
-        assert isinstance(error, kind)
         assert str(error).startswith(f"cannot compile the kernel {broken.__name__} ({__file__}, line {line}): ")
         assert cause in str(error)
         assert len(str(error).splitlines()) <= 4
 
 
-def test_called_directly_it_raises_what_numba_does():
-    with pytest.raises(NumbaRuntimeError, match="Use copy_into"):
+def test_called_directly_it_is_named_too():
+    with pytest.raises(CompileError, match="Use copy_into"):
         assigns_a_row(shelves())
 
 
