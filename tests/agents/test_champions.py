@@ -48,8 +48,10 @@ def test_the_levels_are_steps(game):
 
 
 @each_game(BOARD_GAMES)
-def test_the_weights_of_a_game_are_under_2_mb(game):
-    assert 0 < sum(path.stat().st_size for path in weights_of(game).parent.glob("champion-v0*")) < 2e6
+def test_all_the_weights_of_a_game_are_under_5_mb(game):
+    files = list(weights_of(game).parent.glob("*.safetensors"))
+    assert {weights_of(game, "champion-v0"), weights_of(game, "champion-v1")} <= set(files)
+    assert sum(file.stat().st_size for file in files) < 5e6
 
 
 @pytest.mark.parametrize("name", ["champion", "easy", "champion:20"])

@@ -29,7 +29,11 @@ LATEST = HERE / "v0_2_0"
 
 # Names that the latest release's manual shows, and that are gone or changed on purpose. Each is written as
 # test_every_name_in_the_manual_remains prints it, with the words by which CHANGELOG.md names it.
-BREAKS: dict[str, str] = {"paleogym.agents: register": "`temperatures`"}
+BREAKS: dict[str, str] = {
+    "paleogym.agents: register": "`temperatures`",
+    "script training.race_ray: --help": "`paleogym.training.race_ray`",
+    "script training.race_sb3: --help": "`paleogym.training.race_sb3`",
+}
 
 
 def pinned(folder, name):

@@ -16,8 +16,7 @@ import paleogym
 from paleogym.agents.environments import OneSeatEnv
 from paleogym.registry import env_id
 from paleogym.testing.play import variant
-from paleogym.training import race_sb3, sb3_self_play
-from paleogym.training.ppo.trainer import Settings
+from paleogym.training import sb3_self_play
 
 
 @pytest.mark.filterwarnings("ignore:the game is forfeited")
@@ -84,8 +83,3 @@ def test_the_self_play_script_trains_against_its_past_and_overwrites_nothing(tmp
     assert paleogym.agents.load(tmp_path / "generation_1.zip", state.game).act(state) in state.legal_actions()
     with pytest.raises(typer.BadParameter, match="already holds a run"):
         sb3_self_play.main("stone_age", tmp_path)
-
-
-def test_the_race_counts_the_same_samples_an_update_on_both_sides():
-    both = race_sb3.race(paleogym.load("stone_age", 2), Settings(width=8, games=4, steps=8, minibatch=16), 0.001)
-    assert [workload.steps_per_game for workload in both] == [32, 32]
