@@ -1,6 +1,7 @@
 """A language model behind an OpenAI-compatible endpoint."""
 
 import base64
+import hashlib
 import json
 import os
 import random
@@ -145,7 +146,8 @@ def from_endpoint(
         concurrency: How many games may wait for a reply at once, in each of the arena's workers.
         tries: As for `PromptedAgent`.
         fallback: As for `PromptedAgent`.
-        transcript: As for `PromptedAgent`.
+        transcript: As for `PromptedAgent`. With one, an interrupted `arena` or `evaluate` goes on from its replies when
+            it is run again.
         patience: For how many seconds a failed call is tried again, with growing waits. After that, or at once if
             no try can help, `ConnectionError` gives the server's message.
     """
@@ -162,4 +164,6 @@ def from_endpoint(
     ask = chat.with_images if checks.boolean(vision, "vision") else chat.text
     agent = PromptedAgent(ask, tries, fallback, transcript=transcript, concurrency=concurrency)
     agent.name = model
+    settings = [base_url or os.environ.get("OPENAI_BASE_URL"), request, vision]
+    agent.endpoint = hashlib.sha256(json.dumps(settings, sort_keys=True, default=repr).encode()).hexdigest()
     return agent

@@ -2,18 +2,14 @@
 
 import copy
 import inspect
-import json
 import os
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import Any, Self, TypeVar
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from typing import Any, Self
 
-from filelock import FileLock
-
+from paleogym.agents import transcripts
 from paleogym.agents.loading import load
-from paleogym.agents.registry import agents_of
-from paleogym.agents.replies import CutOff, answer_of, named_action, words_of
+from paleogym.agents.prompts import MAX_TRIES, Parsed, asked_again, checked_reply, prompting_of, read_reply
 from paleogym.agents.scripted import USAGE, Prompted
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
@@ -22,45 +18,7 @@ from paleogym.util import checks
 from paleogym.util.errors import IllegalAction
 from paleogym.util.notices import say_once
 
-MAX_TRIES = 100
 MAX_CONCURRENCY = 256
-
-Parsed = TypeVar("Parsed")
-
-
-def labels_of(state: State) -> dict[str, str]:
-    """What each legal action does, by its name."""
-    game, seat = state.game, state.player
-    rules, view = game.internal.rules, state.view(seat)
-    commentary = rules.commentary(seat, [f"seat {other}" for other in range(game.num_players)], rules)
-    return {name: commentary.label(view, name) for name in map(game.action_name, state.legal_actions())}
-
-
-def prompt_for(state: State, labels: Mapping[str, str]) -> str:
-    """The rules, what the seat knows, and each of its legal actions with what it does."""
-    rules, seat = state.game.internal.rules, state.player
-    listed = [
-        f"- {name}" if words_of(label) == words_of(name) else f"- {name}: {label}" for name, label in labels.items()
-    ]
-    parts = [
-        rules.summary,
-        f"You are seat {seat}.\n{rules.describe(state.view(seat), seat)}",
-        "\n".join(["Legal actions:", *listed]),
-        "End your reply with the name of one legal action, alone on the last line.",
-    ]
-    return "\n\n".join(parts)
-
-
-def _read(reply: str, parse: Callable[[str], Parsed | None]) -> tuple[Parsed | None, str]:
-    """What `parse` makes of a reply's answer or, beside None, why there is nothing."""
-    answer = answer_of(reply)
-    if isinstance(reply, CutOff) or answer is None:
-        cause = reply.cause if isinstance(reply, CutOff) else "a token limit, since it ends inside its thinking"
-        say_once(f"a model's reply was cut off by {cause}, so it counts as illegal")
-        return None, f"which was cut off by {cause}"
-    if not answer:
-        return None, "which has no answer"
-    return parse(answer), "whose last line is not what was asked for"
 
 
 class PromptedAgent(Prompted):
@@ -71,8 +29,8 @@ class PromptedAgent(Prompted):
             files as bytes.
         tries: How many replies it may take to name a legal action. Each new prompt says what was wrong.
         fallback: The agent that moves after the last try. Without one, `IllegalAction` is raised.
-        transcript: A JSON Lines file, to which each call adds its `prompt`, its `reply` and whether that was `legal`.
-            Only one tournament at a time may write to it.
+        transcript: A JSON Lines file, to which each call adds its `prompt`, its `reply`, whether that was `legal`,
+            and the `game`, `episode`, `seat` and `result`. Only one tournament at a time may write to it.
         concurrency: How many games may call `ask` at once, each from its own thread.
 
     Attributes:
@@ -95,9 +53,7 @@ class PromptedAgent(Prompted):
             raise ValueError(f"ask must be a function from a prompt to a reply, not {checks.show(ask)}")
         self._ask, self._tries, self._fallback = ask, checks.integer(tries, "tries", 1, MAX_TRIES), fallback
         self.concurrency = checks.integer(concurrency, "concurrency", 1, MAX_CONCURRENCY)
-        self.transcript = None if transcript is None else Path(transcript).expanduser().resolve()
-        if self.transcript is not None:
-            self.transcript.touch()  # so that a bad path fails before any call is paid for
+        self.transcript = transcripts.checked_path(transcript)
         self._forget()
 
     def _forget(self) -> None:
@@ -106,6 +62,15 @@ class PromptedAgent(Prompted):
         self._stand_ins: dict[Game, BatchAgent] = {}
         self._seed = 0  # of the fallback
         self._last_failure = ""
+        self._mover = "", 0  # the game's name and the seat
+        self.begin_episode(None, ())
+
+    def begin_episode(self, episode: str | None, recorded: Sequence[transcripts.Recorded]) -> None:
+        """The arena names each game for the transcript, and gives the replies of an interrupted run of it."""
+        self._episode = episode
+        self._recorded: dict[bytes, deque[str]] = defaultdict(deque)
+        for prompt, reply in recorded:
+            self._recorded[prompt].append(reply)
 
     def __deepcopy__(self, memo: Any) -> Self:
         twin = copy.copy(self)  # `ask` is shared, since a model's client often cannot be copied
@@ -117,17 +82,15 @@ class PromptedAgent(Prompted):
         self._players.clear()
         self._stand_ins.clear()
         self._seed = seed
+        self.begin_episode(transcripts.new_name(), ())
 
     def act(self, state: State) -> int | str:
         """The action that a reply names, or else the fallback's."""
-        game, prompting = state.game, agents_of(state.game).prompting
-        if prompting is None:
-            labels = labels_of(state)
-            action = self.ask_until(prompt_for(state, labels), lambda answer: named_action(answer, labels))
-        else:
-            if game not in self._players:
-                self._players[game] = prompting(self)
-            action = self._players[game].act(state)
+        game = state.game
+        if game not in self._players:
+            self._players[game] = prompting_of(game, self)
+        self._mover = game.name, state.player
+        action = self._players[game].act(state)
         if action is not None:
             return action
         if self._fallback is None:
@@ -145,21 +108,17 @@ class PromptedAgent(Prompted):
         pictures = {"images": list(images)} if images and self.takes_images else {}
         for _ in range(self._tries):
             self.usage["calls"] += 1
-            reply = self._ask(prompt, **pictures)
-            if reply is None:  # a chat API's content, when the model gave none
-                reply = ""
-            if not isinstance(reply, str):
-                raise ValueError(f"the reply to a prompt must be text, not {checks.show(reply)}")
-            parsed, fault = _read(reply, parse)
-            if self.transcript is not None:
-                line = json.dumps({"prompt": prompt, "reply": reply, "legal": parsed is not None})
-                with FileLock(f"{self.transcript}.lock"), self.transcript.open("a", encoding="utf-8") as file:
-                    file.write(line + "\n")
+            recorded = self._recorded.get(transcripts.digest(prompt)) if self._recorded else None
+            is_new = not recorded
+            reply = recorded.popleft() if recorded else checked_reply(self._ask(prompt, **pictures))
+            parsed, self._last_failure = read_reply(reply, parse)
+            if self.transcript is not None and is_new:
+                call = transcripts.call(*self._mover, self._episode, prompt, reply, parsed is not None)
+                transcripts.append(self.transcript, [call])
             if parsed is not None:
                 return parsed
             self.usage["illegal_replies"] += 1
-            self._last_failure = f"{checks.show(str(reply))}, {fault}"
-            prompt += f"\n\nYou replied {self._last_failure}. Try again, and give only the answer on the last line."
+            prompt = asked_again(prompt, self._last_failure)
         return None
 
     @property

@@ -130,8 +130,10 @@ def register(
             `(name, game, seed, style)` that returns a loaded agent. `style` is the text after a colon, or None.
         networks: For each kind of checkpoint that only this game has, a function of `(name, game, seed, checkpoint)`
             that returns its agent.
-        prompting: How a language model plays, if not by one prompt for each action. It takes the `PromptedAgent`, and
-            returns an object whose `act(state)` gives an action, or None to let the fallback move.
+        prompting: How a language model plays, if not by one prompt for each action. It takes an object with the
+            `ask_until` and `takes_images` of a `PromptedAgent`, and returns one whose `act(state)` gives an action, or
+            None to let the fallback move. `text_env` leaves `act` at each new question and calls it again with the
+            answer, so it must change nothing before it asks.
     """
     if not (isinstance(rules, type) and issubclass(rules, Rules)):
         raise TypeError(f"register takes a subclass of paleogym.authoring.Rules, not {checks.show(rules)}")

@@ -40,6 +40,9 @@ class CutOff(str):
         reply.cause = cause
         return reply
 
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return CutOff, (str(self), self.cause)
+
 
 def answer_of(reply: str) -> str | None:
     """What follows a model's thinking, or None if the reply ends inside it."""

@@ -5,8 +5,9 @@ import hashlib
 import importlib.util
 import os
 import sys
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -34,12 +35,16 @@ def _next_seed(streams: Array, row: int) -> int:
     return int(random_word(stream) >> 32)
 
 
-class Prompted:
+class Prompted(ABC):
     """The base of `PromptedAgent`: a bot that counts its calls, and may be asked in several games at once."""
 
     concurrency: int
     transcript: Path | None
     usage: Counter[str]
+    endpoint: str | None = None  # for a model behind one: a digest of all that decides its replies
+
+    @abstractmethod
+    def begin_episode(self, episode: str | None, recorded: Sequence[tuple[bytes, str]]) -> None: ...
 
 
 class Traits(NamedTuple):
@@ -48,6 +53,7 @@ class Traits(NamedTuple):
     name: str
     concurrency: int = 1  # how many games may ask it at once
     transcript: Path | None = None
+    endpoint: str | None = None
 
 
 class ScriptedAgent(BatchAgent):
@@ -62,7 +68,9 @@ class ScriptedAgent(BatchAgent):
         if not callable(getattr(self._spare[0], "act", None)):
             raise TypeError(f"{name} is not an agent: it has no method act(state){_NETWORK_HINT}")
         first = self._spare[0]
-        self.traits = Traits(name, first.concurrency, first.transcript) if isinstance(first, Prompted) else Traits(name)
+        self.traits = Traits(name)
+        if isinstance(first, Prompted):
+            self.traits = Traits(name, first.concurrency, first.transcript, first.endpoint)
 
     def begin(self, rows: Array, seats: Array, keys: Array) -> None:
         super().begin(rows, seats, keys)
@@ -96,6 +104,12 @@ class ScriptedAgent(BatchAgent):
             return list(threads.map(lambda agent, state: agent.act(state), agents, seen))
         finally:
             threads.shutdown(cancel_futures=True)
+
+    def prompted_seats(self, rows: int) -> Iterator[tuple[int, int, Prompted]]:
+        """The row, seat and instance of each prompted agent in the first rows."""
+        for (row, seat), instance in self._playing.items():
+            if row < rows and isinstance(instance, Prompted):
+                yield row, seat, instance
 
     def take_usage(self) -> Counter[str]:
         """What prompted instances have counted since the last call. It is empty for any other bot."""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from paleogym.adapters.aec import env
     from paleogym.adapters.openspiel_entry import openspiel_game
     from paleogym.adapters.parallel import parallel_env
+    from paleogym.agents.text_env import text_env
     from paleogym.core.agent import Agent
     from paleogym.core.batch import Afterstates, Batch, Step
     from paleogym.core.game import Game
@@ -47,6 +48,7 @@ __all__ = [
     "parallel_env",
     "read_records",
     "register",
+    "text_env",
     "write_records",
 ]
 
@@ -67,6 +69,7 @@ _HOMES = {
     "openspiel_game": "adapters.openspiel_entry",
     "parallel_env": "adapters.parallel",
     "read_records": "record_files",
+    "text_env": "agents.text_env",
     "write_records": "record_files",
 }
 

@@ -15,11 +15,12 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, Field, ValidationError
 
-from paleogym.app.browser.saving import GameFile, data_folder, digest_of, write_privately
+from paleogym.app.browser.saving import GameFile, digest_of, write_privately
 from paleogym.core.records import Record
 from paleogym.record_files import read_records, record_line
 from paleogym.util import checks
 from paleogym.util.checks import printable
+from paleogym.util.files import data_folder
 
 _OWN_NAME = re.compile(r".+-[0-9]{8}-[0-9]{6}-[0-9a-f]{6}")
 

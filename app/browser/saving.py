@@ -8,18 +8,13 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-import platformdirs
 from filelock import FileLock
 
 from paleogym.core.records import Record
 from paleogym.record_files import record_line
-from paleogym.util.files import atomic_write
+from paleogym.util.files import atomic_write, data_folder
 
 _LONGEST_WAIT = 10  # seconds; the other server may have been suspended
-
-
-def data_folder() -> Path:
-    return Path(os.environ.get("PALEOGYM_DATA_DIR") or platformdirs.user_data_path("paleogym", False))
 
 
 def digest_of(path: Path) -> bytes | None:

@@ -3,7 +3,6 @@
 Such an entrant can remember a game, and can work out the deals of any seed that it knows.
 """
 
-import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,7 +12,6 @@ from paleogym.core.chance import branches
 from paleogym.util.notices import say_once
 
 PUBLIC_SEED = 0
-_SEED_BITS = 53  # so that every reader of JSON keeps the seed whole
 _OWN_DEALS = -3  # a branch of the seed
 
 
@@ -24,14 +22,14 @@ class Dealing(NamedTuple):
     standard: bool
 
 
-def dealing_for(agents: Sequence[BatchAgent], given: int | None, usual: bool) -> Dealing:
+def dealing_for(agents: Sequence[BatchAgent], given: int | None, secret: int, usual: bool) -> Dealing:
     """`given` is the user's seed, if any. `usual` is whether the table, options and games are the benchmark's own."""
     with_code = [place for place, agent in enumerate(agents) if runs_own_code(agent)]
     seed = PUBLIC_SEED if given is None else given
     if not (with_code and usual):
         return Dealing(seed, [seed] * len(agents), not with_code, usual and seed == PUBLIC_SEED)
     if given is None:
-        seed = secrets.randbits(_SEED_BITS)
+        seed = secret
     else:
         say_once("an agent with code of its own can know the deals of a given seed. For a standard score, give none")
     seeds = [seed] * len(agents)

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from itertools import accumulate, combinations, pairwise, starmap
 from math import ceil
@@ -16,7 +17,8 @@ from paleogym.benchmarks.evaluation.pools import DEFAULT_GAMES, benchmark_module
 from paleogym.benchmarks.evaluation.scores import Evaluation, Exploit
 from paleogym.benchmarks.evaluation.secrecy import PUBLIC_SEED, dealing_for
 from paleogym.benchmarks.tournament.entrants import loaded_agents
-from paleogym.benchmarks.tournament.play import check_game, checked_timeouts, progress_bar, tally_of
+from paleogym.benchmarks.tournament.models import Session
+from paleogym.benchmarks.tournament.play import check_game, checked_timeouts, play_into, progress_bar
 from paleogym.benchmarks.tournament.text import with_stand_in
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
@@ -97,12 +99,18 @@ def evaluate(
     total = len(listed) * deals * players * (len(opponents) + _EXPLOIT_GAMES * (exploit is not None))
     usual = game == Game(type(game.internal.rules), None, game.reward, {}) and deals == ceil(DEFAULT_GAMES / players)
 
-    with loaded_agents(listed, game, timeouts) as (loaded, _), progress_bar(total, progress) as advance:
-        dealing = dealing_for(loaded, seed, usual)
+    with ExitStack() as stack:
+        loaded, _ = stack.enter_context(loaded_agents(listed, game, timeouts))
+        session = stack.enter_context(Session(game, loaded, [pool.name, pool.version, deals, seed]))
+        session.announce_calls(deals * players * len(opponents))
+        advance = stack.enter_context(progress_bar(total, progress))
+        dealing = dealing_for(loaded, seed, session.secret_seed, usual)
 
         def play(one: Entrant, others: Entrant, deals: int, key: Array) -> Played:
             tournament = one_against_table(game, one, others, deals, key.item(), timeouts, dealing.shared_dice)
-            return Played.of(others[1].name, tally_of(tournament, advance, workers=workers))
+            tournament, tally = session.enter(tournament)
+            play_into(tally, tournament, advance, workers=workers)
+            return Played.of(others[1].name, tally)
 
         entrants = list(zip(listed, loaded, strict=True))
         played = [

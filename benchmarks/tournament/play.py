@@ -12,6 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 
 from paleogym.benchmarks.report import census
 from paleogym.benchmarks.tournament.entrants import isolated_entrants, loaded_agents
+from paleogym.benchmarks.tournament.models import Session
 from paleogym.benchmarks.tournament.outputs import (
     OutputError,
     PathLike,
@@ -120,7 +121,10 @@ def arena(
             starts=starts,
             reported=report is not None,
         )
-        tally = Tally(tournament)
+        positions = [state.key().hex() for state in starts or ()]
+        session = stack.enter_context(Session(game, entrants, ["arena", games, seating.seed, positions]))
+        session.announce_calls(games * game.num_players / len(entrants))
+        tournament, tally = session.enter(tournament)
         try:
             with progress_bar(games, progress) as advance:
                 play_into(tally, tournament, advance, records, workers=workers, ray=ray, spare=spare)
@@ -181,12 +185,6 @@ def play_into(
             play_all(tournament, keep, **where)
         except AgentError as error:
             raise error.saved() from error.__cause__
-
-
-def tally_of(tournament: Tournament, advance: Callable[[int], None], **where: Any) -> Tally:
-    tally = Tally(tournament)
-    play_into(tally, tournament, advance, **where)
-    return tally
 
 
 def _write_all(writers: dict[Path, Callable[[Path], None]], result: ArenaResult) -> None:

@@ -3,7 +3,7 @@
 import copy
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from threading import Event
@@ -14,6 +14,7 @@ import numpy as np
 from paleogym.agents.compiled import CompiledAgent
 from paleogym.agents.networks.policies import PolicyAgent, PolicyFunction
 from paleogym.agents.scripted import ScriptedAgent
+from paleogym.agents.transcripts import Recorded
 from paleogym.benchmarks.report.census import Census
 from paleogym.benchmarks.tournament.recording import Decisions, Recorder
 from paleogym.benchmarks.tournament.seating import Seating
@@ -56,6 +57,8 @@ class Tournament:
     starts: tuple[State, ...] | None = None  # which the deals take in turn, instead of the opening
     chance: Callable[[Batch, Array], Play] | None = None  # opens games from seeds, and draws their chance its own way
     reported: bool = False
+    label: str = ""  # which begins the names of its games in transcripts
+    replies: Mapping[tuple[str, int], Sequence[Recorded]] = field(default_factory=dict)  # by that name and seat
 
     @property
     def noted(self) -> bool:
@@ -202,6 +205,10 @@ class ShardPlayer:
             agent = self._agents[entrant]
             keys = seating.bot_keys if isinstance(agent, ScriptedAgent) else seating.agent_keys
             agent.begin(np.arange(len(games)), seats[entrant], keys(games, entrant))
+            if isinstance(agent, ScriptedAgent):
+                for row, seat, model in agent.prompted_seats(len(games)):
+                    episode = f"{tournament.label}-{games[row]}"
+                    model.begin_episode(episode, tournament.replies.get((episode, seat), ()))
         return _Shard(games, batch, tables, seeds, starts, seats, Decisions(len(games)) if tournament.noted else None)
 
     def _play(self, shard: _Shard, ended: int) -> None:

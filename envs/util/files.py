@@ -1,4 +1,4 @@
-"""Writing files whole or not at all, and one run at a time."""
+"""The folder for the user's data, and writing files whole or not at all, and one run at a time."""
 
 import os
 import secrets
@@ -6,6 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+import platformdirs
+
+
+def data_folder() -> Path:
+    """Where the user's games and unfinished runs are kept."""
+    return Path(os.environ.get("PALEOGYM_DATA_DIR") or platformdirs.user_data_path("paleogym", False))
 
 
 @contextmanager

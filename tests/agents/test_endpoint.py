@@ -1,6 +1,7 @@
 """`from_endpoint`, against a mock server on loopback."""
 
 import json
+import re
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,7 +12,8 @@ import pytest
 
 import paleogym
 from paleogym.agents import endpoint, from_endpoint
-from paleogym.benchmarks import AgentError, arena
+from paleogym.benchmarks import AgentError, arena, evaluate
+from paleogym.benchmarks.evaluation import pools, standard
 
 OPENING = paleogym.load("stone_age").new(0)
 SHORT = paleogym.load("stone_age", 2, max_rounds=2)
@@ -46,8 +48,11 @@ def serving(respond, **settings):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/v1"
         try:
-            yield from_endpoint("tiny", f"http://127.0.0.1:{server.server_port}/v1", api_key="any", **settings)
+            agent = from_endpoint("tiny", url, api_key="any", **settings)
+            agent.url = url
+            yield agent
         finally:
             server.shutdown()
 
@@ -157,3 +162,69 @@ def test_games_that_finished_beside_the_failing_one_are_kept(workers, tmp_path):
     assert set() < kept < set((tmp_path / "whole.jsonl").read_text().splitlines())
     assert f"games, {len(kept)} in all" in str(failure.value)
     assert len(failure.value.outcomes["win"]) == len(files["outcomes"].read_text().splitlines()) - 1 == 2 * len(kept)
+
+
+class Flaky:
+    """Is cut off at some first tries, and refuses from a given call on."""
+
+    def __init__(self, fails_at=None):
+        self.answered = 0
+        self.fails_at = fails_at
+
+    def __call__(self, prompt):
+        if self.answered == self.fails_at:
+            return FAILURES["429"]
+        self.answered += 1
+        if len(prompt) % 5 == 0 and "You replied" not in prompt:
+            return completion("place hut", "length")
+        return first_legal(prompt)
+
+
+@pytest.fixture
+def _two_opponents(monkeypatch):
+    monkeypatch.setattr(standard, "pool_of", lambda game: pools.pool_of(game)._replace(opponents=("random",) * 2))
+
+
+@pytest.mark.usefixtures("_two_opponents")
+@pytest.mark.parametrize("kind", ["evaluate", "arena"])
+def test_an_interrupted_run_goes_on_from_its_transcript_and_a_finished_one_does_not(kind, tmp_path, caplog):
+    def run():
+        if kind == "arena":
+            return arena(SHORT, [agent, "random"], 6, workers=1)
+        return evaluate(SHORT, [agent], games=4, workers=1)
+
+    server, path = Flaky(), tmp_path / "calls.jsonl"
+    with serving(server, transcript=path, patience=0, concurrency=1) as agent:
+        agent.name = kind  # since a notice is given once
+        whole = run()
+        usage = whole.agents[0].usage
+        for server.fails_at in (usage["calls"] + 10, 2 * usage["calls"] - 10):
+            with pytest.raises(AgentError, match="Slow down"):
+                run()
+        server.fails_at = None
+        assert run() == whole
+    assert usage["illegal_replies"]
+    assert server.answered == 2 * usage["calls"]
+    calls = [json.loads(line) for line in path.read_text().splitlines()]
+    assert len(calls) == server.answered
+    assert all(call["result"] for call in calls)
+    announced = int(re.search(rf"{kind} will get about (\d+) calls", caplog.text)[1])
+    assert announced == pytest.approx(usage["calls"] - usage["illegal_replies"], rel=0.5)
+
+
+@pytest.mark.usefixtures("_two_opponents")
+def test_a_standard_score_keeps_its_secret_seed_and_other_settings_start_anew(tmp_path, monkeypatch):
+    monkeypatch.setattr(standard, "DEFAULT_GAMES", 8)
+    server, path, prompts = Flaky(3), tmp_path / "calls.jsonl", []
+
+    def refused_prompt(agent):
+        with pytest.raises(AgentError):
+            evaluate(OPENING.game, [agent], workers=1)
+        return prompts[-1]
+
+    settings = {"transcript": path, "patience": 0, "concurrency": 1}
+    with serving(lambda prompt: prompts.append(prompt) or server(prompt), **settings) as agent:
+        first = refused_prompt(agent)
+        assert (refused_prompt(agent), len(prompts)) == (first, 5)
+        warmer = from_endpoint("tiny", agent.url, api_key="any", request={"temperature": 2}, **settings)
+        assert refused_prompt(warmer) != first

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from every_game import BUILT_IN, each_game
+from every_game import BUILT_IN
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -43,8 +43,9 @@ def test_after_the_last_try_it_raises_or_a_named_agent_moves(caplog):
     assert "random moves wherever" in caplog.text
 
 
-@each_game(BUILT_IN)
-def test_every_legal_name_is_understood(game):
+@pytest.mark.parametrize("game_name", BUILT_IN)
+def test_every_legal_name_is_understood(game_name):
+    game = paleogym.load(game_name, version=0)  # a later Cro-Magnon asks for whole messages
     for state in samples(game, 10, games=1):
         for name in map(game.action_name, state.legal_actions()[::7]):
             assert PromptedAgent(lambda prompt, name=name: f"I choose: {name.upper()}!").act(state) == name

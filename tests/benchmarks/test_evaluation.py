@@ -12,7 +12,8 @@ from paleogym.app.cli import main
 from paleogym.benchmarks import evaluate
 from paleogym.benchmarks.evaluation.deals import Played, difference, one_against_table
 from paleogym.benchmarks.evaluation.pools import open_deals, pool_of
-from paleogym.benchmarks.tournament.play import tally_of
+from paleogym.benchmarks.tournament.play import play_into
+from paleogym.benchmarks.tournament.tally import Tally
 from paleogym.core.game import Game
 
 NIM = Game(Nim, 2, "win", {})
@@ -80,7 +81,9 @@ def test_the_pool_plays_as_it_always_has(game):
     totals = []
     for name in pool_of(game).opponents:
         one, others = ((each, paleogym.agents.load(each, game)) for each in ("heuristic", name))
-        tally = tally_of(one_against_table(game, one, others, 1, 0), lambda games: None, workers=1)
+        tournament = one_against_table(game, one, others, 1, 0)
+        tally = Tally(tournament)
+        play_into(tally, tournament, lambda games: None, workers=1)
         totals.append(tally.scores.sum(axis=0).tolist())
         own = tally.scores.trace()
         assert Played.of(name, tally).margins.item() == pytest.approx(own / 4 - (tally.scores.sum() - own) / 12)

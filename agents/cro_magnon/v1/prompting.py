@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from paleogym.agents.cro_magnon.v1.messages import Mark, read_guess, read_message
-from paleogym.agents.prompted import PromptedAgent
+from paleogym.agents.prompts import Asker
 from paleogym.core.state import State
 from paleogym.cro_magnon.display.drawing_sheet import draw_sheet
 from paleogym.cro_magnon.display.text import marks_in_words
@@ -51,7 +51,7 @@ def _card_picture(rows: list[str]) -> bytes:
 class Prompting:
     """Plays the ritual, the waiting and the steps of a message without asking. It gives no hints and uses no Powa."""
 
-    def __init__(self, agent: PromptedAgent) -> None:
+    def __init__(self, agent: Asker) -> None:
         self._agent = agent
         self._asked: dict[int, tuple[Any, Any]] = {}  # by seat: the latest question, and what is left of its answer
 
@@ -84,8 +84,9 @@ class Prompting:
             token for token in TOKENS[AGES.index(age)] if token != view["banned"]
         )
         prompt = (
-            f'In a guessing game, make the others name the word "{card["word"]}" with nothing but {_MEDIA[age]}.\n'
-            f"End your reply with the message, alone on the last line: {form}."
+            f"In a guessing game, you show a word with nothing but {_MEDIA[age]}.\n"
+            f"End your reply with the message, alone on the last line: {form}.\n"
+            f'Make the others name the word "{card["word"]}".'
         )
         images = [_card_picture(card["picture"])] if "picture" in card and self._agent.takes_images else []
         return self._agent.ask_until(prompt, partial(read_message, age=age), images)
@@ -109,10 +110,10 @@ class Prompting:
         wrong = [guess["word"] + f" ({_HINTS[guess['hint']]})" * bool(guess["hint"]) for guess in view["wrong_guesses"]]
         lines = [
             f"In a guessing game, a player shows a word with nothing but {_MEDIA[age]}.",
+            'End your reply with your guess, or with "wait" to make none, alone on the last line.',
             f"The message{' (mirrored)' * view['mirrored']}: {marks_in_words(message)}.",
             *[f"Wrong guesses so far: {', '.join(wrong)}."] * bool(wrong),
             f"The word is one of: {', '.join(words)}.",
-            'End your reply with your guess, or with "wait" to make none, alone on the last line.',
         ]
         images = []
         if AGES.index(age) not in TOKENS and self._agent.takes_images:
