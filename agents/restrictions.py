@@ -28,7 +28,6 @@ class RestrictedAgent(BatchAgent):
         super().__init__(name, free.game, 0)
         self.free = free
         self.played_by = free.played_by
-        self.value_temperature = free.value_temperature
         self._allowed = np.packbits(np.pad(allowed, (0, -len(allowed) % 64)), bitorder="little").view("<i8")
 
     @contextmanager
