@@ -9,6 +9,7 @@ from paleogym.agents.compiled import CompiledAgent
 from paleogym.agents.playouts.estimates import Estimate, difference_of
 from paleogym.agents.playouts.playing import Playouts, playout_agent, without_search
 from paleogym.agents.playouts.rating import Progress, Race, check_decision
+from paleogym.agents.playouts.reasons import Reason
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.core.state import State
@@ -31,10 +32,11 @@ class Advice(NamedTuple):
     chance: float | None = None
     low: float | None = None
     high: float | None = None
+    reasons: tuple[Reason, ...] = ()  # what the advised move adds to the final scores, against this one
 
     @classmethod
-    def of(cls, action: int, estimate: Estimate) -> "Advice":
-        return cls(action, estimate.mean, estimate.low, estimate.high)
+    def of(cls, action: int, estimate: Estimate, reasons: tuple[Reason, ...] = ()) -> "Advice":
+        return cls(action, estimate.mean, estimate.low, estimate.high, reasons)
 
 
 def load_adviser(agent: Any, game: Game, seed: int | None = 0) -> BatchAgent:
@@ -73,7 +75,7 @@ def advise(state: State, adviser: BatchAgent, seed: int = 0, progress: Progress 
     if not rates_moves(state.game):
         return [Advice(own)]
     player = player_for(adviser)
-    playouts = Playouts(player)
+    playouts = Playouts(player, keep_ends=True)
     race = Race(playouts, state, seed)
     race.play_each([own], _FIRST_PLAYOUTS)
     moves, favourites = _by_preference(state, player, own, seed)
@@ -89,7 +91,9 @@ def advise(state: State, adviser: BatchAgent, seed: int = 0, progress: Progress 
     if player is not adviser or lead.mean < lead.error:
         order.sort(key=lambda action: action != own)
     estimates = race.estimates()
-    return [*(Advice.of(action, estimates[action]) for action in order), *map(Advice, moves[len(order) : HINTS])]
+    reasons = race.reasons(order[0], order[1:])
+    rated_moves = [Advice.of(action, estimates[action], reasons.get(action, ())) for action in order]
+    return [*rated_moves, *map(Advice, moves[len(order) : HINTS])]
 
 
 def _by_preference(state: State, player: BatchAgent, own: int, seed: int) -> tuple[list[int], int]:

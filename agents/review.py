@@ -136,7 +136,7 @@ def _result(state: State) -> Array:
 
 class _Reviewer:
     def __init__(self, adviser: BatchAgent, seat: int, progress: Progress) -> None:
-        self.playouts = Playouts(player_for(adviser))
+        self.playouts = Playouts(player_for(adviser), keep_ends=rates_moves(adviser.game))
         self._seat = seat
         self._progress = progress
         self._done = 0.0
@@ -194,8 +194,9 @@ class _Reviewer:
         for index, cost in measured.items():
             position, played, better = departures[index]
             chances = races[index].estimates()
-            moves = Advice.of(played, chances[played]), Advice.of(better, chances[better])
             if cost.low > 0:
+                reasons = races[index].reasons(better, [played])[played]
+                moves = Advice.of(played, chances[played], reasons), Advice.of(better, chances[better])
                 mistakes.append(Mistake(position.event, *moves, cost.mean, cost.low, cost.high))
         return sorted(mistakes, key=lambda mistake: -mistake.cost)
 

@@ -37,11 +37,12 @@ _MOST_ROWS = 1024  # in one batch
 
 
 class Outcomes(NamedTuple):
-    """Each has a row for each playout, and a column for each seat."""
+    """Each has a row for each playout, and all but the last have a column for each seat."""
 
     wins: Array  # the seat's share of the win, or a network's estimate of it where the playout stopped early
     luck: Array  # in the same unit. It is 0 without a network to judge it.
     scores: Array
+    ends: Array  # the bytes of the slot in which it ended, or none of them if ends are not kept
 
 
 def joined(first: Outcomes, second: Outcomes) -> Outcomes:
@@ -97,7 +98,8 @@ class Playouts:
         work: Roughly the seconds of one core that the playouts so far have taken.
     """
 
-    def __init__(self, agent: BatchAgent, threads: int | None = None) -> None:
+    def __init__(self, agent: BatchAgent, threads: int | None = None, keep_ends: bool = False) -> None:
+        self._end_size = agent.game.internal.slot_dtype.itemsize if keep_ends else 0
         self.name = agent.played_by or agent.name
         self.judges = _evaluator_of(agent) is not None
         self.work = 0.0
@@ -124,7 +126,8 @@ class Playouts:
         An agent that `judges` stops after `horizon` moves. `mover` is the seat that led to the state, if it matters.
         """
         shape = len(worlds), state.game.num_players
-        outcomes = Outcomes(np.zeros(shape), np.zeros(shape), np.zeros(shape))
+        ends = np.zeros((len(worlds), self._end_size), np.uint8)
+        outcomes = Outcomes(np.zeros(shape), np.zeros(shape), np.zeros(shape), ends)
         if not len(worlds):
             return outcomes
         mover = max(state.player, 0) if mover < 0 else mover
@@ -139,7 +142,7 @@ class Playouts:
                 found, count = _finish(self._players[thread], batch, actions[some], worlds[some], mover, horizon)
                 moves[thread] += count
                 for whole, piece in zip(outcomes, found, strict=True):
-                    whole[some] = piece
+                    whole[some] = piece[:, : whole.shape[1]]
 
         share_rows(work, threads, threads)
         self._playout_cost = (int(moves.sum()) / len(worlds) * self._move_cost + _PLAYOUT_COST) / 1e6
@@ -178,4 +181,5 @@ def _finish(agent: Any, batch: Batch, actions: Array, worlds: Array, mover: int,
         moves = agent.take_turns(batch, every_seat)
     scores, won = batch.internal.results()
     wins = win_shares(game, won, slots["status"] == TERMINATED)
-    return Outcomes(np.where((slots["status"] == PLAYING)[:, None], estimates, wins), luck, scores), moves
+    ends = slots.view(np.uint8).reshape(batch.size, -1)
+    return Outcomes(np.where((slots["status"] == PLAYING)[:, None], estimates, wins), luck, scores, ends), moves

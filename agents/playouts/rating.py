@@ -8,6 +8,7 @@ import numpy as np
 from paleogym.agents import loading
 from paleogym.agents.playouts.estimates import Estimate, chance_of, luck_weight
 from paleogym.agents.playouts.playing import TO_THE_END, Outcomes, Playouts, joined, playout_agent
+from paleogym.agents.playouts.reasons import Reason, parts_of, reasons
 from paleogym.core.chance import branches
 from paleogym.core.state import State
 from paleogym.jit.structs import Array
@@ -95,6 +96,15 @@ class Race:
             for action, found in self.estimates().items()
         ]
         return sorted(moves, key=lambda move: (-move.win_rate, -move.margin))
+
+    def reasons(self, best: int, others: Iterable[int]) -> dict[int, tuple[Reason, ...]]:
+        """For each other move, how the final scores after `best` differ. The playouts must keep their ends."""
+        game = self._state.game
+        parts = parts_of(game, self.outcomes[best].ends)
+        return {
+            other: reasons(game, self._state.player, parts, parts_of(game, self.outcomes[other].ends))
+            for other in others
+        }
 
     def _margin(self, action: int) -> float:
         scores = self.outcomes[action].scores.mean(axis=0)

@@ -1,6 +1,8 @@
 """Work that takes long, done on a thread while the page shows how far it has come."""
 
+import math
 import threading
+import time
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
@@ -32,11 +34,19 @@ class _Compilations(Listener):
 
 
 class Job(Generic[Result]):
-    """Starts at once. `work` is given a function to which it reports its progress."""
+    """Starts at once.
 
-    def __init__(self, work: Callable[[Progress], Result]) -> None:
+    Args:
+        work: Is given a function to which it reports its progress.
+        lapse: The work is called off once nobody has waited for it for so many seconds.
+    """
+
+    def __init__(self, work: Callable[[Progress], Result], lapse: float = math.inf) -> None:
+        self._lapse = lapse
+        self._wanted_until = time.monotonic() + lapse
         self._fraction = 0.0
         self._cancelled = False
+        self.called_off = False  # whether it has stopped for that reason
         self._error: Exception | None = None
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._compilations = _Compilations(self._thread)
@@ -47,6 +57,7 @@ class Job(Generic[Result]):
             with install_listener("numba:compile", self._compilations):
                 self._result = work(self._report)
         except _Cancelled:
+            self.called_off = True
             self._error = ValueError("the work was called off")
         except (ValueError, OSError, AgentFailed) as error:
             self._error = error
@@ -55,7 +66,7 @@ class Job(Generic[Result]):
             print_cause(error)
 
     def _report(self, fraction: float) -> None:
-        if self._cancelled:
+        if self._cancelled or time.monotonic() > self._wanted_until:
             raise _Cancelled
         self._fraction = fraction
 
@@ -65,6 +76,7 @@ class Job(Generic[Result]):
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether the work has ended by then."""
+        self._wanted_until = math.inf if seconds is None else time.monotonic() + seconds + self._lapse
         self._thread.join(seconds)
         return not self._thread.is_alive()
 

@@ -3,14 +3,15 @@
 import secrets
 import threading
 from collections.abc import Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from typing import Any
 
 from paleogym.app.browser import library
+from paleogym.app.browser.coach import Hint
 from paleogym.app.browser.jobs import Job
 from paleogym.app.browser.library import Kept
 from paleogym.app.browser.replay import Reel, Replay, read_games
-from paleogym.app.browser.reviewing import worded_review
+from paleogym.app.browser.reviewing import Reviews
 from paleogym.app.browser.seats import Person, default_agent, default_opponent, opponents_for, person_named, plays
 from paleogym.app.browser.table import Table
 from paleogym.core.game import Game
@@ -98,7 +99,7 @@ class Lobby:
         self._adviser = adviser
         self._seed = seed
         self._opened = lru_cache(maxsize=4)(lambda path, changed: Replay(path, kept=True))
-        self.review = lru_cache(maxsize=8)(self._review)
+        self.reviews = Reviews()
 
     def contents(self) -> dict[str, Any]:
         return {
@@ -146,7 +147,7 @@ class Lobby:
         record = reel.disclosed(step)
         if reel.frames[step].state.internal.over:
             raise ValueError("the game is over at this step, so go back to an earlier one")
-        return self._set(record.game, self._seats_of(record, reel.seat), record)
+        return self._set(record.game, self._seats_of(record, reel.seat), record, hint=self.reviews.hint_at(reel, step))
 
     def _seats_of(self, record: Record, viewer: int | None = None) -> list[str | Person]:
         """As in the record. In a branch the viewer is a person, and an agent stands in for whoever is missing."""
@@ -166,9 +167,16 @@ class Lobby:
                 seats[seat] = default
         return seats
 
-    def _set(self, game: Game, seats: Sequence[Any], saved: Record | None = None, kept: Kept | None = None) -> Sitting:
+    def _set(
+        self,
+        game: Game,
+        seats: Sequence[Any],
+        saved: Record | None = None,
+        kept: Kept | None = None,
+        hint: Hint | None = None,
+    ) -> Sitting:
         adviser = self._adviser or default_agent(game)
-        table = Table(game, seats, adviser, self._seed, saved=saved, kept=kept, deal=False)
+        table = Table(game, seats, adviser, self._seed, saved=saved, kept=kept, deal=False, first_hint=hint)
         for oldest in self._sittings[: 1 - _MOST_TABLES]:
             oldest.keep()
         self._sittings = (*self._sittings[1 - _MOST_TABLES :], Sitting(table))
@@ -182,6 +190,3 @@ class Lobby:
         if self._replay is None:
             raise ValueError("no file is open: choose a game in the lobby")
         return self._replay
-
-    def _review(self, reel: Reel) -> Job[dict[str, Any]]:
-        return Job(partial(worded_review, reel, default_agent(reel.record.game)))

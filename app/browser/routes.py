@@ -14,6 +14,7 @@ from paleogym.app.browser import scene
 from paleogym.app.browser.bots import AgentFailed
 from paleogym.app.browser.lobby import Lobby
 from paleogym.app.browser.replay import Reel
+from paleogym.app.browser.reviewing import worded_review
 from paleogym.app.browser.seats import LONGEST_NAME, Person
 from paleogym.app.browser.table import Stale, Table
 from paleogym.app.browser.typed_moves import NotAWord
@@ -198,8 +199,10 @@ def _replay_routes(router: APIRouter, lobby: Lobby, lock: threading.Lock) -> Non
     def review(place: Place) -> Response:
         reel = reel_at(place)
         with lock:
-            job = lobby.review(reel)
-        return JSONResponse({"review": job.result()} if job.wait(_PATIENCE) else {"progress": job.progress()})
+            job = lobby.reviews.of(reel)
+        if not job.wait(_PATIENCE):
+            return JSONResponse({"progress": job.progress()})
+        return JSONResponse({"review": worded_review(reel, job.result())})
 
     @router.post("/branch")
     def branch(place: _Place) -> Response:

@@ -1,7 +1,6 @@
 """People and agents at one game: moves, hints and undo. The game is kept after every change."""
 
 import secrets
-import threading
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from paleogym import agents
-from paleogym.agents.hints import Advice, advise, load_adviser
 from paleogym.agents.scripted import ScriptedAgent
 from paleogym.app.browser import scene
 from paleogym.app.browser.bots import Bots, blaming
-from paleogym.app.browser.jobs import Job, Progress
+from paleogym.app.browser.coach import Coach, Hint
+from paleogym.app.browser.jobs import Progress
 from paleogym.app.browser.library import Dice, Kept
 from paleogym.app.browser.log import Log, last_moves, lines, news
 from paleogym.app.browser.resuming import state_at, were_rolled
@@ -50,6 +49,7 @@ class Table:
         saved: A game to go on with.
         kept: Its file in the library, if it has one.
         deal: False leaves the deal, which may have to compile the rules, to `warm_up`.
+        first_hint: Is shown whenever the game stands where `saved` ends.
     """
 
     def __init__(
@@ -62,6 +62,7 @@ class Table:
         saved: Record | None = None,
         kept: Kept | None = None,
         deal: bool = True,
+        first_hint: Hint | None = None,
     ) -> None:
         self.game = game
         self.adviser = adviser
@@ -74,8 +75,7 @@ class Table:
         self._seed = checks.seed(seed)
         self._saved = saved
         self._begun = kept is not None  # a game in which no person has moved is not worth keeping
-        self._advising = threading.Lock()  # a hint that has been called off may still be using the adviser
-        self._hinting: Job[list[Advice]] | None = None
+        self._first_hint = first_hint
         self.dealt = False
         self._load_agents()
         if deal:
@@ -87,8 +87,7 @@ class Table:
         self._agents = {
             seat: agents.load(seats[seat], game, seed) for seat, seed in enumerate(seeds) if seat not in self.people
         }
-        self._hint_seed = seeds[self.people[0]]
-        self._adviser = load_adviser(self.adviser, game, self._hint_seed)
+        self.coach = Coach(self.adviser, game, seeds[self.people[0]])
         self.seated = tuple(
             holder.stored if seat in self.people else self._agents[seat].name for seat, holder in enumerate(seats)
         )
@@ -153,10 +152,8 @@ class Table:
             log.follow(record)
         # Random, so that a page left over from an earlier server is stale too, and no count tells of hidden moves.
         self.revision = secrets.token_hex(8)
-        self.advice: list[Advice] = []
-        if self._hinting is not None:
-            self._hinting.cancel()
-            self._hinting = None
+        at_start = self._saved is not None and len(record.events) == len(self._saved.events)
+        self.coach.reset(self._first_hint if at_start else None)
         if mover in self.people and mover != self.seat and not (self._hides(mover) or self._would_interrupt()):
             self.seat = mover
         if self._alone != self.seat or not self._hides(self.seat):
@@ -205,10 +202,7 @@ class Table:
             "real_time": commentary.real_time,
             # People who share a screen take turns at it, so the clock waits for them.
             "tick": None if legal and self.people[1:] else commentary.tick(view, self._waited),
-            "hint": self.advice[0].action if self.advice else None,
-            "advice": [entry._asdict() for entry in self.advice],
-            "adviser": self._adviser.name,
-            "hinting": self._hinting and self._hinting.progress(),
+            **self.coach.shown(commentary),
             "can_undo": bool(self._undo) and self._episode(self._undo[-1][1]) == self._episode(self._logs),
             "people": self.people,
             "handover": handover,
@@ -217,7 +211,7 @@ class Table:
         }
         if handover is not None:
             shown |= {"svg": None, "panels": [], "status": [], "log": lines([], commentary), "tick": None}
-            shown |= {"news": None, "last_moves": {}, "hint": None, "advice": [], "hinting": None}
+            shown |= {"news": None, "last_moves": {}, "hint": None, "advice": None, "hinting": None}
             shown |= {"prompt": f"Pass the screen to {commentary.names[handover]}. The others look away."}
         return shown
 
@@ -302,18 +296,7 @@ class Table:
     def hint(self, patience: float | None = None) -> None:
         """Ask the adviser, which sees only what the person does. After `patience` seconds, ask again for the answer."""
         self._check_turn()
-        if self.advice:
-            return
-        state, adviser, seed = self.state.copy(), self._adviser, self._hint_seed
-
-        def think(progress: Progress) -> list[Advice]:
-            with self._advising, blaming(adviser):
-                return advise(state, adviser, seed, progress)
-
-        job = self._hinting = self._hinting or Job(think)
-        if job.wait(patience):
-            self._hinting = None
-            self.advice = job.result()
+        self.coach.ask(self.state, patience)
 
     def _check_turn(self) -> None:
         if self.state.player != self.seat or self.handover is not None:

@@ -130,6 +130,7 @@ class Commentary:
         variants: The sets of options that the lobby offers, by their labels.
         real_time: Whether `tick` ever gives a number.
         plurals: For those things of changes that have one.
+        score_parts: What a hint calls a part of the score, as in "3 more points from ...", if not by its name.
     """
 
     title: ClassVar[str] = ""
@@ -138,6 +139,7 @@ class Commentary:
     variants: ClassVar[Mapping[str, Mapping[str, Any]]] = {"Standard": {}}
     real_time: ClassVar[bool] = False
     plurals: ClassVar[Mapping[str, str]] = {"point": "points"}
+    score_parts: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, seat: int, names: Sequence[str], rules: Any) -> None:
         self.seat = seat

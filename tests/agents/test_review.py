@@ -1,6 +1,7 @@
 """Hints and reviews."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -38,31 +39,59 @@ def walk_off_before_building(state, best):
     return "end turn" if best.startswith(("complete", "build on")) and state.scores()[0] >= 8 else None
 
 
+@cache
+def planted_blunder(name, blunder):
+    """A game's end, and the blunder's event. It costs nothing in a game that is decided, so this one is still open."""
+    game = paleogym.load(name, 2)
+    champion = load_adviser(CHAMPION, game)
+    for seed in range(20):
+        end, planted = played(game, seed, blunder=blunder)
+        if planted and abs(champion.policy(position_at(end, planted))[1][0]) < 0.5:
+            return end, planted
+    raise AssertionError("no game had room for the blunder")
+
+
+def own_gains(worse):
+    """The parts of the mover's score that the page names in favour of the better move."""
+    named = [reason for reason in worse.reasons if reason.helps][:2]
+    return [reason.part for reason in named if not reason.rivals and reason.low > 0]
+
+
+def position_at(end, event):
+    record = end.record()
+    return replace(record, events=record.events[:event]).final_state()
+
+
 @pytest.mark.parametrize(
     ("name", "blunder"), [("stone_age", spurn_a_building), ("rise_of_tribes", walk_off_before_building)]
 )
 def test_a_planted_blunder_ranks_first_and_the_causes_add_up(name, blunder, monkeypatch):
     monkeypatch.setattr("paleogym.agents.review.WORK", 6.0)
-    game = paleogym.load(name, 2)
-    champion = load_adviser(CHAMPION, game)
-    # A blunder costs nothing in a game that is decided already, so take the first that is still open.
-    for seed in range(20):
-        end, planted = played(game, seed, blunder=blunder)
-        record = end.record()
-        if planted and abs(champion.policy(replace(record, events=record.events[:planted]).final_state())[1][0]) < 0.5:
-            break
+    end, planted = planted_blunder(name, blunder)
+    game = end.game
+    record = end.record()
     done = []
     found = review(record, 0, progress=done.append)
     worst = found.mistakes[0]
     assert (worst.event, game.action_name(worst.played.action)) == (planted, record.events[planted].name)
     assert worst.better.chance - worst.played.chance == pytest.approx(worst.cost, abs=0.01)
     assert 0 < worst.low < worst.cost < worst.high
+    if name == "rise_of_tribes":  # Stone Age's scores vary too much for so few playouts
+        assert own_gains(worst.played) == ["goals"]
     assert sum(found.causes.values()) == pytest.approx(found.chances[-1, 0] - found.chances[0, 0])
     assert found.causes["own moves"] <= -worst.cost
     assert (found.low <= found.chances).all()
     assert (found.chances <= found.high).all()
     assert found.chances[-1].nonzero()[0].tolist() == end.winners()
     assert (done == sorted(done), len(set(done)) > 20, done[-1]) == (True, True, 1)
+
+
+def test_spurning_a_building_is_said_to_cost_points_from_buildings(monkeypatch):
+    monkeypatch.setattr("paleogym.agents.hints.WORK", 3.0)
+    state = position_at(*planted_blunder("stone_age", spurn_a_building))
+    best, worse = advise(state, load_adviser(CHAMPION, state.game))
+    assert (state.game.action_name(worse.action), best.reasons) == ("decline", ())
+    assert "buildings" in own_gains(worse)
 
 
 def test_the_hint_and_the_review_prefer_the_field_to_the_tool_maker_in_the_opening(monkeypatch):

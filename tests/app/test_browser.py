@@ -1,6 +1,7 @@
 """The pages in headless Chromium, used by mouse, touch and keyboard."""
 
 import json
+import threading
 from dataclasses import replace
 
 import pytest
@@ -22,6 +23,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import paleogym
+from paleogym.agents.hints import Advice
 from paleogym.app.browser.lobby import Lobby
 from paleogym.app.browser.replay import Replay
 from paleogym.app.browser.seats import Person
@@ -329,7 +331,8 @@ def test_clay_is_refused_with_the_reason(browser):
         expect(page.locator("#notice")).to_contain_text("clay")
 
 
-def test_keyboard_hint_undo_and_reload(browser):
+def test_keyboard_hint_undo_and_reload(browser, monkeypatch):
+    monkeypatch.setattr("paleogym.agents.hints.WORK", 0.1)
     table = new_table(paleogym.load("stone_age", 2), adviser="champion")
     with visiting(browser, Lobby(table)) as page:
         for key in ("ArrowRight", "Enter", "3"):  # from the hunt to the forest, its menu, three people
@@ -348,11 +351,37 @@ def test_keyboard_hint_undo_and_reload(browser):
         page.keyboard.press("u")
         expect(page.locator("#log")).to_have_text("Round 1: placing people")
         page.keyboard.press("h")
-        expect(page.locator("#advice .choice")).to_contain_text(["%: Send"] * 3)
-        hint = table.game.action_name(table.advice[0].action)
+        expect(page.locator("#advice .choice")).to_contain_text(["% to win (", "Send", "Send"])
+        hint = table.game.action_name(table.coach.hint.advice[0].action)
         page.keyboard.press("Enter")
         settle(page)
         assert (own_moves(table), page.locator(".lit:focus").count(), page.complaints) == ([hint], 1, [])
+
+
+def test_the_page_is_played_on_while_a_hint_is_worked_out(browser, monkeypatch):
+    table = new_table(paleogym.load("stone_age", 2))
+    finished = threading.Event()
+
+    def advise(state, adviser, seed, progress):
+        while not finished.wait(0.02):
+            progress(0.5)
+        return [Advice(table.game.action_id("place 2 forest"), 0.5, 0.4, 0.6)]
+
+    monkeypatch.setattr("paleogym.app.browser.coach.advise", advise)
+    with visiting(browser, Lobby(table), size=PHONE) as page:
+        try:
+            page.keyboard.press("h")
+            page.keyboard.press("Enter")  # too early, so it plays nothing
+            expect(page.locator("#advice progress")).to_have_attribute("value", "0.5")
+            play(page, table.game.action_id("place field"))
+            assert (own_moves(table), page.is_visible("#advice")) == (["place field"], False)
+            page.click("#hint")
+            page.click("[data-tile=forest]")
+        finally:
+            finished.set()
+        expect(page.locator("#advice .choice")).to_contain_text("50% to win (40% to 60%).")
+        expect(page.locator("#menu .hinted")).to_contain_text("Send 2 people")
+        assert (page.locator("#menu :focus").count(), layout_faults(page), page.complaints) == (1, [], [])
 
 
 def test_a_stale_click_changes_nothing(browser):
@@ -411,15 +440,16 @@ def test_a_review_leads_to_the_costliest_move_and_play_goes_on_from_there(browse
     with visiting(browser, lobby, "replay", PHONE) as page:
         page.click("#show-review")
         page.locator("#analysis li button").first.click(timeout=120_000)  # the review may have to compile
-        expect(page.locator("#verdict")).to_contain_text("to win). Better: ")
+        expect(page.locator("#verdict")).to_contain_text("% to win (")
         assert (page.locator("#analysis polyline").count(), layout_faults(page), serious_faults(page)) == (2, [], [])
-        better = page.inner_text("#verdict").split("Better: ")[1].rpartition(" (")[0]
+        better = page.inner_text("#verdict").split("Better: ")[1].partition("% to win")[0].rpartition(". ")[0]
         page.click("#branch")
         page.wait_for_url("**/play#table=*")
         table = lobby.sitting().ready()
         events = table.record().events
         assert events == state.record().events[: len(events)]
-        assert (better in dict(table.snapshot()["actions"]).values(), page.complaints) == (True, [])
+        expect(page.locator("#advice .hinted")).to_contain_text(better)
+        assert (layout_faults(page), serious_faults(page), page.complaints) == ([], [], [])
 
 
 def test_a_replay_scrubs_changes_game_and_seat_names_a_bad_line_and_gives_a_gif(browser, tmp_path):

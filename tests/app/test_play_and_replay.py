@@ -92,7 +92,7 @@ def test_a_game_without_a_champion_has_other_opponents_and_hints(command, refusa
     monkeypatch.setattr(Table, "warm_up", lambda table, progress: None)  # which would compile the search
     (tmp_path / "saved.jsonl").write_text(line_of(paleogym.load("sealed_bids").new(0, record=True)))
     assert command("play sealed_bids")[0] == command("play --resume saved.jsonl")[0] == 0
-    assert [(table.seated, table._adviser.name) for table in command.tables] == [(("You", agent), agent)] * 2
+    assert [(table.seated, table.coach.adviser.name) for table in command.tables] == [(("You", agent), agent)] * 2
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def play_hints(table, moves):
         if not reach_turn(table):
             return
         table.hint()
-        table.act(table.advice[0].action)
+        table.act(table.coach.hint.advice[0].action)
     reach_turn(table)
 
 
@@ -63,10 +63,11 @@ def test_the_page_is_sent_nothing_that_depends_on_a_secret(name):
         play_hints(table, 3)
         if table.state.player < 0:
             break
-        twin = copy.deepcopy(table._adviser.streams_for(1))  # it breaks ties at random
+        twin = copy.deepcopy(table.coach.adviser.streams_for(1))  # it breaks ties at random
         table.hint()
-        expected, state, table._adviser._streams = shown(table), table.state, twin
-        table.state, table.advice = state.resample(table.seat, move), []
+        expected, state, table.coach.adviser._streams = shown(table), table.state, twin
+        table.state = state.resample(table.seat, move)
+        table.coach.reset()
         table.hint()
         assert shown(table) == expected
         table.state = state
@@ -78,8 +79,9 @@ def test_the_adviser_is_shown_no_secret():
     while reach_turn(table) and table.state.view(1)["phase"] != "talking":
         table.act(table.game.action_id("wait"))
     for seed in range(8):
-        table._adviser.act = lambda state: seen.add(state.view(0)["card"]["word"]) or state.legal_actions()[0]
-        table.advice, table._hint_seed = [], seed
+        table.coach.adviser.act = lambda state: seen.add(state.view(0)["card"]["word"]) or state.legal_actions()[0]
+        table.coach.reset()
+        table.coach.seed = seed
         table.hint()
     assert len(seen) > 3
 

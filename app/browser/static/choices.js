@@ -27,16 +27,22 @@ export function isSlip(event, meaning) {
   return false;
 }
 
-export function choiceButton(text, effect, meaning = text) {
-  return element("button", { className: "choice", onclick: (event) => isSlip(event, meaning) || effect() }, text);
+export function choiceButton(text, effect) {
+  return element("button", { className: "choice", onclick: (event) => isSlip(event, text) || effect() }, text);
 }
 
-export function actionButton(action, text = labels.get(action)) {
+export function actionButton(action) {
   const label = labels.get(action);
-  const made = choiceButton(text, () => choose(action, label), label);
+  const made = choiceButton(label, () => choose(action, label));
   made.dataset.action = action;
   made.classList.toggle("hinted", action === table.hint);
   return made;
+}
+
+export function markHint() {
+  for (const node of document.querySelectorAll(".lit, .choice[data-action]")) {
+    node.classList.toggle("hinted", (node.actions ?? [Number(node.dataset.action)]).includes(table.hint));
+  }
 }
 
 function choose(action, label) {
@@ -120,7 +126,7 @@ export function noteFocus() {
   closeChoices();
   const node = document.activeElement;
   const idle = node === document.body || node === $("prompt");
-  if (!idle) wasChoosing = node.matches(".lit, #turn .choice, #news, #hint, #undo");
+  if (!idle) wasChoosing = node.matches(".lit, #turn .choice, #news, #hint, #advice, #undo");
   return { node, text: node.textContent };
 }
 

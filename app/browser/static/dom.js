@@ -45,7 +45,7 @@ export function notify(text, isError = false) {
 export function progressBar(what, { done, compiled }) {
   const bar = element("progress", { "aria-label": what });
   if (done) bar.value = done;
-  const why = `Compiling: ${compiled} kernels so far. That happens only the first time, and can take a minute.`;
+  const why = `Compiling for this computer: ${compiled} parts so far. That happens only the first time, and can take a minute.`;
   return element("div", { className: "progress" }, what, bar, compiled && element("small", {}, why));
 }
 

@@ -1,8 +1,8 @@
 // The table. The server holds the game; this page shows it, sends the choices and sets the pace.
 
 import { dropStrokes, nextPoint, onStroke, showCanvas, strokesWait } from "./canvas.js";
-import { actionButton, choiceButton, isSlip, noteFocus, onChoice, showChoices } from "./choices.js";
-import { $, element, notify, outcome, percent, progressBar, request } from "./dom.js";
+import { actionButton, choiceButton, isSlip, markHint, noteFocus, onChoice, showChoices } from "./choices.js";
+import { $, element, notify, outcome, progressBar, request } from "./dom.js";
 import { closeMenu, menuIsOpen } from "./menu.js";
 import { offerRules, showScene, told } from "./page.js";
 
@@ -33,22 +33,21 @@ function setPaused(value) {
 
 /** Send an order for the position on show. One that is made during another is sent after it, if it is still `valid`. */
 async function send(command, more = {}, { byPerson = true, valid = () => true } = {}) {
+  if (byPerson || command !== "hint") document.body.dataset.busy = ""; // the page is free while a hint is awaited
   if (busy) return void (byPerson && queued.push({ valid, retry: () => send(command, more) }));
   clearTimeout(timer);
   busy = true;
-  document.body.dataset.busy = "";
   const order = { table: id, revision: table.revision, told: table.log.stop, parts: true, ...more };
   const answer = await request(`api/${command}`, order);
   if (answer.table?.news) await announce(answer.table.news);
   if (answer.error || command === "undo") forget();
   if (byPerson) notify(null);
   if (command === "type") offerWords(more.text, answer.nearest);
-  if (answer.table?.hinting && answer.table.revision === table.revision) showHinting(answer.table.hinting);
+  if (command === "hint" && !answer.error) showHint(answer.table);
   else if (answer.table) show(answer.table);
   if (answer.error) notify(answer.error, true);
   else if (answer.notice) notify(answer.notice);
   else if (command === "save") notify(`Saved to ${table.file}`);
-  else if (command === "hint") $("advice").querySelector(".choice")?.focus();
   busy = false;
   delete document.body.dataset.busy;
   if (answer.error && !byPerson) setPaused(true); // or it would ask again and again
@@ -130,22 +129,31 @@ function showTyping() {
   $("suggestions").replaceChildren(...words.map((value) => element("option", { value })));
 }
 
+/** The focus waits on the hint, so that an early Enter plays nothing. */
+function askForHint() {
+  if (!table.advice) showHint({ hint: null, advice: null, hinting: {} });
+  $("advice").focus();
+  send("hint", {}, { valid: isMine });
+}
+
 /** The rest of the page stays as it is, so that the person can go on choosing. */
-function showHinting(progress) {
-  table.hinting = progress;
-  $("advice").hidden = false;
-  $("advice").replaceChildren(progressBar("Working out a hint…", progress));
+function showHint({ hint, advice, hinting }) {
+  Object.assign(table, { hint, advice, hinting });
+  showAdvice();
+  markHint();
+  if (document.activeElement === $("advice")) $("advice").querySelector(".choice")?.focus();
 }
 
 function showAdvice() {
-  $("advice").hidden = !table.advice.length;
-  const moves = table.advice.map(({ action, chance }) =>
-    actionButton(action, chance === null ? labelOf(action) : `${percent(chance)}: ${labelOf(action)}`),
-  );
-  const rated = table.advice[0]?.chance != null;
-  const caution = "Each shows your chance to win. That is only an estimate, so a lower move may show more.";
-  const words = `Hint: ${table.adviser} would play ${rated ? `the first of these. ${caution}` : "this."}`;
-  $("advice").replaceChildren(element("p", {}, words), ...moves);
+  const { advice, hinting } = table;
+  $("advice").hidden = !advice && !hinting;
+  if (!advice) return $("advice").replaceChildren(hinting ? progressBar("Working out a hint…", hinting) : "");
+  const moves = advice.moves.map(({ action, chance, why }) => {
+    const button = actionButton(action);
+    if (chance) button.append(" ", element("small", {}, element("b", {}, `${chance}.`), why && ` ${why}`));
+    return button;
+  });
+  $("advice").replaceChildren(element("p", {}, advice.heading), ...moves, advice.method && element("small", {}, advice.method));
 }
 
 /** Play a stroke that waits, or let the agents or the clock move on. The clock stops while the person reads or types. */
@@ -192,7 +200,7 @@ if (answer.error) {
     schedule();
   };
   $("pause").onclick = () => setPaused(!paused());
-  $("hint").onclick = () => send("hint", {}, { valid: isMine });
+  $("hint").onclick = askForHint;
   $("undo").onclick = () => send("undo", {}, { valid: () => table.can_undo });
   $("save").onclick = () => send("save");
   $("again").onclick = (event) => isSlip(event, "again") || send("again", {}, { valid: () => table.sheet });
@@ -203,6 +211,6 @@ if (answer.error) {
   };
   for (const name of ["resume", "visibilitychange", "input"]) addEventListener(name, schedule);
   show(answer.table);
-  if (answer.table.key === null && !answer.table.sheet) notify("New to this game? Rules explains it in two minutes.");
+  if (table.key === null && !table.sheet && !table.advice) notify("New to this game? Rules explains it in two minutes.");
   schedule();
 }

@@ -1,7 +1,7 @@
 // A recorded game, step by step. The address holds the place, so a reload or a bookmark comes back to it.
 
 import { allTiles, tileAt } from "./board.js";
-import { $, element, notify, percent, request, sitDown } from "./dom.js";
+import { $, element, notify, request, sitDown } from "./dom.js";
 import { offerRules, openLog, showScene } from "./page.js";
 import { markStep, showReview } from "./review.js";
 
@@ -84,8 +84,8 @@ async function visit(step, chosen = null) {
 }
 
 function showMistake(shown) {
-  const move = ({ label, chance }) => `${label} (${percent(chance)} to win).`;
-  $("verdict").textContent = shown ? `Played: ${move(shown.played)} Better: ${move(shown.better)}` : "";
+  const move = ({ label, chance }) => `${label}. ${chance}.`;
+  $("verdict").textContent = shown ? `\nPlayed: ${move(shown.played)}\nBetter: ${move(shown.better)} ${shown.why}` : "";
   for (const tile of allTiles()) tile.classList.toggle("hinted", Boolean(shown?.better.tiles.includes(tile.tile.key)));
 }
 

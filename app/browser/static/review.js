@@ -3,17 +3,11 @@
 import { $, element, icon, outcome, percent, progressBar, shape } from "./dom.js";
 import { nameOf } from "./page.js";
 
-const CAUSES = {
-  luck: "Luck of the dice and cards",
-  "own moves": "Own moves, against the judge's",
-  "the rest": "The others' moves, and small slips",
-};
-
 let asked = null;
 let marker = null;
 let last = 1;
 
-const points = (change) => `${change < 0 ? "−" : "+"}${Math.abs(Math.round(100 * change))}`;
+const signed = (number) => `${number < 0 ? "−" : "+"}${Math.abs(number)}`;
 
 export function markStep(step) {
   for (const end of ["x1", "x2"]) marker?.setAttribute(end, step / last);
@@ -21,15 +15,18 @@ export function markStep(step) {
 
 function chart(frame, review, go) {
   last = Math.max(1, frame.steps);
+  const places = (chances) => review.steps.map((step, at) => `${step / last},${1 - chances[at]}`);
   const curve = (seat) => {
-    const line = review.steps.map((step, at) => `${step / last},${1 - review.chances[at][seat]}`).join(" ");
-    return shape("polyline", { points: line, stroke: frame.colours[seat], "stroke-width": seat === frame.seat ? 3 : 1.5 });
+    const points = places(review.chances.map((row) => row[seat])).join(" ");
+    return shape("polyline", { points, stroke: frame.colours[seat], "stroke-width": seat === frame.seat ? 3 : 1.5 });
   };
+  const outline = [...places(review.low), ...places(review.high).reverse()].join(" ");
+  const range = shape("polygon", { class: "range", points: outline, fill: frame.colours[frame.seat] });
   const rules = [0.25, 0.5, 0.75].map((y) => shape("line", { class: "rule", x1: 0, x2: 1, y1: y, y2: y }));
   marker = shape("line", { class: "marker", y1: 0, y2: 1 });
   const label = "Each seat's chance of winning, from the first step to the last";
   const box = { viewBox: "0 0 1 1", preserveAspectRatio: "none", role: "img", "aria-label": label };
-  const plot = shape("svg", box, ...rules, ...frame.names.map((_, seat) => curve(seat)), marker);
+  const plot = shape("svg", box, ...rules, range, ...frame.names.map((_, seat) => curve(seat)), marker);
   plot.onclick = (event) => {
     const { x, width } = plot.getBoundingClientRect();
     go(Math.round((last * (event.clientX - x)) / width));
@@ -45,18 +42,23 @@ function chart(frame, review, go) {
 function causes(frame, review) {
   const [start, end] = [0, -1].map((at) => percent(review.chances.at(at)[frame.seat]));
   const rows = Object.entries(review.causes).map(([cause, change]) =>
-    element("tr", {}, element("td", {}, CAUSES[cause]), element("td", {}, points(change))),
+    element("tr", {}, element("td", {}, cause), element("td", {}, signed(Math.round(100 * change)))),
   );
   return element("div", {}, element("h3", {}, `From ${start} to ${end}, in percentage points`), element("table", {}, ...rows));
 }
 
 function mistakes(review, go) {
   const entries = review.mistakes.map((mistake) => {
-    const { when, cost, played, better } = mistake;
-    const parts = [element("b", {}, `${points(-cost)} `), `${when}. ${played.label}.`, element("small", {}, `Better: ${better.label}`)];
+    const { when, cost, why, played, better } = mistake;
+    const parts = [
+      element("small", {}, when),
+      `${played.label}. `,
+      element("b", {}, cost),
+      element("small", {}, `Better: ${better.label}. ${why}`),
+    ];
     return element("li", {}, element("button", { className: "choice", onclick: () => go(mistake.step, mistake) }, ...parts));
   });
-  const list = entries.length ? element("ol", {}, ...entries) : element("p", {}, "No move cost as much as one point.");
+  const list = entries.length ? element("ol", {}, ...entries) : element("p", {}, "No move was clearly worse than the best one.");
   return element("div", { className: "mistakes" }, element("h3", {}, "Costliest moves"), list);
 }
 
@@ -71,9 +73,11 @@ export async function showReview(frame, query, go) {
   if (asked !== query) return;
   const { review, error } = answer;
   if (error) return $("analysis").replaceChildren(title, element("p", { role: "alert" }, error));
-  const how = review.causes
-    ? `The judge is ${review.adviser}, which sees only what this seat could know.`
-    : `These chances come from ${review.adviser} playing the game out. It gives no values in this game, so moves are not rated.`;
-  const rated = review.causes ? [causes(frame, review), mistakes(review, go)] : [];
-  $("analysis").replaceChildren(title, element("p", { className: "aside" }, how), chart(frame, review, go), ...rated);
+  const how = [
+    `The chances come from many games played out by ${review.played_by}, from only what this seat knew.`,
+    "A true figure is very likely within the shaded band, or the range in brackets.",
+    review.mistakes ? "" : "Moves are not rated in this game.",
+  ];
+  const parts = [chart(frame, review, go), review.causes && causes(frame, review), review.mistakes && mistakes(review, go)];
+  $("analysis").replaceChildren(title, element("p", { className: "aside" }, how.join(" ")), ...parts.filter(Boolean));
 }

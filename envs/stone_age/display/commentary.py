@@ -35,6 +35,12 @@ class StoneAgeCommentary(Commentary):
         "person": "people",
         **{thing: f"{thing}s" for thing in ("point", "field", "building", "card", narration.TOOL)},
     }
+    score_parts = {  # noqa: RUF012
+        "card points": "cards that score at once",
+        "culture": "culture (symbols on cards)",
+        "trades": "trades (figures on cards)",
+        "resources": "leftover resources",
+    }
 
     def prompt(self, view: View) -> str:
         pending, own = view["pending"], view["players"][self.seat]
