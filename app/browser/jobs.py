@@ -6,9 +6,8 @@ import time
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from numba.core.event import Event, Listener, install_listener
-
 from paleogym.app.browser.bots import AgentFailed, print_cause
+from paleogym.jit.progress import kernels_begun
 
 Result = TypeVar("Result")
 Progress = Callable[[float], None]  # takes the fraction that is done
@@ -16,21 +15,6 @@ Progress = Callable[[float], None]  # takes the fraction that is done
 
 class _Cancelled(BaseException):
     """Not an `Exception`, so that no agent is blamed for it."""
-
-
-class _Compilations(Listener):
-    """Counts the kernels that one thread compiles. Those that it finds in the cache do not count."""
-
-    def __init__(self, thread: threading.Thread) -> None:
-        self.count = 0
-        self._thread = thread
-
-    def on_start(self, event: Event) -> None:
-        if threading.current_thread() is self._thread:
-            self.count += 1
-
-    def on_end(self, event: Event) -> None:
-        pass
 
 
 class Job(Generic[Result]):
@@ -49,13 +33,12 @@ class Job(Generic[Result]):
         self.called_off = False  # whether it has stopped for that reason
         self._error: Exception | None = None
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
-        self._compilations = _Compilations(self._thread)
+        self._kernels_before = kernels_begun()
         self._thread.start()
 
     def _run(self, work: Callable[[Progress], Result]) -> None:
         try:
-            with install_listener("numba:compile", self._compilations):
-                self._result = work(self._report)
+            self._result = work(self._report)
         except _Cancelled:
             self.called_off = True
             self._error = ValueError("the work was called off")
@@ -81,7 +64,7 @@ class Job(Generic[Result]):
         return not self._thread.is_alive()
 
     def progress(self) -> dict[str, Any]:
-        return {"done": self._fraction, "compiled": self._compilations.count}
+        return {"done": self._fraction, "compiled": kernels_begun() - self._kernels_before}
 
     def failed(self) -> bool:
         return self._error is not None

@@ -4,16 +4,22 @@ import multiprocessing
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 
-_numbers = count(1)
+_begun = 0
 _open: list[int] = []  # the kernels being compiled: each calls the next. Numba's lock guards it.
+
+
+def kernels_begun() -> int:
+    """How many this process has begun to compile. Those that it found in the cache do not count."""
+    return _begun
 
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """Around the compiling of one kernel. The line is erased when no other is being compiled."""
-    _open.append(next(_numbers))
+    global _begun
+    _begun += 1
+    _open.append(_begun)
     _show(f"paleogym: compiling kernel {_open[-1]}")
     try:
         yield

@@ -3,7 +3,6 @@
 import threading
 from dataclasses import replace
 
-import numba
 import numpy as np
 import pytest
 from browsing import answer, outcome, serving
@@ -135,6 +134,12 @@ def test_a_review_stops_when_its_page_has_gone_and_starts_again_when_it_is_back(
     assert reviews.of(replay.reel()).result() == "the review"
 
 
-def test_a_job_counts_the_kernels_that_it_compiles():
-    job = Job(lambda progress: numba.njit(lambda: 7)())
+def test_a_job_counts_the_kernels_that_it_compiles(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+
+    @paleogym.kernel
+    def seven():
+        return 7
+
+    job = Job(lambda progress: seven())
     assert (job.result(), job.progress()["compiled"]) == (7, 1)
