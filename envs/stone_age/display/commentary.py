@@ -10,6 +10,7 @@ from paleogym.stone_age.display import guide, narration, panels, wording
 from paleogym.stone_age.display.text import at_home, mover_of, tally
 from paleogym.stone_age.display.values import divisor_of, starvation_of, worth_of
 from paleogym.stone_age.display.wording import GATHERED, people, place
+from paleogym.stone_age.storage.component_file import PRINTED
 
 _CHANCE = ("roll", "roll items", "deal card", "draw extra card", "reveal building")
 _VILLAGE = {"field": "a field", "hut": "a person", "toolmaker": "a tool level"}
@@ -138,7 +139,7 @@ class StoneAgeCommentary(Commentary):
         ]
 
     def guide(self) -> Iterable[Panel]:
-        return guide.guide(len(self.names))
+        return guide.guide(self.rules.options.components or PRINTED, len(self.names))
 
     def unsettled(self, view: View) -> bool:
         return view["phase"] in _CHANCE

@@ -1,15 +1,17 @@
 """The rules of Stone Age for a newcomer."""
 
-from paleogym.core.commentary import Chip, Panel, Tile, View
+from typing import Any
+
+from paleogym.core.commentary import Chip, Panel, Tile, View, listing
 from paleogym.stone_age.display.panels import card_tile, spot_tile
-from paleogym.stone_age.display.values import worth_of
+from paleogym.stone_age.display.values import divisor_of, starvation_of, worth_of
 from paleogym.stone_age.display.wording import GATHERED, TRADE_WORDS
-from paleogym.stone_age.rules.components import RESOURCES, STARVATION_PENALTY, SYMBOLS, card_with
-
-PRINTED: View = {}  # a view without components of its own
+from paleogym.stone_age.rules.components import GOODS, RESOURCES, SYMBOLS, card_with
 
 
-def guide(players: int) -> list[Panel]:
+def guide(components: dict[str, Any], players: int) -> list[Panel]:
+    view: View = {"components": components}
+    wood = divisor_of(view, "wood")
     values = [Tile(good, good.title(), [[Chip(good, f"{worth_of(good)} points")]]) for good in RESOURCES]
     trades = [
         Tile(trade, name.capitalize(), [[Chip(picture, f"1 point for each {thing}")]])
@@ -20,19 +22,19 @@ def guide(players: int) -> list[Panel]:
         Panel(
             "The aim",
             note="Have the most points at the end. Your people gather wood, brick, stone and gold, and you spend those "
-            "on buildings, which score at once, and on cards, which score at the end. You start with 5 people and 12 "
-            "food.\n\nEach round has three parts: place your people, call them home, and feed them.",
+            f"on buildings, which score at once, and on cards, which score at the end. {_start(components, players)}"
+            "\n\nEach round has three parts: place your people, call them home, and feed them.",
         ),
         Panel(
             "1. Place your people",
-            [spot_tile(PRINTED, spot, players=players) for spot in GATHERED],
+            [spot_tile(view, spot, players=players) for spot in GATHERED],
             "In turn, each tribe sends one group to one spot, until everyone is placed. You cannot add to a group "
             "later in the round. At these five spots each person brings one die: three people in the forest who roll "
-            "10 bring 3 wood, since a wood takes 3.",
+            f"10 bring {10 // wood} wood, since a wood takes {wood}.",
         ),
         Panel(
             "The village",
-            [spot_tile(PRINTED, spot, players=players) for spot in ("field", "hut", "toolmaker")],
+            [spot_tile(view, spot, players=players) for spot in ("field", "hut", "toolmaker")],
             "These make your tribe stronger for good, and go to whoever comes first. A field gives 1 food every round. "
             "The hut takes two people and gives you another. A tool adds its number to one roll each round."
             + f" With {players} players, only two of the three may be taken in a round."
@@ -46,7 +48,7 @@ def guide(players: int) -> list[Panel]:
         Panel("Buildings", values, "A building scores at once the worth of the resources that you pay for it."),
         Panel(
             "Cards",
-            [card_tile(PRINTED, card_with("food", 7), 1), card_tile(PRINTED, card_with("gold"), 2)],
+            [card_tile(view, card_with("food", 7), 1), card_tile(view, card_with("gold"), 2)],
             "A card costs 1 to 4 resources of any kind, but not food. It gives something at once, and a symbol or some "
             "figures that score at the end. Unsold cards get cheaper each round.",
             tile_width=130,
@@ -54,7 +56,7 @@ def guide(players: int) -> list[Panel]:
         Panel(
             "3. Feed them",
             note="You get 1 food for each field, and then each person eats 1. If you are short, pay one resource for "
-            f"each missing food, or lose {STARVATION_PENALTY} points.",
+            f"each missing food, or lose {starvation_of(view)} points.",
         ),
         Panel(
             "The end",
@@ -65,3 +67,15 @@ def guide(players: int) -> list[Panel]:
             "A tie goes to the most fields, tool levels and people together.",
         ),
     ]
+
+
+def _start(components: dict[str, Any], players: int) -> str:
+    stocks = [_stock(components["start"][str(seat)]) for seat in range(players)]
+    if len(set(stocks)) == 1:
+        return f"You start with {stocks[0]}."
+    return f"In the order of play, the tribes start with {'; '.join(stocks)}."
+
+
+def _stock(start: dict[str, int]) -> str:
+    people = "1 person" if start["people"] == 1 else f"{start['people']} people"
+    return listing([people, *(f"{start[good]} {good}" for good in GOODS if start[good])])

@@ -177,3 +177,14 @@ def test_words_and_pictures_show_the_changed_values():
 
 
 NEW_BUILDINGS = ["W", "B", "S", "G", "WW", "WB", "WS", "WG", "BB", "BS"]
+
+
+def test_the_tables_rules_page_has_the_changed_values():
+    def notes(**options):
+        rules = paleogym.load("stone_age", players=2, **options).internal.rules
+        return str(list(rules.commentary(0, ["Ana", "Bo"], rules).guide()))
+
+    changed = notes(components={"starvation": 15, "divisors": {"wood": 2}, "start": {1: {"people": 1, "gold": 2}}})
+    for words in ("lose 15 points", "bring 5 wood", "1 wood for every 2", "12 food; 1 person, 12 food and 2 gold"):
+        assert words in changed
+    assert "You start with 5 people and 12 food." in notes()
