@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from paleogym import testing as testing
     from paleogym import training as training
     from paleogym.adapters.aec import env
+    from paleogym.adapters.jax_entry import jax_env
     from paleogym.adapters.openspiel_entry import openspiel_game
     from paleogym.adapters.parallel import parallel_env
     from paleogym.agents.text_env import text_env
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from paleogym.core.rollout import Experience, Rollout
     from paleogym.core.state import State
     from paleogym.jit.kernels import kernel
-    from paleogym.record_files import read_records, write_records
+    from paleogym.record_files import read_arrays, read_records, write_records
 
 __version__ = "0.2.0"
 
@@ -42,10 +43,12 @@ __all__ = [
     "Step",
     "env",
     "games",
+    "jax_env",
     "kernel",
     "load",
     "openspiel_game",
     "parallel_env",
+    "read_arrays",
     "read_records",
     "register",
     "text_env",
@@ -65,9 +68,11 @@ _HOMES = {
     "State": "core.state",
     "Step": "core.batch",
     "env": "adapters.aec",
+    "jax_env": "adapters.jax_entry",
     "kernel": "jit.kernels",
     "openspiel_game": "adapters.openspiel_entry",
     "parallel_env": "adapters.parallel",
+    "read_arrays": "record_files",
     "read_records": "record_files",
     "text_env": "agents.text_env",
     "write_records": "record_files",

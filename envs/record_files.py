@@ -6,9 +6,12 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from paleogym.core.game import Game
 from paleogym.core.internal.game import stored_options
-from paleogym.core.records import KINDS, RECORD_FORMAT, Event, Record, event
+from paleogym.core.records import KINDS, RECORD_FORMAT, Event, Record, event, first_state, play_event
+from paleogym.jit.structs import Array
 from paleogym.registry import rules_of
 from paleogym.util import checks
 from paleogym.util.errors import RecordError
@@ -58,6 +61,78 @@ def read_records(path: str | os.PathLike[str]) -> list[Record]:
             except ValueError as error:
                 raise RecordError(f"{source}: {error}", records) from None
     return records
+
+
+def read_arrays(source: str | os.PathLike[str] | Record | Iterable[Record]) -> dict[str, Array]:
+    """Recorded games as a data set, with a row for each of their N decisions. Dice and forced moves have none.
+
+    Args:
+        source: A record file, or records. All must have the same game, version, player count and reward.
+
+    Returns:
+        These arrays:
+
+        - `observation`: (N, bytes) `uint8`: what the mover knew. `Game.encode` makes a network's input of it.
+        - `mask`: (N, actions) `bool`: its legal actions.
+        - `action`: (N,) `int64`: the one that it played.
+        - `player`: (N,) `int64`: its seat.
+        - `returns`: (N, players) `float32`: each seat's return over that whole game, from seat 0. They are NaN if the
+          record stops before the game is over.
+        - `game`: (N,) `int64`: which of the records the row is from, counted from 0.
+
+    Raises:
+        RecordError: A line cannot be read, or a move breaks the rules.
+    """
+    records = _alike_records(source)
+    game = records[0].game
+    counts = [sum(happened.kind == "decision" for happened in record.events) for record in records]
+    size = sum(counts)
+    arrays = {
+        "observation": np.empty((size, len(game.observation_names)), np.uint8),
+        "mask": np.empty((size, game.num_actions), np.bool_),
+        "action": np.empty(size, np.int64),
+        "player": np.empty(size, np.int64),
+        "returns": np.empty((size, game.num_players), np.float32),
+        "game": np.repeat(np.arange(len(records), dtype=np.int64), counts),
+    }
+    first_row = 0
+    for record, count in zip(records, counts, strict=True):
+        _write_rows(record, {name: array[first_row : first_row + count] for name, array in arrays.items()})
+        first_row += count
+    return arrays
+
+
+def _alike_records(source: Any) -> list[Record]:
+    is_path = isinstance(source, str | os.PathLike)
+    records = read_records(source) if is_path else list(source) if isinstance(source, Iterable) else [source]
+    if not records:
+        raise ValueError(f"there are no games in {os.fspath(source) if is_path else checks.show(source)}")
+    for record in records:
+        if not isinstance(record, Record):
+            raise ValueError(f"read_arrays takes a path or records, such as state.record(), not {checks.show(record)}")
+        for key in ("name", "version", "num_players", "reward"):
+            if (own := getattr(record.game, key)) != (first := getattr(records[0].game, key)):
+                raise ValueError(
+                    f"{record.source} has {key}={own!r}, but the first game has {first!r}: "
+                    "choose games of one kind from read_records, and give those"
+                )
+    return records
+
+
+def _write_rows(record: Record, rows: dict[str, Array]) -> None:
+    state = first_state(record)
+    row = 0
+    for index, happened in enumerate(record.events):
+        # With no seat to move, `play_event` refuses the decision.
+        if happened.kind == "decision" and (seat := state.player) >= 0:
+            rows["observation"][row] = state.observation(seat)
+            rows["mask"][row] = state.internal.mask()
+            rows["player"][row] = seat
+            rows["action"][row] = play_event(record, state, index)
+            row += 1
+        else:
+            play_event(record, state, index)
+    rows["returns"][:] = state.returns() if state.internal.over else np.nan
 
 
 def _parse(data: Any, source: str) -> Record:

@@ -1,7 +1,7 @@
 """What every adapter shares: its arguments, its spaces, its start states and the price of an illegal action."""
 
 import warnings
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -57,16 +57,16 @@ def reset_options(options: Any, known: Collection[str] = ("state",)) -> Mapping[
     return options
 
 
-def start_state(game: Game, state: Any) -> State | None:
-    """A copy of `options["state"]` that belongs to this game and is at a decision, or None if none is given."""
+def start_state(game: Game, state: Any, name: str = "options['state']") -> State | None:
+    """A copy of the state that belongs to this game and is at a decision, or None if none is given."""
     if state is None:
         return None
     if not isinstance(state, State):
-        raise ValueError(f"options['state'] must be a State, such as game.from_dict gives, not {checks.show(state)}")
-    game.internal.check_same(state.game, "options['state']")
+        raise ValueError(f"{name} must be a State, such as game.from_dict gives, not {checks.show(state)}")
+    game.internal.check_same(state.game, name)
     settled = state.copy(manual_chance=False, auto_forced=True, record=False)
     if settled.player < 0:
-        raise ValueError("options['state'] has no decision left, so no episode can start there")
+        raise ValueError(f"{name} has no decision left, so no episode can start there")
     return State(game, settled.internal.slots)
 
 
@@ -79,7 +79,7 @@ class IllegalActions:
         self._warned = False
 
     def returns(self, state: State, offenders: Iterable[int]) -> list[float]:
-        """Each seat's return when the offenders' sides lose on the spot. The first call warns."""
+        """Those of `forfeit_returns`. The first call warns."""
         if not self._warned:
             # The text and its place never vary, so that Python shows it once for any number of environments.
             warnings.warn(
@@ -88,11 +88,16 @@ class IllegalActions:
                 stacklevel=1,
             )
             self._warned = True
-        game, rules = state.game, state.game.internal.rules
-        losers = {seat for offender in offenders for seat in rules.side(offender)}
-        others = game.num_players - len(losers)
-        if game.reward == "win":
-            return [-1.0 if seat in losers else 1 / others for seat in range(game.num_players)]
-        # Below any return that playing on could bring, so that leaving a bad game never pays.
-        worst = rules.lowest_score - 1.0 - (rules.highest_score if game.reward == "lead" else 0)
-        return [worst if seat in losers else earned for seat, earned in enumerate(state.returns())]
+        return forfeit_returns(state.game, offenders, state.returns())
+
+
+def forfeit_returns(game: Game, offenders: Iterable[int], so_far: Sequence[float]) -> list[float]:
+    """Each seat's return when the offenders' sides lose on the spot, given its return so far."""
+    rules = game.internal.rules
+    losers = {seat for offender in offenders for seat in rules.side(offender)}
+    others = game.num_players - len(losers)
+    if game.reward == "win":
+        return [-1.0 if seat in losers else 1 / others for seat in range(game.num_players)]
+    # Below any return that playing on could bring, so that leaving a bad game never pays.
+    worst = rules.lowest_score - 1.0 - (rules.highest_score if game.reward == "lead" else 0)
+    return [worst if seat in losers else earned for seat, earned in enumerate(so_far)]

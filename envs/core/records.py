@@ -71,8 +71,8 @@ class Record:
                 if happened is None:
                     return
                 before = state.copy()
-                play_event(self, state, index)
-                last = before.copy(manual_chance=False, auto_forced=True), state.internal.action(happened.name)
+                action = play_event(self, state, index)
+                last = before.copy(manual_chance=False, auto_forced=True), action
             else:
                 play_event(self, state, index)
 
@@ -101,17 +101,20 @@ def first_state(record: Record) -> AnyState:
     return record.game.from_dict({**record.start, "manual_chance": True, "auto_forced": False})
 
 
-def play_event(record: Record, state: AnyState, index: int) -> None:
+def play_event(record: Record, state: AnyState, index: int) -> int:
+    """Returns the id of the action, or -1 for chance."""
     kind, seat, name = record.events[index]
     try:
         if kind == "chance":
             state.step_chance(str(name))
-            return
+            return -1
         if state.player >= 0 and seat != state.player:
             raise ValueError(f"seat {seat} plays {checks.show(name)}, but seat {state.player} is to move")
         if (kind == "forced") != (len(state.legal_actions()) == 1) and state.player >= 0:
             raise ValueError(f"{checks.show(name)} is wrongly marked {kind!r}")
-        state.step(str(name))
+        action: int = state.internal.action(str(name))
+        state.step(action)
+        return action
     except ValueError as error:
         raise RecordError(f"{record.source}, event {index + 1}: {error}") from None
 

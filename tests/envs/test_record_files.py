@@ -1,12 +1,16 @@
 import contextlib
+import dataclasses
 import json
 
+import every_game  # noqa: F401 (registers sealed_bids)
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import paleogym
 from paleogym import record_files
+from paleogym.core.records import Event
 from paleogym.testing.play import finish
 
 GAME = paleogym.load("stone_age", players=2, max_rounds=1)
@@ -108,3 +112,47 @@ def test_a_name_in_an_older_code_page_is_refused_and_not_garbled(records, path):
     )
     with pytest.raises(paleogym.RecordError, match=r"line 1: .* not valid UTF-8"):
         paleogym.read_records(path)
+
+
+@pytest.mark.parametrize("name", ["stone_age", "sealed_bids"])
+def test_arrays_hold_each_decision_of_a_replay(name, path):
+    game = paleogym.load(name, players=3, reward="score", max_rounds=2)
+    states = [finish(game.new(seed, record=True), seed) for seed in range(3)]
+    paleogym.write_records(path, [state.record() for state in states])
+    data = paleogym.read_arrays(path)
+    expected = [
+        (before.observation(before.player).tolist(), before.legal_actions(), action, before.player, end.returns(), at)
+        for at, end in enumerate(states)
+        for before, action, _ in end.record().replay()
+    ]
+    assert list(data) == ["observation", "mask", "action", "player", "returns", "game"]
+    assert [array.dtype.name for array in data.values()] == ["uint8", "bool", "int64", "int64", "float32", "int64"]
+    columns = {key: array.tolist() for key, array in data.items()}
+    columns["mask"] = [mask.nonzero()[0].tolist() for mask in data["mask"]]
+    assert list(zip(*columns.values(), strict=True)) == expected
+
+
+def test_an_unfinished_game_has_no_returns_and_one_without_moves_no_rows(records):
+    begun = GAME.new(0, record=True)
+    unplayed = begun.record()
+    begun.step("place field")
+    data = paleogym.read_arrays(iter([unplayed, begun.record(), records[0]]))
+    assert data["game"][:2].tolist() == [1, 2]
+    assert np.isnan(data["returns"]).all(axis=1).nonzero()[0].tolist() == [0]
+    assert paleogym.read_arrays(unplayed)["observation"].shape == (0, len(GAME.observation_names))
+
+
+def test_arrays_refuse_what_is_not_one_data_set(records, path):
+    other = paleogym.load("stone_age", players=3).new(0, record=True).record()
+    paleogym.write_records(path, [*records, other])
+    with pytest.raises(ValueError, match="line 3 has num_players=3, but the first game has 2"):
+        paleogym.read_arrays(path)
+    path.write_text("\n")
+    with pytest.raises(ValueError, match="there are no games in"):
+        paleogym.read_arrays(path)
+    with pytest.raises(ValueError, match="takes a path or records"):
+        paleogym.read_arrays(GAME.new(0))
+    starve = Event("decision", 0, "starve")
+    for events in [(*records[0].events, starve), (starve,)]:
+        with pytest.raises(paleogym.RecordError, match=f"event {len(events)}: "):
+            paleogym.read_arrays(dataclasses.replace(records[0], events=events))
