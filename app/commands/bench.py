@@ -32,6 +32,9 @@ def bench(
     has_sb3 = find_spec("stable_baselines3") is not None
     if not has_sb3:
         err.print("The SB3 VecEnv is left out, because the 'train' extra is not installed.")
+    has_jax = find_spec("jax") is not None
+    if not has_jax:
+        err.print("jax_env is left out, because the 'jax' extra is not installed.")
     # Redrawn only between rounds, so that no other thread runs while anything is timed.
     with Progress(console=err, transient=True, auto_refresh=False, disable=not err.is_terminal) as bar:
         task = bar.add_task("Timing", total=1)
@@ -42,6 +45,7 @@ def bench(
             threads=threads,
             agent=agent,
             with_peers=peers,
+            with_jax=has_jax,
             make_sb3_env=(lambda size: sb3_vec_env(game, size, seed=0, illegal="raise")) if has_sb3 else None,
             progress=lambda done: bar.update(task, completed=done, refresh=True),
         )

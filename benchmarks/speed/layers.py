@@ -16,9 +16,10 @@ from paleogym.jit.structs import Array
 KERNEL, BATCH, AEC = "whole games in a kernel", "Batch", "PettingZoo AEC"
 GYMNASIUM, VECTOR, SB3 = "Gymnasium env", "Gymnasium vector env", "SB3 VecEnv"
 ONE_THREAD = "Batch on one thread"
+ENCODED = "Batch with encode"
 VECTOR_SIZE = 256
 _STEPS_A_CALL = 20
-_DRIFT = 150  # calls until the games of a batch no longer end together
+DRIFT = 150  # calls until the games of a batch no longer end together
 
 _pick = random.Random(0).random
 
@@ -46,7 +47,19 @@ def batched(game: Game, size: int, threads: int, name: str = BATCH) -> Workload:
             batch.step(batch.random_actions())
         return _STEPS_A_CALL * size, int(batch.internal.lanes["dealt"].sum() - dealt)
 
-    return Workload(name, run, len(game.observation_names), game.num_actions, _DRIFT)
+    return Workload(name, run, len(game.observation_names), game.num_actions, DRIFT)
+
+
+def encoded(game: Game, size: int) -> Workload:
+    batch = game.batch(size, seed=0)
+
+    def run() -> tuple[int, int]:
+        dealt = batch.internal.lanes["dealt"].sum()
+        for _ in range(_STEPS_A_CALL):
+            game.encode(batch.step(batch.random_actions()).observation)
+        return _STEPS_A_CALL * size, int(batch.internal.lanes["dealt"].sum() - dealt)
+
+    return Workload(ENCODED, run, game.encoded_size, game.num_actions, DRIFT)
 
 
 # In the one-seat layers the learner plays its first legal action, since sampling one in NumPy would take longer than
@@ -66,7 +79,7 @@ def gymnasium_vector(game: Game) -> Workload:
             games += int(np.count_nonzero(terminated | truncated))
         return _STEPS_A_CALL * VECTOR_SIZE - games, games  # the step that restarts a game is no decision
 
-    return Workload(VECTOR, run, game.encoded_size, game.num_actions, _DRIFT // game.num_players)
+    return Workload(VECTOR, run, game.encoded_size, game.num_actions, DRIFT // game.num_players)
 
 
 def sb3_vector(envs: Any) -> Workload:
@@ -79,7 +92,7 @@ def sb3_vector(envs: Any) -> Workload:
             games += int(np.count_nonzero(envs.step(envs.action_masks().argmax(axis=1))[2]))
         return _STEPS_A_CALL * envs.num_envs, games
 
-    return Workload(SB3, run, game.encoded_size, game.num_actions, _DRIFT // game.num_players)
+    return Workload(SB3, run, game.encoded_size, game.num_actions, DRIFT // game.num_players)
 
 
 def gymnasium_single(game: Game) -> Workload:

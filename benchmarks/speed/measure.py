@@ -7,7 +7,7 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-from paleogym.benchmarks.speed import layers, lookahead, peers
+from paleogym.benchmarks.speed import layers, lookahead, peers, scans
 from paleogym.benchmarks.speed.timing import Workload, time_in_turns
 from paleogym.core.game import Game
 from paleogym.jit.cache import timing_compilation
@@ -21,6 +21,8 @@ _RATIOS = (
     (layers.KERNEL, peers.OPEN_SPIEL_LOOP, "games"),
     (layers.BATCH, peers.OPEN_SPIEL_PYTHON, "steps"),
     (layers.BATCH, peers.PGX, "steps"),
+    (scans.JAX, peers.PGX, "steps"),
+    (scans.JAX, layers.ENCODED, "steps"),
     (layers.AEC, peers.PETTINGZOO, "steps"),
     (layers.VECTOR, peers.OPEN_SPIEL_LOOP, "steps"),
     (layers.SB3, peers.OPEN_SPIEL_LOOP, "steps"),
@@ -43,6 +45,7 @@ def measure(
     threads: int,
     agent: Any,
     with_peers: bool,
+    with_jax: bool,
     make_sb3_env: Callable[[int], Any] | None,
     progress: Callable[[float], None],
 ) -> dict[str, Any]:
@@ -57,6 +60,8 @@ def measure(
         ours = [layers.whole_games(game), batched]
         if threads > 1:
             ours.append(layers.batched(game, batch_size, 1, layers.ONE_THREAD))
+        if with_jax:
+            ours += [layers.encoded(game, batch_size), scans.jax_layer(game, batch_size, layers.DRIFT)]
         ours.append(layers.gymnasium_vector(game))
         if make_sb3_env is not None:
             ours.append(layers.sb3_vector(make_sb3_env(layers.VECTOR_SIZE)))

@@ -1,6 +1,6 @@
 """Other libraries as baselines: random Connect Four, which is a different and much smaller game, and CartPole."""
 
-import os
+import math
 import random
 from itertools import count
 from typing import Any
@@ -9,6 +9,7 @@ import gymnasium
 import pettingzoo
 
 from paleogym.benchmarks.speed.layers import play_aec
+from paleogym.benchmarks.speed.scans import import_jax, scan
 from paleogym.benchmarks.speed.timing import Workload
 from paleogym.util.extras import require
 
@@ -58,29 +59,17 @@ def _open_spiel_from_python() -> Workload:
 
 
 def _pgx(size: int) -> Workload:
-    os.environ.setdefault("JAX_PLATFORMS", "cpu")  # like everything else in the comparison
-    import jax
+    import_jax()
     import pgx
     from pgx.experimental import act_randomly, auto_reset
 
     game = pgx.make("connect_four")
-    step_each = jax.vmap(auto_reset(game.step, game.init))
 
-    @jax.jit
-    def step(states: Any, key: Any) -> Any:
-        key, choosing, restarting = jax.random.split(key, 3)
-        states = step_each(states, act_randomly(choosing, states.legal_action_mask), jax.random.split(restarting, size))
-        return states, key, states.terminated.sum()
+    def choose(key: Any, states: Any) -> Any:
+        return act_randomly(key, states.legal_action_mask)
 
-    key = jax.random.PRNGKey(0)
-    states = jax.jit(jax.vmap(game.init))(jax.random.split(key, size))
-
-    def run() -> tuple[int, int]:
-        nonlocal states, key
-        states, key, finished = step(states, key)
-        return size, int(finished)
-
-    return Workload(PGX, run, states.observation[0].size, _COLUMNS, warm_up=100)
+    run = scan(game.init, auto_reset(game.step, game.init), choose, size)
+    return Workload(PGX, run, math.prod(game.observation_shape), _COLUMNS, warm_up=5)
 
 
 def _pettingzoo() -> Workload:

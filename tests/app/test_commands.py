@@ -68,10 +68,11 @@ def test_bench_reports_every_layer_and_peer(command):
     )
     result = json.loads(out)
     layers = {layer["name"]: layer for layer in result["layers"]}
-    assert (code, len(layers), len(result["peers"]), len(result["ratios"])) == (0, 7, 5, 9)
+    assert (code, len(layers), len(result["peers"]), len(result["ratios"])) == (0, 9, 5, 11)
     # Layers play the same games, so the counting can be checked without trusting the clock.
     steps = layers["whole games in a kernel"]["steps_per_game"]
-    assert layers["Batch"]["steps_per_game"] == pytest.approx(steps, rel=0.3)
+    for layer in ("Batch", "Batch with encode", "jax_env"):
+        assert layers[layer]["steps_per_game"] == pytest.approx(steps, rel=0.3)
     one_seat = layers["Gymnasium vector env"]["steps_per_game"]  # whose learner plays its first legal action
     assert layers["SB3 VecEnv"]["steps_per_game"] == pytest.approx(one_seat, rel=0.3)
     assert result["peers"][0]["steps_per_game"] == pytest.approx(21.3, abs=1.5)
