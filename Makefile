@@ -8,7 +8,7 @@ RUN := $(RUN)
 # Packages are installed without bytecode, so that only what is imported is compiled, and only once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo docs install quick tree test test-all test-ray lint pytest
+.PHONY: demo docs install quick tree test test-all test-lowest test-ray lint pytest
 
 demo: .venv/has-train
 	$(BIN)/paleogym train stone_age --players 4 --steps 3000000 --out $(RUN)
@@ -30,7 +30,20 @@ pytest: $(EVERYTHING)
 	$(BIN)/pytest -q -n 3 --dist loadgroup -m "$(WHICH)"
 
 test-all: WHICH =
-test-all: test test-ray
+test-all: test test-ray test-lowest
+
+# Between them, these use every dependency. Another NumPy means compiling afresh, so they keep to few games.
+LOWEST = tests/envs/adapters/test_jax.py tests/envs/adapters/test_other_processes.py \
+	tests/envs/adapters/test_other_stacks.py::test_openspiels_searches_run tests/envs/adapters/test_pettingzoo.py \
+	tests/envs/pictures/test_raster.py tests/agents/test_endpoint.py tests/agents/test_onnx.py \
+	tests/benchmarks/test_executor.py tests/benchmarks/test_game_report.py tests/app/test_server.py \
+	tests/app/test_commands.py::test_train_makes_an_agent_for_the_arena \
+	tests/training/test_networks.py::test_a_users_file_trains_and_resumes_and_its_run_plays_without_running_it
+
+# Plugins are named, since those of the first environment's packages would not find their own versions.
+test-lowest: .venv/lowest/ready
+	.venv/lowest/bin/python -m pytest -q --disable-plugin-autoload -p xdist -m "not slow" \
+		-k "not (rise_of_tribes or cro_magnon)" $(LOWEST)
 
 # Ray's nodes ask cloud metadata servers about themselves, so these tests get a network with nothing but loopback.
 test-ray: .venv/rllib/ready
@@ -59,10 +72,18 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --no-compile -c constraints.txt -e ".[$*]"
 	touch $@
 
-# RLlib pins an older gymnasium, so it gets a second environment, which borrows the rest from the first.
-.venv/rllib/ready: $(EVERYTHING)
-	$(BIN)/python -m venv --without-pip .venv/rllib
+# A further environment holds only what differs from the first, and borrows the rest from it.
+.venv/%/bin/python: | $(EVERYTHING)
+	$(BIN)/python -m venv --without-pip .venv/$*
 	$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
-		> "$$(.venv/rllib/bin/python -c 'import site; print(site.getsitepackages()[0])')/first.pth"
-	.venv/rllib/bin/python -m pip install --quiet --no-compile -c constraints.txt "ray[rllib]"
+		> "$$($@ -c 'import site; print(site.getsitepackages()[0])')/first.pth"
+
+# RLlib pins an older gymnasium.
+.venv/rllib/ready: $(EVERYTHING) | .venv/rllib/bin/python
+	$| -m pip install --quiet --no-compile -c constraints.txt "ray[rllib]"
+	touch $@
+
+.venv/lowest/ready: $(EVERYTHING) | .venv/lowest/bin/python
+	$| tools/lowest_versions.py > .venv/lowest/pins.txt
+	$| -m pip install --quiet --no-compile --only-binary :all: --no-warn-conflicts -r .venv/lowest/pins.txt
 	touch $@

@@ -8,7 +8,11 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm  # Debian has Chromium as an ordinary package
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.14"]  # the oldest, and the newest that both Numba and PettingZoo support
+    container: python:${{ matrix.python }}-bookworm  # Debian has Chromium as an ordinary package
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
