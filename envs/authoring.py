@@ -1,38 +1,122 @@
-"""Everything that a new game needs to import."""
+"""Everything that a game needs from the engine. Its pictures come from `paleogym.pictures`."""
 
-from paleogym.core.bits import allow, allow_each
-from paleogym.core.chance import Stream, below
-from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config, Kernels, Role, Rules
-from paleogym.core.entities import EntityKind
-from paleogym.jit.intrinsics import clear, copy_into, count_bits, lowest_bit, nonzero_bits, nth_bit, overlay, scratch
+from paleogym.core.bits import allow, allow_each, allows, count_legal, nth_legal
+from paleogym.core.chance import Stream, below, branch
+from paleogym.core.commentary import (
+    Canvas,
+    Change,
+    Chip,
+    Commentary,
+    Offer,
+    Panel,
+    Remark,
+    Tile,
+    View,
+    counted,
+    listing,
+    sentence,
+    whom,
+    whose,
+)
+from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config, Kernels, Role, Rules, Statistics
+from paleogym.core.encoding import WrittenWhole
+from paleogym.core.entities import SEATS, EntityKind
+from paleogym.core.records import Event
+from paleogym.core.sets import (
+    EMPTY,
+    allow_if,
+    contains,
+    each,
+    first_n,
+    just,
+    just_if,
+    lowest_only,
+    minus,
+    offset,
+    only_if,
+    without,
+)
+from paleogym.jit.intrinsics import (
+    clear,
+    copy_into,
+    count_bits,
+    length,
+    lowest_bit,
+    natural,
+    nonzero_bits,
+    nth_bit,
+    overlay,
+    scratch,
+    write_flags,
+    write_one_hot,
+)
 from paleogym.jit.kernels import kernel
-from paleogym.jit.structs import Array, Struct, flag, nested, number
+from paleogym.jit.structs import Array, Struct, flag, nested, number, typed
 
 __all__ = [
+    "EMPTY",
     "PLAYING",
+    "SEATS",
     "TERMINATED",
     "TRUNCATED",
     "Array",
+    "Canvas",
+    "Change",
+    "Chip",
+    "Commentary",
     "Config",
     "EntityKind",
+    "Event",
     "Kernels",
+    "Offer",
+    "Panel",
+    "Remark",
     "Role",
     "Rules",
+    "Statistics",
     "Stream",
     "Struct",
+    "Tile",
+    "View",
+    "WrittenWhole",
     "allow",
     "allow_each",
+    "allow_if",
+    "allows",
     "below",
+    "branch",
     "clear",
+    "contains",
     "copy_into",
     "count_bits",
+    "count_legal",
+    "counted",
+    "each",
+    "first_n",
     "flag",
+    "just",
+    "just_if",
     "kernel",
+    "length",
+    "listing",
     "lowest_bit",
+    "lowest_only",
+    "minus",
+    "natural",
     "nested",
     "nonzero_bits",
     "nth_bit",
+    "nth_legal",
     "number",
+    "offset",
+    "only_if",
     "overlay",
     "scratch",
+    "sentence",
+    "typed",
+    "whom",
+    "whose",
+    "without",
+    "write_flags",
+    "write_one_hot",
 ]

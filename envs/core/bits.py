@@ -23,11 +23,13 @@ def allow_each(legal: Array, first: int, bits: int) -> None:
 
 @kernel(inline=True)
 def allows(legal: Array, action: int) -> bool:
+    """Whether the action is in the set."""
     return legal[action >> 6] >> (action & 63) & 1 != 0
 
 
 @kernel(inline=True)
 def count_legal(legal: Array) -> int:
+    """The number of actions in the set."""
     count = 0
     for index in range(length(legal)):
         count += count_bits(scalar(legal[index]))

@@ -18,6 +18,8 @@ KINDS = ("decision", "forced", "chance")
 
 
 class Event(NamedTuple):
+    """A decision, a forced move or a chance outcome."""
+
     kind: str  # one of KINDS
     seat: int | None  # None for chance
     name: str | None  # None where a seat's history hides it

@@ -5,8 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from paleogym.authoring import EntityKind, Kernels, Rules
-from paleogym.core.contract import Statistics
+from paleogym.authoring import EntityKind, Kernels, Rules, Statistics
 from paleogym.rise_of_tribes import entities
 from paleogym.rise_of_tribes.display import drawing, text
 from paleogym.rise_of_tribes.display.commentary import RiseOfTribesCommentary

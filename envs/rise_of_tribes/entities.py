@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from paleogym.core.entities import SEATS, EntityKind
+from paleogym.authoring import SEATS, EntityKind
 from paleogym.rise_of_tribes.rules import actions
 from paleogym.rise_of_tribes.rules.board import DIRECTIONS, MAX_HEXES, hexes_for
 from paleogym.rise_of_tribes.rules.components import ACTIONS, FACES, MAX_GOALS, MAX_PLAYERS, RESOURCES

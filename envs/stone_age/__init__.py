@@ -5,8 +5,7 @@ from copy import deepcopy
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from paleogym.authoring import EntityKind, Kernels, Rules
-from paleogym.core.contract import Statistics
+from paleogym.authoring import EntityKind, Kernels, Rules, Statistics
 from paleogym.stone_age import entities
 from paleogym.stone_age.display import drawing, text
 from paleogym.stone_age.display.commentary import StoneAgeCommentary

@@ -1,6 +1,6 @@
 """The things that Stone Age's observation describes. Actions name them by their labels."""
 
-from paleogym.core.entities import SEATS, EntityKind
+from paleogym.authoring import SEATS, EntityKind
 from paleogym.stone_age.rules.components import FIRST_BUILDING, FIRST_CARD, MAX_PLAYERS, RESOURCES, SPOTS
 
 _AS_A_SPOT = ("players.*.placed.{label}", "spot.{label}")

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from paleogym.core.commentary import Chip, Commentary, Offer, Panel, Remark, View, counted, sentence, whose
-from paleogym.core.records import Event
+from paleogym.authoring import Chip, Commentary, Event, Offer, Panel, Remark, View, counted, sentence, whose
 from paleogym.rise_of_tribes.display import guide, panels, wording
 from paleogym.rise_of_tribes.display.narration import Narration
 from paleogym.rise_of_tribes.display.wording import EVENT_RULES, active, goal_title, goods

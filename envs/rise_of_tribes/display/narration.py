@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from paleogym.core.commentary import Change, Remark, View, counted, listing, sentence, whose
-from paleogym.core.records import Event
+from paleogym.authoring import Change, Event, Remark, View, counted, listing, sentence, whose
 from paleogym.rise_of_tribes.display import wording
 from paleogym.rise_of_tribes.display.text import goal_rule
 from paleogym.rise_of_tribes.display.wording import EVENT_RULES, active, goal_title

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from math import sqrt
 
-from paleogym.core.commentary import Chip, Panel, Tile, View, counted, sentence, whose
+from paleogym.authoring import Chip, Panel, Tile, View, counted, sentence, whose
 from paleogym.pictures.icons import icon
 from paleogym.pictures.parts import vignette
 from paleogym.rise_of_tribes.display import wording

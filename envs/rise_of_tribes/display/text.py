@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from paleogym.core.commentary import counted
+from paleogym.authoring import counted
 from paleogym.rise_of_tribes.rules.board import hexes_for
 from paleogym.rise_of_tribes.rules.components import PLENTIFUL_BONUS, RESOURCES, VILLAGES
 

@@ -1,6 +1,6 @@
 """What the things of Rise of Tribes are called at the table, and what each does."""
 
-from paleogym.core.commentary import View, counted, listing, sentence
+from paleogym.authoring import View, counted, listing, sentence
 from paleogym.rise_of_tribes.display.text import goal_rule
 from paleogym.rise_of_tribes.rules import components as box
 from paleogym.rise_of_tribes.rules.board import DIRECTIONS, hexes_for

@@ -1,7 +1,21 @@
 """Which actions are legal. For the sets of hexes, resources and actions, see `core/sets.py`."""
 
-from paleogym.authoring import Array, allow, allow_each, count_bits, kernel, lowest_bit
-from paleogym.core.sets import EMPTY, allow_if, first_n, just_if, lowest_only, minus, offset, only_if
+from paleogym.authoring import (
+    EMPTY,
+    Array,
+    allow,
+    allow_each,
+    allow_if,
+    count_bits,
+    first_n,
+    just_if,
+    kernel,
+    lowest_bit,
+    lowest_only,
+    minus,
+    offset,
+    only_if,
+)
 from paleogym.rise_of_tribes.rules import actions
 from paleogym.rise_of_tribes.rules.board import MAX_HEXES
 from paleogym.rise_of_tribes.rules.components import (

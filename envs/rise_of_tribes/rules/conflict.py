@@ -1,7 +1,6 @@
 """Step 4: conflicts in overfull hexes. The current player is the attacker."""
 
-from paleogym.authoring import kernel
-from paleogym.core.sets import contains, just, just_if, only_if
+from paleogym.authoring import contains, just, just_if, kernel, only_if
 from paleogym.rise_of_tribes.rules.components import MAX_PLAYERS, SHOOT_FIRST, WALLS
 from paleogym.rise_of_tribes.rules.events import remove_invaders
 from paleogym.rise_of_tribes.rules.hexes import add_members, hex_limit, lose_deserted_villages, occupies

@@ -3,8 +3,19 @@
 The kernels that return a bool say whether the action is now done.
 """
 
-from paleogym.authoring import count_bits, kernel, lowest_bit
-from paleogym.core.sets import EMPTY, contains, just, just_if, lowest_only, minus, only_if, without
+from paleogym.authoring import (
+    EMPTY,
+    contains,
+    count_bits,
+    just,
+    just_if,
+    kernel,
+    lowest_bit,
+    lowest_only,
+    minus,
+    only_if,
+    without,
+)
 from paleogym.rise_of_tribes.rules import actions
 from paleogym.rise_of_tribes.rules.choices import gatherable
 from paleogym.rise_of_tribes.rules.components import (

@@ -3,8 +3,7 @@
 The kernels that return a bool say whether the event is now dealt with, so that the turn can go on.
 """
 
-from paleogym.authoring import count_bits, kernel, lowest_bit
-from paleogym.core.sets import EMPTY, contains, each, first_n, just, only_if, without
+from paleogym.authoring import EMPTY, contains, count_bits, each, first_n, just, kernel, lowest_bit, only_if, without
 from paleogym.rise_of_tribes.rules.components import (
     ABANDONED_VILLAGE,
     CHIEFTAIN,

@@ -1,7 +1,6 @@
 """Goal cards: drawing, recycling, and what completes them. For sets of goals, see `core/sets.py`."""
 
-from paleogym.authoring import count_bits, kernel
-from paleogym.core.sets import EMPTY, contains, just, just_if, only_if, without
+from paleogym.authoring import EMPTY, contains, count_bits, just, just_if, kernel, only_if, without
 from paleogym.rise_of_tribes.rules.components import (
     CONNECTED_MAJORITY,
     CONTROL_EACH_TERRAIN,

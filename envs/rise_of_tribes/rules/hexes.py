@@ -1,7 +1,6 @@
 """Members and villages on the map. For sets of hexes, see `core/sets.py`."""
 
-from paleogym.authoring import count_bits, kernel
-from paleogym.core.sets import EMPTY, each, just, just_if, lowest_only, minus, only_if, without
+from paleogym.authoring import EMPTY, count_bits, each, just, just_if, kernel, lowest_only, minus, only_if, without
 from paleogym.rise_of_tribes.rules.board import MAX_HEXES
 from paleogym.rise_of_tribes.rules.components import HEX_LIMIT, LAKE, LATE_EVENTS, MAX_PLAYERS, VILLAGES
 from paleogym.rise_of_tribes.rules.layout import Position, Tables

@@ -1,8 +1,19 @@
 """What each seat knows, which is everything: goals lie face up, and decks have no order."""
 
-from paleogym.authoring import Array, Stream, clear, copy_into, count_bits, kernel, overlay
-from paleogym.core.sets import contains, offset
-from paleogym.jit.intrinsics import natural, write_flags, write_one_hot
+from paleogym.authoring import (
+    Array,
+    Stream,
+    clear,
+    contains,
+    copy_into,
+    count_bits,
+    kernel,
+    natural,
+    offset,
+    overlay,
+    write_flags,
+    write_one_hot,
+)
 from paleogym.rise_of_tribes.rules.board import MAX_HEXES
 from paleogym.rise_of_tribes.rules.components import ACTIONS, MAX_PLAYERS, QUEUE_LENGTH, VILLAGES
 from paleogym.rise_of_tribes.rules.events import next_recipient

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from paleogym.authoring import Array, Config, Struct, flag, nested, number
-from paleogym.core.encoding import WrittenWhole
+from paleogym.authoring import Array, Config, Struct, WrittenWhole, flag, nested, number
 from paleogym.rise_of_tribes.rules.board import DIRECTIONS, MAX_HEXES
 from paleogym.rise_of_tribes.rules.components import (
     ACTIONS,

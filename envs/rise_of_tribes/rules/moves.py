@@ -3,9 +3,19 @@
 The kernels that return a bool say whether the action, event or conflict in progress is now done.
 """
 
-from paleogym.authoring import count_bits, kernel, lowest_bit, nth_bit
-from paleogym.core.sets import EMPTY, first_n, just, lowest_only, minus, without
-from paleogym.jit.intrinsics import natural
+from paleogym.authoring import (
+    EMPTY,
+    count_bits,
+    first_n,
+    just,
+    kernel,
+    lowest_bit,
+    lowest_only,
+    minus,
+    natural,
+    nth_bit,
+    without,
+)
 from paleogym.rise_of_tribes.rules import actions
 from paleogym.rise_of_tribes.rules.choices import SPLITTING_SEAT
 from paleogym.rise_of_tribes.rules.components import (

@@ -1,7 +1,6 @@
 """What a report counts, and where a score comes from. Play never calls these."""
 
-from paleogym.authoring import Array, kernel, nth_bit
-from paleogym.core.sets import each, minus
+from paleogym.authoring import Array, each, kernel, minus, nth_bit
 from paleogym.rise_of_tribes.rules.components import ACTIONS, EVENTS, FACES
 from paleogym.rise_of_tribes.rules.layout import DRAWING_EVENT, Position, Tables
 

@@ -1,8 +1,6 @@
 """Seats, stocks and the strength of actions."""
 
-from paleogym.authoring import Array, kernel
-from paleogym.core.sets import EMPTY, just_if, only_if
-from paleogym.jit.intrinsics import natural
+from paleogym.authoring import EMPTY, Array, just_if, kernel, natural, only_if
 from paleogym.rise_of_tribes.rules.components import MAX_PLAYERS, MOON, NEITHER, SUN, WINNING_SCORE
 from paleogym.rise_of_tribes.rules.layout import MAX_STOCK, Position, Tables, Tribe
 

@@ -1,7 +1,18 @@
 """The course of a game: setting up, the five steps of a turn, and the end."""
 
-from paleogym.authoring import PLAYING, TERMINATED, TRUNCATED, clear, count_bits, kernel
-from paleogym.core.sets import contains, each, just, just_if, only_if
+from paleogym.authoring import (
+    PLAYING,
+    TERMINATED,
+    TRUNCATED,
+    clear,
+    contains,
+    count_bits,
+    each,
+    just,
+    just_if,
+    kernel,
+    only_if,
+)
 from paleogym.rise_of_tribes.rules.components import ACTIONS, EARLY_EVENTS, MEMBERS, QUEUE_LENGTH
 from paleogym.rise_of_tribes.rules.conflict import fight, shots_at
 from paleogym.rise_of_tribes.rules.goals import put_under_deck

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from paleogym.core.commentary import Chip, Commentary, Offer, Panel, Remark, View, counted, listing
-from paleogym.core.records import Event
+from paleogym.authoring import Chip, Commentary, Event, Offer, Panel, Remark, View, counted, listing
 from paleogym.stone_age.display import guide, narration, panels, wording
 from paleogym.stone_age.display.text import at_home, mover_of, tally
 from paleogym.stone_age.display.values import divisor_of, starvation_of, worth_of

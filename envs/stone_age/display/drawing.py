@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from paleogym.core.commentary import counted
+from paleogym.authoring import counted
 from paleogym.pictures import parts
 from paleogym.pictures.icons import icon
 from paleogym.pictures.parts import MARGIN, SHEET_WIDTH, TOP, View, amount, pawn

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from paleogym.core.commentary import Chip, Panel, Tile, View, listing
+from paleogym.authoring import Chip, Panel, Tile, View, listing
 from paleogym.stone_age.display.panels import card_tile, spot_tile
 from paleogym.stone_age.display.values import divisor_of, starvation_of, worth_of
 from paleogym.stone_age.display.wording import GATHERED, TRADE_WORDS

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from paleogym.core.commentary import Change, Remark, View, counted, listing, whose
-from paleogym.core.records import Event
+from paleogym.authoring import Change, Event, Remark, View, counted, listing, whose
 from paleogym.stone_age.display import wording
 from paleogym.stone_age.display.values import card_of, divisor_of, starvation_of, worth_of
 from paleogym.stone_age.display.wording import GATHERED, TRADE_WORDS, people, place

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from paleogym.core.commentary import Chip, Panel, Tile, View, counted, listing, sentence
+from paleogym.authoring import Chip, Panel, Tile, View, counted, listing, sentence
 from paleogym.pictures.icons import icon
 from paleogym.pictures.parts import vignette
 from paleogym.pictures.shapes import box, path, spread

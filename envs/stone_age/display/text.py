@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from paleogym.core.commentary import View
+from paleogym.authoring import View
 from paleogym.stone_age.display.values import card_of, divisor_of, starvation_of, worth_of
 from paleogym.stone_age.rules.components import GOODS, SYMBOLS, TRADES
 

@@ -2,7 +2,7 @@
 
 from inspect import unwrap
 
-from paleogym.core.commentary import View
+from paleogym.authoring import View
 from paleogym.stone_age.rules.components import GOODS, Card
 from paleogym.stone_age.rules.tribe import worth
 from paleogym.stone_age.storage.component_file import PRINTED

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from paleogym.core.commentary import View, counted, listing
+from paleogym.authoring import View, counted, listing
 from paleogym.stone_age.display.values import card_of, worth_of
 from paleogym.stone_age.rules.components import RESOURCES, SYMBOLS, TRADES, Building, building_named
 

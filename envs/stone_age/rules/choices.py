@@ -1,8 +1,22 @@
 """Which actions are legal. For the sets of spots, resources and actions, see `core/sets.py`."""
 
-from paleogym.authoring import Array, allow, allow_each, count_bits, kernel
-from paleogym.core.sets import EMPTY, allow_if, contains, each, first_n, just_if, minus, offset, only_if
-from paleogym.jit.intrinsics import natural
+from paleogym.authoring import (
+    EMPTY,
+    Array,
+    allow,
+    allow_each,
+    allow_if,
+    contains,
+    count_bits,
+    each,
+    first_n,
+    just_if,
+    kernel,
+    minus,
+    natural,
+    offset,
+    only_if,
+)
 from paleogym.stone_age.rules import actions
 from paleogym.stone_age.rules.components import (
     FIELD,

@@ -1,8 +1,22 @@
 """What each seat knows: observations, scores with and without secrets, and redrawing the secrets."""
 
-from paleogym.authoring import Array, Stream, below, clear, copy_into, count_bits, kernel, overlay
-from paleogym.core.sets import EMPTY, each, just, minus, without
-from paleogym.jit.intrinsics import natural, write_one_hot
+from paleogym.authoring import (
+    EMPTY,
+    Array,
+    Stream,
+    below,
+    clear,
+    copy_into,
+    count_bits,
+    each,
+    just,
+    kernel,
+    minus,
+    natural,
+    overlay,
+    without,
+    write_one_hot,
+)
 from paleogym.stone_age.rules.components import MAX_PLAYERS, ROW_LENGTH
 from paleogym.stone_age.rules.layout import DRAWING, OBSERVATION, USING_TOOLS, Observation, Position, Tables
 from paleogym.stone_age.rules.moves import draw_card, own_card

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from paleogym.authoring import Array, Config, Struct, flag, nested, number
-from paleogym.core.encoding import WrittenWhole
+from paleogym.authoring import Array, Config, Struct, WrittenWhole, flag, nested, number
 from paleogym.stone_age.rules.actions import PLACEMENTS
 from paleogym.stone_age.rules.components import (
     BUILDING_NAMES,

@@ -1,8 +1,6 @@
 """What each action and each chance outcome does."""
 
-from paleogym.authoring import Array, clear, kernel, lowest_bit, nth_bit
-from paleogym.core.sets import just, only_if, without
-from paleogym.jit.intrinsics import length, natural
+from paleogym.authoring import Array, clear, just, kernel, length, lowest_bit, natural, nth_bit, only_if, without
 from paleogym.stone_age.rules import actions
 from paleogym.stone_age.rules.choices import usable_tools
 from paleogym.stone_age.rules.components import (

@@ -1,8 +1,23 @@
 """The course of a game. In each round the tribes place their people, resolve their spots, and feed."""
 
-from paleogym.authoring import PLAYING, TERMINATED, TRUNCATED, clear, copy_into, count_bits, kernel, lowest_bit
-from paleogym.core.sets import EMPTY, contains, each, first_n, just_if, minus, offset
-from paleogym.jit.intrinsics import natural
+from paleogym.authoring import (
+    EMPTY,
+    PLAYING,
+    TERMINATED,
+    TRUNCATED,
+    clear,
+    contains,
+    copy_into,
+    count_bits,
+    each,
+    first_n,
+    just_if,
+    kernel,
+    lowest_bit,
+    minus,
+    natural,
+    offset,
+)
 from paleogym.stone_age.rules.choices import placements, taken_spots
 from paleogym.stone_age.rules.components import CARD_COUNT, CARD_SPOTS, HUNT, ROW_LENGTH, STACK_HEIGHT
 from paleogym.stone_age.rules.layout import (

@@ -1,7 +1,6 @@
 """What a report counts, and where a score comes from. Play never calls these."""
 
-from paleogym.authoring import Array, kernel
-from paleogym.core.sets import each, minus
+from paleogym.authoring import Array, each, kernel, minus
 from paleogym.stone_age.rules import actions
 from paleogym.stone_age.rules.components import CARD_COUNT, SPOTS
 from paleogym.stone_age.rules.knowledge import score
