@@ -30,6 +30,7 @@ nav:
   - The games:
       - stone_age.md
       - rise_of_tribes.md
+      - rise_of_tribes_rules.md
       - cro_magnon.md
       - cro_magnon_v0.md
   - Look up:
