@@ -22,7 +22,7 @@ def arena(
     game: GameName,
     agents: Annotated[list[str], typer.Argument(metavar="AGENT...", help=_AGENTS, show_default=False)],
     players: Annotated[int | None, typer.Option(help="Seats at a table.", show_default="one for each agent")] = None,
-    games: Annotated[int, typer.Option(help="Games to play.")] = 1000,
+    games: Annotated[int | None, typer.Option(help="Games to play.", show_default="1000, or all of --start")] = None,
     seed: Annotated[int, typer.Option(help="Fixes the deals, the seats and the agents' choices.")] = 0,
     option: GameOptions = None,
     workers: Annotated[

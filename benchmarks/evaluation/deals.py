@@ -70,15 +70,16 @@ class Played(NamedTuple):
         return float(self.wins.mean()), *win_interval(self.wins.ravel() * self.players, games, by_opponent)
 
 
-def _margin(values: Array) -> tuple[float, float, float]:
+def mean_margin(values: Array) -> tuple[float, float, float]:
+    """From margins by opponent and deal, with the ends of its interval."""
     mean, reach, _ = stratified_mean(values, 0)
     return mean, mean - reach, mean + reach
 
 
 def score(name: str, by_opponent: Sequence[Played], exploit: Exploit | None) -> Score:
     whole = Played.joined(name, by_opponent)
-    each = [WinRate(part.name, *part.win_rate(), *_margin(part.margins)) for part in by_opponent]
-    return Score(name, *whole.win_rate(), *_margin(whole.margins), each, exploit, dict(whole.usage) or None)
+    each = [WinRate(part.name, *part.win_rate(), *mean_margin(part.margins)) for part in by_opponent]
+    return Score(name, *whole.win_rate(), *mean_margin(whole.margins), each, exploit, dict(whole.usage) or None)
 
 
 def difference(first: Played, second: Played) -> Difference:
@@ -87,4 +88,4 @@ def difference(first: Played, second: Played) -> Difference:
     unpaired = sum(stratified_mean(each.wins, step)[2] for each in (first, second))
     saved = 1 - paired / unpaired if unpaired else None
     interval = max(-1.0, mean - reach), min(1.0, mean + reach)
-    return Difference(first.name, second.name, mean, *interval, saved, *_margin(first.margins - second.margins))
+    return Difference(first.name, second.name, mean, *interval, saved, *mean_margin(first.margins - second.margins))

@@ -31,6 +31,9 @@ class Exploit:
     gain: float
     low: float  # of the gain's 95% interval
     high: float
+    margin: float
+    margin_low: float
+    margin_high: float
 
 
 @dataclass(frozen=True)
@@ -136,7 +139,8 @@ class Evaluation:
             if found := agent.exploit:
                 parts.append(
                     f"A trained response wins {found.win_rate:.1%} against {printable(agent.name)}: {found.gain:+.1%} "
-                    f"over its fair share ({found.low:+.1%} to {found.high:+.1%}).\n"
+                    f"over its fair share ({found.low:+.1%} to {found.high:+.1%}), "
+                    f"with a margin of {margin_cell(found.margin, found.margin_high)}.\n"
                     f"So the agent's exploitability is at least {max(0, found.low):.1%}."
                 )
         if self.differences:

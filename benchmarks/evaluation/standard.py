@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 
 import paleogym.agents
-from paleogym.benchmarks.evaluation.deals import Entrant, Played, difference, one_against_table, score
+from paleogym.benchmarks.evaluation.deals import Entrant, Played, difference, mean_margin, one_against_table, score
 from paleogym.benchmarks.evaluation.learners import checked_learners, learner_difference, learner_of, learner_score
 from paleogym.benchmarks.evaluation.pools import DEFAULT_GAMES, benchmark_module, pool_of
 from paleogym.benchmarks.evaluation.scores import Evaluation, Exploit
@@ -167,6 +167,8 @@ def _exploit(
 ) -> Exploit:
     response = exploiter.respond(game, target[0], branches(seed, _TRAINING).item() >> 32)
     entrant = response, paleogym.agents.load(response, game, 0)
-    rate, low, high = play(entrant, target, deals, branches(seed, _RESPONSE)).win_rate()
+    played = play(entrant, target, deals, branches(seed, _RESPONSE))
+    rate, low, high = played.win_rate()
     fair = 1 / game.num_players
-    return Exploit(exploiter.to_dict(), deals * game.num_players, rate, rate - fair, low - fair, high - fair)
+    gain = rate - fair, low - fair, high - fair
+    return Exploit(exploiter.to_dict(), deals * game.num_players, rate, *gain, *mean_margin(played.margins))

@@ -37,6 +37,7 @@ from paleogym.util.files import claimed
 from paleogym.util.notices import say_once
 from paleogym.util.threads import MAX_THREADS
 
+DEFAULT_GAMES = 1000
 MAX_GAMES = 100_000_000
 MAX_AGENTS = 1000
 MAX_MOVE_TIMEOUT = 1_000_000
@@ -45,7 +46,7 @@ MAX_MOVE_TIMEOUT = 1_000_000
 def arena(
     game: Game,
     agents: Sequence[Any],
-    games: int = 1000,
+    games: int | None = None,
     seed: int | None = 0,
     *,
     start: Any = None,
@@ -64,7 +65,8 @@ def arena(
     Args:
         game: From `paleogym.load`.
         agents: Anything that `paleogym.agents.load` takes. There may be more or fewer than seats.
-        games: The exact number of games.
+        games: The exact number of games. By default it is 1,000, or more if every position of `start` needs that
+            to be played from every seat.
         seed: Fixes the deals, the seats and the agents' choices.
         start: Positions to play from: a `State`, what its `to_dict` gave, a list of those, or a JSON file of them.
             Each deal takes the next one, with fresh dice.
@@ -86,7 +88,9 @@ def arena(
     """
     check_game(game)
     listed = checks.items(agents, "agents", 1, MAX_AGENTS)
-    games = checks.integer(games, "games", 1, MAX_GAMES)
+    starts = None if start is None else checked_starts(start, game)
+    for_every_start = len(starts or ()) * game.num_players
+    games = checks.integer(max(DEFAULT_GAMES, for_every_start) if games is None else games, "games", 1, MAX_GAMES)
     if report is not None:
         checks.integer(games, "games, with a report,", 1, census.MAX_GAMES)
     seating = Seating(len(listed), game.num_players, checks.seed(seed))
@@ -95,9 +99,8 @@ def arena(
             f"games must be at least {seating.fewest_games} for {len(listed)} agents "
             f"to play at tables of {game.num_players}, not {games}"
         )
-    starts = None if start is None else checked_starts(start, game)
-    if starts and games < len(starts) * game.num_players:
-        say_once(f"it takes {len(starts) * game.num_players} games to play every position from every seat")
+    if games < for_every_start:
+        say_once(f"it takes {for_every_start} games to play every position from every seat")
     ray = None if ray is None else checked_address(ray)
     if workers is not None:
         workers = checks.integer(workers, "workers", 1, MAX_THREADS if ray in (None, "local") else MAX_RAY_WORKERS)

@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -163,6 +164,14 @@ def test_exploit_finds_a_planted_weakness_and_nothing_in_perfect_play():
     assert 0.4 < flawed.low < flawed.gain == 0.5
     assert result.to_dict()["agents"][1]["exploit"]["training"]["steps"] == 20_000
     assert f"exploitability is at least {flawed.low:.1%}" in str(result)
+
+
+def test_a_response_has_a_margin_too():
+    fixed = SimpleNamespace(respond=lambda game, agent, seed: "heuristic", to_dict=dict)
+    result = evaluate(paleogym.load("stone_age", 2, max_rounds=3), ["random"], games=4, exploit=fixed, workers=1)
+    found = result.agents[0].exploit
+    assert 0 < found.margin_low < found.margin
+    assert f"with a margin of {found.margin:+.1f}" in str(result)
 
 
 @pytest.mark.parametrize(

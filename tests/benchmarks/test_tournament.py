@@ -219,3 +219,9 @@ def test_games_start_from_the_given_positions_with_dice_of_their_own(tmp_path):
     assert len({openings[2], openings[3], openings[6]}) == 3
     with pytest.raises(ValueError, match="its game is over"):
         arena(TWO, ["random"], 2, start=records[0].final_state())
+
+
+def test_by_default_every_start_is_played_from_every_seat():
+    game = paleogym.load("stone_age", 2, max_rounds=1)
+    result = arena(game, ["random", "random"], start=[game.new(0)] * 600, workers=1)
+    assert np.bincount(result.outcomes["start"]).tolist() == [4] * 600
