@@ -28,7 +28,7 @@ INTRODUCTION = """\
 
 These are [standard scores](benchmark.md#the-score): the share of four-player games won against each opponent,
 with a 95% interval. `python tools/leaderboard.py` makes this page from the JSON files in `docs/results`, and
-`paleogym evaluate GAME AGENT` repeats an agent's row.
+`paleogym evaluate GAME AGENT` repeats an agent's row. On another kind of CPU, a network's rounding can change a game.
 
 The learners have default settings and one thread, and each point of a curve is a run of its own. A sample is one of the
 learner's own decisions. Only `mmd` learns from the rules alone: `td` leans on the heuristic, and `ppo` first

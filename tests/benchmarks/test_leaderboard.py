@@ -1,6 +1,7 @@
 """The leaderboard is what its results say, and its rows can be repeated."""
 
 import json
+import re
 import runpy
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 import paleogym
 
 ROOT = Path(__file__).parents[2]
+NETWORK = re.compile("champion|easy|medium|hard")
 ROWS = [file for file in sorted(ROOT.glob("docs/results/*/*.json")) if "training" not in json.loads(file.read_text())]
 
 
@@ -21,4 +23,7 @@ def test_the_page_is_made_from_the_results():
 def test_evaluate_repeats_the_row(file):
     kept = json.loads(file.read_text())
     again = paleogym.benchmarks.evaluate(paleogym.load(kept["game"]), [kept["agents"][0]["name"]]).to_dict()
-    assert again["agents"][0]["opponents"] == [pytest.approx(each) for each in kept["agents"][0]["opponents"]]
+    for found, each in zip(again["agents"][0]["opponents"], kept["agents"][0]["opponents"], strict=True):
+        # A network's rounding depends on the kind of CPU, and changes a game now and then.
+        has_network = NETWORK.match(kept["agents"][0]["name"]) or NETWORK.match(each["name"])
+        assert {key: found[key] for key in each} == pytest.approx(each, abs=0.01 if has_network else None)
