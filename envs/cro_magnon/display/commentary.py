@@ -7,6 +7,7 @@ from paleogym.core.records import Event
 from paleogym.cro_magnon.display import guide, panels
 from paleogym.cro_magnon.display.drawing_message import TOKENS, spoken
 from paleogym.cro_magnon.display.narration import HINTS, Narration, powa_words
+from paleogym.cro_magnon.display.views import why_over
 from paleogym.cro_magnon.rules.components import CARD_COST, LONGEST_MOVE, MAX_TOKENS
 
 # Seconds for a guesser to take in what has just appeared.
@@ -48,7 +49,7 @@ class CroMagnonCommentary(Commentary):
             case "respin":
                 return "Your spin failed, so the top will stop much sooner. You may spin once more."
             case "closing":
-                return "The top has stopped. Do your Toifair again: if you skip it, rivals can cost you a word."
+                return f"{why_over(view)}. Do your Toifair again: if you skip it, rivals can cost you a word."
             case "toipa":
                 risk = " A false call costs you a word." * self.false_toipa_costs
                 return f"Did the speaker miss a Toifair? Then call Toipa, and they lose a word.{risk}"

@@ -18,6 +18,7 @@ from paleogym.cro_magnon.display.drawing_message import (
     token_rows,
 )
 from paleogym.cro_magnon.display.drawing_race import ACROSS, CLOCK_HEIGHT, GAP
+from paleogym.cro_magnon.display.views import why_over
 from paleogym.cro_magnon.rules import actions
 from paleogym.cro_magnon.rules.components import LONGEST_MOVE, MAX_TOKENS
 from paleogym.cro_magnon.rules.deck import AGES, ANIMATIONS, CLAY, GRID, MIME, RADII
@@ -254,7 +255,7 @@ def _ceremony(view: View) -> tuple[str, str]:
         case "respin":
             return "The spin has failed", "This top will soon fall. The speaker may spin once more."
         case "closing":
-            return "The top has stopped", f"{toifair} If they forget it, rivals may call Toipa, and they lose a word."
+            return why_over(view), f"{toifair} If they forget it, rivals may call Toipa, and they lose a word."
         case "toipa":
             done = [f"The {when} Toifair was {'done' if it else 'missed'}." for when, it in view["toifairs"].items()]
             stakes = "A call costs the speaker a word if either was missed"

@@ -20,8 +20,9 @@ def guide(options: Any, false_toipa_costs: bool) -> list[Panel]:
     false_call = "each caller loses a word instead" if false_toipa_costs else "nothing happens"
     ritual = Panel(
         "The ritual",
-        note="The speaker does their tribe's ritual, the Toifair, before the top spins and again when it stops. Then "
-        f"the others may call Toipa. If a Toifair was missed, the speaker loses a word. If not, {false_call}.",
+        note="The speaker does their tribe's ritual, the Toifair, before the top spins and again at the end of the "
+        f"turn. Then the others may call Toipa. If a Toifair was missed, the speaker loses a word. "
+        f"If not, {false_call}.",
     )
     powas = Panel(
         "Powas",

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from paleogym.core.commentary import Change, Remark, View, counted, listing, sentence, whom, whose
 from paleogym.core.records import Event
 from paleogym.cro_magnon.display.drawing_message import spoken
+from paleogym.cro_magnon.display.views import why_over
 from paleogym.cro_magnon.rules.components import ARRIVAL, FREEZE_TIME, LONGEST_MOVE, TRIBES
 
 CHANNELS = {"mime": "by mime", "clay": "in clay", "language": "in primary words", "charcoal": "in charcoal"}
@@ -87,8 +88,10 @@ class Narration:
         guesses = {seat: move.removeprefix("guess ") for seat, move in self.moves.items() if move.startswith("guess ")}
         if word is None:
             yield from self._message()
+        left = sum(tribe["guesses"] for tribe in before["tribes"])
         for seat, guess in guesses.items():
             if not (solved and guess == word):
+                left -= 1
                 yield Remark(seat, "wrongly guessed", [Change(seat, "guess", -1)], guess)
         if solved:
             solver = after["previous"]["solver"]
@@ -100,11 +103,13 @@ class Narration:
             yield from (Remark(seat, f"also guessed {word} in the same step, but lost the tie-break") for seat in tied)
         elif passed:
             yield Remark(speaker, f"passed on {word}", halts=True)
-        yield from self._powas()
+        for remark in self._powas():
+            left += sum(change.amount for change in remark.changes if change.thing == "guess")
+            yield remark
         if stopped and (solved or passed):
-            yield Remark(None, "The top stopped.")
+            yield Remark(None, f"{why_over(before, left)}.")
         elif stopped:
-            yield Remark(None, f"The turn ended before anyone got {word}.", halts=True)
+            yield Remark(None, f"{why_over(before, left)}, and nobody got {word}.", halts=True)
 
     def _message(self) -> Iterator[Remark]:
         before, after, move = self.before, self.after, self.moves.get(self.speaker)

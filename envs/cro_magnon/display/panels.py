@@ -10,6 +10,7 @@ from paleogym.cro_magnon.display.drawing_gestures import gesture
 from paleogym.cro_magnon.display.drawing_message import TOKENS, grid_point, motion, picture, spoken
 from paleogym.cro_magnon.display.drawing_race import AGE_ICONS, AGE_TITLES, spinning_top
 from paleogym.cro_magnon.display.narration import CHANNELS, HINTS, powa_words
+from paleogym.cro_magnon.display.views import why_over
 from paleogym.cro_magnon.rules.components import ARRIVAL, LONGEST_MOVE, MAX_TOKENS
 from paleogym.cro_magnon.rules.deck import ANIMATIONS, GRID, MAX_LINES, MAX_SAUSAGES
 from paleogym.pictures.icons import icon
@@ -152,7 +153,7 @@ def _ceremony(view: View, names: Sequence[str]) -> Panel:
         rows.append([Chip("fire", f"The ritual, or Toifair, of this tribe is to {tribe['toifair']}")])
     for when, done in view["toifairs"].items() if view["phase"] == "toipa" else ():
         rows.append([Chip("", f"The {when} Toifair was {'done' if done else 'missed'}.")])
-    title = "The top has stopped" if view["phase"] in ("closing", "toipa") else "The top is about to spin"
+    title = why_over(view) if view["phase"] in ("closing", "toipa") else "The top is about to spin"
     cave = box(-900, 0, 2200, 130, "#e6d2a4", 0) + line("M-900 130H0Q100 105 200 124T400 120H1300", "#d7bf88", 40)
     cave += "".join(icon(name, x, y, size, 0.4) for name, x, y, size in _PAINTINGS)
     scene = vignette(400, 130, cave, pawn(view["speaker"], 165, 68, 96), spinning_top(view, 245, 84, 60))
@@ -164,7 +165,7 @@ def _squares(view: View, squares: list[int]) -> str:
     drawn = ""
     for place, square in enumerate(squares):
         here = [index for index, tribe in enumerate(view["tribes"]) if tribe["square"] == square]
-        drawn += box(30 * place + 3, 4, 26, 46, WHITE, 6)
+        drawn += box(30 * place + 3, 4, 26, 46, GLOW if square == ARRIVAL else WHITE, 6)
         for index, y in zip(here, spread(27, len(here), min(14, 42 / max(1, len(here)))), strict=True):
             drawn += pawn(index, 30 * place + 16, y, 27 if len(here) == 1 else 20)
     return vignette(30 * len(squares) + 2, 52, drawn)
@@ -176,6 +177,8 @@ def _track(view: View) -> Panel:
         squares = [square for square, _ in run]
         about = f"A speaker on these squares shows the words {CHANNELS[age]}."
         span = [Chip(AGE_ICONS[age], f"squares {squares[0]} to {squares[-1]}")]
+        if squares[-1] == ARRIVAL - 1:
+            squares.append(ARRIVAL)
         tiles.append(Tile(f"age {age}", AGE_TITLES[age], [span], about, _squares(view, squares), AGE_COLOURS[age]))
     return Panel(f"The race to square {ARRIVAL}", tiles, place="foot", tile_width=150)
 

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from paleogym.cro_magnon.display.views import why_over
 from paleogym.cro_magnon.rules.components import ARRIVAL
 
 _WAITING_FOR = {
     "opening": "The speaker may do the Toifair before spinning.",
     "respin": "The spin has failed. The speaker may spin again.",
-    "closing": "The top has stopped. The speaker may do the Toifair again.",
+    "closing": "The speaker may do the Toifair again.",
     "toipa": "Rivals may call Toipa.",
 }
 
@@ -84,6 +85,8 @@ def describe(view: dict[str, Any], seat: int) -> str:
         lines += _card(view)
     if view["phase"] == "toipa":
         lines += [f"The {when} Toifair was {'done' if done else 'missed'}." for when, done in view["toifairs"].items()]
-    if view["phase"] in _WAITING_FOR:
+    if view["phase"] == "closing":
+        lines.append(f"{why_over(view)}. {_WAITING_FOR['closing']}")
+    elif view["phase"] in _WAITING_FOR:
         lines.append(_WAITING_FOR[view["phase"]])
     return "\n".join(lines)

@@ -103,6 +103,15 @@ def _lineup(observation: Any, words: tuple[str, ...]) -> list[dict[str, Any]]:
     ]
 
 
+def why_over(view: dict[str, Any], guesses_left: int | None = None) -> str:
+    """What ended the talk. In v1, whose views have `any_word`, it also ends with the last guess."""
+    if guesses_left is None:
+        guesses_left = sum(tribe["guesses"] for tribe in view["tribes"])
+    if "any_word" in view and not guesses_left:
+        return "The guesses have run out"
+    return "The top has stopped"
+
+
 def view(position: Any, tables: Any, seat: int, observation: Any, card: dict[str, Any]) -> dict[str, Any]:
     """`card` is what the speaker is shown beside its word."""
     turn, phase, age = position.turn, int(position.phase), int(position.turn.age)
