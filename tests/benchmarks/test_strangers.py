@@ -1,7 +1,7 @@
 """Cro-Magnon's benchmark, and attempts at a false score in it."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import combinations, count
 
 import numpy as np
@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 
 import paleogym
 from paleogym.agents import PromptedAgent, from_policy
+from paleogym.agents.networks.checkpoints import FILE_NAME, write_checkpoint
 from paleogym.benchmarks import evaluate
 from paleogym.benchmarks.evaluation.cro_magnon import panel
 from paleogym.benchmarks.evaluation.cro_magnon.evaluation import chance_of_first
-from paleogym.benchmarks.evaluation.cro_magnon.lineups import lineups_of
+from paleogym.benchmarks.evaluation.cro_magnon.lineups import TEST, lineups_of
 from paleogym.benchmarks.evaluation.cro_magnon.trials import Examinee
 from paleogym.core.agent import BatchAgent
 from paleogym.cro_magnon.display.views import marks_of
@@ -25,6 +26,7 @@ from paleogym.jit.structs import Named
 pytestmark = pytest.mark.xdist_group("cro_magnon v1")
 GAME = paleogym.load("cro_magnon")
 MIMING = paleogym.load("cro_magnon", ages="mime")
+WORDS = [card["mime"]["word"] for card in GAME.components["cards"]]
 ABOUT_CHANCE = 0.09  # which 384 blind guesses exceed less than once in a million runs
 
 
@@ -144,12 +146,56 @@ def by_what_showings_have_in_common():
 
 
 def by_the_hidden_word():
-    words = [card["mime"]["word"] for card in GAME.components["cards"]]
-    return bot(lambda state, cards, seed: words.index(state.to_dict()["word"]))
+    return bot(lambda state, cards, seed: WORDS.index(state.to_dict()["word"]))
 
 
 def by_its_seed():
     return bot(lambda state, cards, seed: cards[seed % len(cards)])
+
+
+def by_crossing_off():
+    named = Counter()
+
+    def choose(state, cards, seed):
+        card = min(cards, key=named.__getitem__)
+        named[card] += 1
+        return card
+
+    return bot(choose)
+
+
+def by_how_often_a_word_is_offered():
+    offered = Counter()
+
+    def choose(state, cards, seed):
+        offered.update(cards)
+        return max(cards, key=offered.__getitem__)
+
+    return bot(choose)
+
+
+def by_the_rank_of_its_message():
+    """In case the panel's messages were in the order of their words."""
+    seen = defaultdict(list)
+
+    def choose(state, cards, seed):
+        message = state.view(1)["message"]["marks"]
+        earlier = seen[cards[0]]
+        earlier.append(message)
+        return cards[sorted(earlier).index(message) * len(cards) // len(earlier)]
+
+    return bot(choose)
+
+
+def by_the_dice_to_come():
+    def choose(state, cards, seed):
+        ahead = state.copy()
+        ahead.step(GUESS + cards[0])
+        while ahead.player >= 0 and not ahead.view(1)["previous"]:
+            ahead.step("wait" if WAIT in ahead.legal_actions() else ahead.legal_actions()[0])
+        return WORDS.index(ahead.view(1)["previous"]["word"])
+
+    return bot(choose)
 
 
 def by_the_unredrawn_batch():
@@ -171,7 +217,18 @@ def score_of(entrant, messages=None):
 
 @pytest.mark.parametrize(
     "cheat",
-    [by_row, by_count, by_what_showings_have_in_common, by_the_hidden_word, by_its_seed, by_the_unredrawn_batch],
+    [
+        by_row,
+        by_count,
+        by_what_showings_have_in_common,
+        by_the_hidden_word,
+        by_its_seed,
+        by_crossing_off,
+        by_how_often_a_word_is_offered,
+        by_the_rank_of_its_message,
+        by_the_dice_to_come,
+        by_the_unredrawn_batch,
+    ],
 )
 def test_a_guesser_that_understands_nothing_scores_by_chance(cheat):
     assert 0 < score_of(cheat()) < ABOUT_CHANCE
@@ -236,3 +293,43 @@ def test_a_speaker_learns_no_lineup_and_its_notes_do_not_help_it_to_guess():
     result = evaluate(paleogym.load("cro_magnon", ages=["mime", "clay"]), [Noting], trials=32)
     assert roles.index("speaker") == (3 + 2) * 32  # after all the panel's messages of both ages
     assert [row.speaker.mean < ABOUT_CHANCE for row in result.rows[:2]] == [True, True]
+
+
+def test_a_speaker_and_a_guesser_in_league_gain_only_with_each_other():
+    gestures, spoken = GAME.components["gestures"], []
+
+    class Colluding:
+        """Spells the card's number, and leaves a note of it."""
+
+        def act(self, state):
+            view = state.view(state.player)
+            marks = view["message"]["marks"]
+            if view["card"]:
+                spoken.append(WORDS.index(view["card"]["word"]))
+                digits = divmod(spoken[-1], len(gestures))
+                return WAIT if len(marks) == 2 else f"mime {gestures[digits[len(marks)]]}"
+            spelt = [gestures.index(marks[0]) * len(gestures) + gestures.index(marks[-1]), *spoken[-1:]]
+            legal = state.legal_actions()
+            return next((GUESS + card for card in spelt if GUESS + card in legal), legal[-1])
+
+    row = evaluate(MIMING, [Colluding]).rows[0]
+    assert row.self_play.mean == 1
+    assert max(row.speaker.mean, row.guesser.mean) < ABOUT_CHANCE
+
+
+@pytest.mark.parametrize("count", [0, 1, 12])
+def test_one_message_for_every_word_scores_exactly_by_chance(count):
+    messages = np.zeros(len(TEST), panel.examples(MIME).dtype)
+    messages["count"] = count
+    messages["marks"][:, :count, 0] = np.arange(count)
+    for scores in panel.listen(messages, MIME).values():
+        among = np.tile(scores[0, TEST], (len(TEST), 1))
+        assert chance_of_first(among.diagonal(), among, 32).mean() == pytest.approx(1 / 32)
+
+
+@pytest.mark.parametrize("split", ["all", "test"])
+def test_a_network_that_was_trained_on_the_test_words_is_refused(split, tmp_path):
+    write_checkpoint(tmp_path / FILE_NAME, paleogym.load("cro_magnon", split=split), {}, {})
+    for entrant in (tmp_path, str(tmp_path / FILE_NAME)):
+        with pytest.raises(ValueError, match=f"trained with split='{split}', so the benchmark's test words"):
+            evaluate(MIMING, [entrant])

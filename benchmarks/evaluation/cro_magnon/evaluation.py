@@ -1,10 +1,12 @@
 """Scores entrants, the baseline and the controls with the panel, and entrants with each other."""
 
+import os
 import platform
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import ceil
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,11 +18,14 @@ import paleogym
 from paleogym import agents
 from paleogym.agents.cro_magnon.sketches import sketch_messages
 from paleogym.agents.cro_magnon.v1.network import meanings_of
+from paleogym.agents.loading import is_built_in
+from paleogym.agents.networks.checkpoints import FILE_NAME, read_checkpoint
 from paleogym.benchmarks.evaluation.cro_magnon import panel
 from paleogym.benchmarks.evaluation.cro_magnon.lineups import TEST, lineups_of
 from paleogym.benchmarks.evaluation.cro_magnon.lookup import Lookup
 from paleogym.benchmarks.evaluation.cro_magnon.results import Accuracy, Evaluation, Row
 from paleogym.benchmarks.evaluation.cro_magnon.trials import Examinee
+from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.cro_magnon.display.views import marks_of
 from paleogym.cro_magnon.rules.deck import AGES
@@ -131,6 +136,25 @@ def _table_for(game: Game) -> Game:
     return Game(type(game.internal.rules), game.num_players, game.reward, game.options | {"split": "all"})
 
 
+def _check_words_are_new(entrant: Any, game: Game) -> None:
+    """A checkpoint names the split that it was trained on. `talk` leaves out the test words of any split."""
+    name = entrant.name if isinstance(entrant, BatchAgent) else entrant
+    if not isinstance(name, str | os.PathLike) or (isinstance(name, str) and is_built_in(name, game)):
+        return
+    path = Path(os.path.expanduser(name))
+    if os.path.isdir(path):
+        path /= FILE_NAME
+    if path.suffix != Path(FILE_NAME).suffix or not os.path.isfile(path):
+        return
+    header = read_checkpoint(path, game).header
+    split = header["options"].get("split", "all")
+    if header["network"] != "talk" and split in ("all", "test"):
+        raise ValueError(
+            f"{name} was trained with split={split!r}, so the benchmark's test words are not new to it: "
+            'train it with split="train", the default'
+        )
+
+
 def evaluate(
     game: Game, entrants: Sequence[Any], trials: int, seed: int, progress: Callable[[float], None]
 ) -> Evaluation:
@@ -139,6 +163,8 @@ def evaluate(
     size = game.options["lineup"] or CANDIDATES
     ages = game.options["ages"]
     tests = [_Test(age, lineups_of(age, size)[: ceil(trials / size)], seed) for age in map(AGES.index, ages)]
+    for entrant in entrants:
+        _check_words_are_new(entrant, game)
     loaded = [Examinee(agents.load(entrant, game, seed), seed) for entrant in entrants]
     controls = [*(agents.load(name, game, seed) for name in ALWAYS if name not in entrants), Lookup(game, seed)]
     everyone = [*loaded, *(Examinee(control, seed) for control in controls)]
