@@ -16,6 +16,17 @@ from paleogym.jit.structs import Array
 from paleogym.util import checks
 
 
+def _batched(single: spaces.Space[Any], size: int) -> spaces.Space[Any]:
+    """`batch_space`, with bounds that all rows share. Copies would take more memory than the observations."""
+    space = batch_space(single, 1)
+    for box in space.values() if isinstance(space, spaces.Dict) else [space]:
+        shape = (size, *box.shape[1:])
+        spaces.Space.__init__(box, shape, box.dtype, box.np_random)
+        for bounds in ("low", "high", "bounded_below", "bounded_above"):
+            setattr(box, bounds, np.broadcast_to(getattr(box, bounds), shape))
+    return space
+
+
 class SeatVectorEnv(VectorEnv):
     """Many games, each with the learner in one seat, stepped together on one core.
 
@@ -39,7 +50,7 @@ class SeatVectorEnv(VectorEnv):
         self.num_envs = games.size
         self.single_observation_space = games.observation_space()
         self.single_action_space = spaces.Discrete(self.game.num_actions)
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.observation_space = _batched(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._games = games
         self._envs = RowEnvs(games, self.render_mode, self.single_observation_space)

@@ -163,3 +163,13 @@ def test_with_autoreset_disabled_a_mask_restarts_rows():
         envs.step(last_legal(envs.action_masks()))
     first, _ = envs.reset(options={"reset_mask": truncated})
     assert (first != last).any(axis=1).tolist() == truncated.tolist()
+
+
+@pytest.mark.parametrize("masked", [False, True])
+def test_a_vector_envs_rows_share_their_bounds(masked):
+    envs = gymnasium.make_vec(STONE_AGE, 5, mask_in_observation=masked)
+    space = envs.observation_space
+    assert space == gymnasium.vector.utils.batch_space(envs.single_observation_space, 5)
+    assert space == pickle.loads(pickle.dumps(space))
+    assert space.sample() in space
+    assert (space["observation"] if masked else space).high.strides[0] == 0
