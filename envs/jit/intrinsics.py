@@ -182,6 +182,41 @@ def nonzero_bits(typing: Any, field: Any) -> Any:
     return types.int64(field), emit
 
 
+@intrinsic
+def nonzero_at(typing: Any, field: Any, places: Any, first: Any) -> Any:
+    """As bits: which of the 32 places from `places[first]` on are not 0 in a field. The caller checks room.
+
+    The field holds a multiple of 32 bytes. A place outside it counts as 0.
+    """
+    if not (isinstance(field, types.NestedArray) and field.dtype == types.int8 and field.nitems % 32 == 0):
+        return None
+    if not (_is_block(places) and isinstance(places.dtype, types.Integer) and places.dtype.bitwidth < 32):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def load_32(kind: Any, array: Any, start: Any) -> Any:
+            vector = ir.VectorType(ir.IntType(kind.dtype.bitwidth), 32)
+            address = builder.gep(context.make_array(kind)(context, builder, array).data, [start])
+            return builder.load(builder.bitcast(address, vector.as_pointer()), align=1, typ=vector)
+
+        def nonzero(vector: Any) -> Any:
+            return builder.bitcast(builder.icmp_signed("!=", vector, vector.type(None)), cgutils.int32_t)
+
+        words = ir.VectorType(cgutils.int32_t, 32)
+        wanted = builder.zext(load_32(places, arguments[1], arguments[2]), words)
+        blocks = builder.lshr(wanted, words(5))
+        found = words(None)  # for each place, the bits of its block of the field
+        for block in range(field.nitems // 32):
+            bits = nonzero(load_32(field, arguments[0], cgutils.intp_t(32 * block)))
+            everywhere = builder.insert_element(words(None), bits, cgutils.int32_t(0))
+            everywhere = builder.shuffle_vector(everywhere, everywhere, words(None))
+            found = builder.select(builder.icmp_signed("==", blocks, words(block)), everywhere, found)
+        shifted = builder.lshr(found, builder.and_(wanted, words(31)))
+        return builder.zext(nonzero(builder.and_(shifted, words(1))), ir.IntType(64))
+
+    return types.int64(field, places, types.int64), emit
+
+
 def _are_like_arrays(target: Any, source: Any) -> bool:
     if not all(isinstance(kind, types.Array) and _is_block(kind) for kind in (target, source)):
         return False

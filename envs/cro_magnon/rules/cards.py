@@ -5,22 +5,44 @@ The line-up is drawn first and the word from it, so that a line-up cannot point 
 
 import numpy as np
 
-from paleogym.authoring import Array, Stream, Struct, below, clear, kernel, number, scratch
+from paleogym.authoring import (
+    Array,
+    Stream,
+    Struct,
+    below,
+    clear,
+    count_bits,
+    kernel,
+    nth_bit,
+    number,
+    overlay,
+    scratch,
+)
 from paleogym.core.chance import branch
 from paleogym.cro_magnon.rules.components import HALVE
-from paleogym.cro_magnon.rules.layout import DRAWING, MAX_CARDS, OPEN, SHUFFLING, USED, WRONG, Position, Tables
+from paleogym.cro_magnon.rules.layout import DRAWING, MAX_CARDS, NEAR, OPEN, SHUFFLING, USED, WRONG, Position, Tables
 from paleogym.cro_magnon.rules.message import clear_message
 from paleogym.cro_magnon.rules.seats import tribe_of
-from paleogym.jit.intrinsics import natural
+from paleogym.jit.intrinsics import natural, nonzero_at, nonzero_bits
 
 _STREAM = Stream.dtype
 
 
 class _Pool(Struct):
-    cards: Array = number(MAX_CARDS, MAX_CARDS)
+    cards: Array = number(MAX_CARDS, MAX_CARDS + 1)
 
 
 _POOL = _Pool.dtype
+
+BLOCK = 32  # places that one instruction looks at. A split, and each half of one, is a whole number of blocks.
+_WHOLE_BLOCK = (1 << BLOCK) - 1
+
+
+class _Block(Struct):
+    status: Array = number(NEAR, BLOCK)
+
+
+_STATUS_BLOCK = _Block.dtype
 
 
 @kernel(inline=True)
@@ -35,12 +57,14 @@ def all_places(tables: Tables) -> tuple[int, int]:
     return (0, int(tables.lineup)) if tables.lineup else (int(tables.first_card), tables.first_card + tables.cards)
 
 
-@kernel
+@kernel(inline=True)
 def reorder(position: Position, tables: Tables, seat: int, source: int, stream: Stream) -> None:
     """Give a seat the cards of a seat's line-up, in a random order."""
     order = position.lineups[seat]
+    cards = position.lineups[source]
     for place in range(tables.lineup):
-        card, other = position.lineups[source, place], below(stream, place + 1)
+        card = cards[place]
+        other = natural(below(stream, place + 1))
         order[place] = order[other]
         order[other] = card
 
@@ -48,9 +72,8 @@ def reorder(position: Position, tables: Tables, seat: int, source: int, stream: 
 @kernel
 def _list_cards(position: Position, tables: Tables, status: int, out: Array, count: int) -> int:
     for card in range(tables.first_card, tables.first_card + tables.cards):
-        if position.status[card] == status:
-            out[count] = card
-            count += 1
+        out[natural(count)] = card  # which the next one overwrites, unless it counts
+        count += position.status[natural(card)] == status
     return count
 
 
@@ -68,31 +91,41 @@ def deal_lineups(position: Position, tables: Tables) -> None:
     if pile < tables.lineup:
         _list_cards(position, tables, USED, pool, pile)
     for place in range(tables.lineup):
-        other = place + below(stream, (pile if place < pile else tables.cards) - place)
+        other = natural(place + below(stream, (pile if place < pile else tables.cards) - place))
         pool[place], pool[other] = pool[other], pool[place]
         position.lineups[0, place] = pool[place]
     for seat in range(tables.players):
         reorder(position, tables, seat, 0, stream)
 
 
+@kernel(inline=True)
+def open_places(position: Position, tables: Tables, seat: int, first: int, start: int, stop: int) -> int:
+    """As bits: the places of the block from `first` that are in a range, and whose cards are open."""
+    if not tables.lineup:
+        return nonzero_bits(overlay(position.status[natural(first) :], _STATUS_BLOCK).status) ^ _WHOLE_BLOCK
+    closed = nonzero_at(position.status, position.lineups[natural(seat)], first)
+    in_range = (1 << min(stop - first, BLOCK)) - (1 << max(start - first, 0))
+    return in_range & ~closed
+
+
 @kernel
 def count_open(position: Position, tables: Tables, seat: int, start: int, stop: int) -> int:
     """Among these places of a seat's line-up."""
     count = 0
-    for place in range(start, stop):
-        count += position.status[card_at(position, tables, seat, place)] == OPEN
+    for first in range(start & -BLOCK, stop, BLOCK):
+        count += count_bits(open_places(position, tables, seat, first, start, stop))
     return count
 
 
 @kernel
 def nth_open(position: Position, tables: Tables, seat: int, start: int, rank: int) -> int:
     """The open card that has `rank` others between it and this place."""
-    for place in range(start, all_places(tables)[1]):
-        card = card_at(position, tables, seat, place)
-        if position.status[card] == OPEN:
-            if rank == 0:
-                return card
-            rank -= 1
+    stop = all_places(tables)[1]
+    for first in range(start & -BLOCK, stop, BLOCK):
+        places = open_places(position, tables, seat, first, start, stop)
+        if rank < count_bits(places):
+            return card_at(position, tables, seat, first + nth_bit(places, rank))
+        rank -= count_bits(places)
     return -1
 
 
@@ -101,7 +134,7 @@ def drawn_word(position: Position, tables: Tables, outcome: int) -> int:
     return nth_open(position, tables, 0, all_places(tables)[0], outcome)
 
 
-@kernel
+@kernel(inline=True)
 def places_left(position: Position, tables: Tables, seat: int) -> tuple[int, int]:
     """The range of its line-up in which a seat knows the word to be: all of it, but for that Powa."""
     start, stop = all_places(tables)

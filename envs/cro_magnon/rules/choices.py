@@ -4,8 +4,8 @@ import numpy as np
 
 from paleogym.authoring import Array, Struct, allow, allow_each, kernel
 from paleogym.cro_magnon.rules import actions
-from paleogym.cro_magnon.rules.cards import asked, places_left
-from paleogym.cro_magnon.rules.components import MAX_TOKENS
+from paleogym.cro_magnon.rules.cards import BLOCK, asked, open_places, places_left
+from paleogym.cro_magnon.rules.components import MAX_TOKENS, MAX_TRIBES
 from paleogym.cro_magnon.rules.deck import (
     ANIMATIONS,
     CLAY,
@@ -22,7 +22,6 @@ from paleogym.cro_magnon.rules.layout import (
     CELLS,
     CLOSING,
     MAX_CARDS,
-    OPEN,
     OPENING,
     RESPINNING,
     TALKING,
@@ -55,8 +54,7 @@ def may_guess(position: Position, tables: Tables, seat: int) -> bool:
 
 
 @kernel
-def deciders(position: Position, tables: Tables) -> int:
-    """The seats that move in this step, whether or not they have yet."""
+def _deciders_in_general(position: Position, tables: Tables) -> int:
     phase = position.phase
     seats = 0 if phase == CALLING else 1 << hand_of(position, tables, position.speaker)
     if phase in (OPENING, RESPINNING, CLOSING):
@@ -70,6 +68,18 @@ def deciders(position: Position, tables: Tables) -> int:
             has_move |= may_use(position, tables, tribe)
         takes_part = (phase == CALLING) | has_move & (tribe != position.turn.frozen)
         seats |= int(takes_part & (tribe != position.speaker)) << seat
+    return seats
+
+
+@kernel(inline=True)
+def deciders(position: Position, tables: Tables) -> int:
+    """The seats that move in this step, whether or not they have yet."""
+    if position.phase != TALKING or tables.teams or tables.powa:
+        return _deciders_in_general(position, tables)
+    # Nearly every step: a seat is a tribe, and nobody is frozen.
+    seats = 1 << position.speaker
+    for tribe in range(MAX_TRIBES):
+        seats |= int(position.tribes[tribe].guesses > 0) << tribe
     return seats
 
 
@@ -136,26 +146,6 @@ def allow_speech(position: Position, tables: Tables, seat: int, legal: Array) ->
         allow(legal, actions.OUAGA)
 
 
-@kernel(inline=True)
-def _allow_lineup(position: Position, seat: int, start: int, stop: int, legal: Array) -> None:
-    for first in range(start, stop, 32):
-        open_places = 0
-        for place in range(min(stop - first, 32)):
-            card = position.lineups[natural(seat), natural(first + place)]
-            open_places |= int(position.status[natural(card)] == OPEN) << place
-        allow_each(legal, actions.GUESS + first, open_places)
-
-
-@kernel
-def _allow_any_word(position: Position, start: int, stop: int, legal: Array) -> None:
-    """Every split, and each half of one, is a whole number of blocks of 32 cards."""
-    for first in range(start, stop, 32):
-        open_cards = np.uint32(0)
-        for card in range(32):
-            open_cards |= np.uint32(position.status[natural(first + card)] == OPEN) << np.uint32(card)
-        allow_each(legal, actions.GUESS + first, int(np.int64(open_cards)))
-
-
 @kernel
 def allow_talk(position: Position, tables: Tables, seat: int, legal: Array) -> None:
     allow(legal, actions.WAIT)
@@ -165,10 +155,8 @@ def allow_talk(position: Position, tables: Tables, seat: int, legal: Array) -> N
         allow_speech(position, tables, seat, legal)
     elif may_guess(position, tables, seat):
         start, stop = places_left(position, tables, seat)
-        if tables.lineup:
-            _allow_lineup(position, seat, start, stop, legal)
-        else:
-            _allow_any_word(position, start, stop, legal)
+        for first in range(start & -BLOCK, stop, BLOCK):
+            allow_each(legal, actions.GUESS + natural(first), open_places(position, tables, seat, first, start, stop))
 
 
 @kernel(inline=True)

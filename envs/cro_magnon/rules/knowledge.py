@@ -1,6 +1,6 @@
 """What each seat knows: its observation, and redrawing the secrets."""
 
-from paleogym.authoring import Array, Stream, below, clear, copy_into, kernel, overlay, scratch
+from paleogym.authoring import Array, Stream, Struct, below, clear, copy_into, flag, kernel, number, overlay, scratch
 from paleogym.core.bits import count_legal, nth_legal
 from paleogym.cro_magnon.rules import actions
 from paleogym.cro_magnon.rules.cards import asked, count_open, nth_open, places_left, reorder
@@ -11,6 +11,7 @@ from paleogym.cro_magnon.rules.layout import (
     CALLING,
     CUT_PLACES,
     DRAWING,
+    ROWS,
     SIGHT,
     WIDEST_SIGHT,
     Position,
@@ -22,7 +23,27 @@ from paleogym.cro_magnon.rules.message import clay_left, cover_quarter, lift_par
 from paleogym.cro_magnon.rules.powas import is_entitled, suffers
 from paleogym.cro_magnon.rules.seats import clockwise, hand_of, speaks, tribe_of
 from paleogym.cro_magnon.rules.top import budget_range, stops_at, wobble
-from paleogym.jit.intrinsics import natural
+from paleogym.jit.intrinsics import natural, prefetch
+
+
+class _Packed(Struct):
+    """A candidate, with its flags as one field, which one store writes."""
+
+    word: int = number(ROWS - 1)
+    flags: Array = flag(4)
+
+
+_PACKED = _Packed.dtype
+
+
+@kernel
+def _observe_powas(position: Position, tables: Tables, own: int, out: SeenTable) -> None:
+    for steps in range(tables.tribes):
+        index = clockwise(tables, own, steps)
+        card = position.tribes[index].card
+        out.tribes[steps].frozen = index == position.turn.frozen
+        if card >= 0 and is_entitled(position, tables, index):
+            out.tribes[steps].powa[card] = 1
 
 
 @kernel(inline=True)
@@ -41,12 +62,13 @@ def observe_table(position: Position, tables: Tables, seat: int, out: SeenTable)
     copy_into(out.powas, turn.powas)
     out.banned, out.idle = turn.banned + 1, turn.idle
     for steps in range(tables.tribes):
-        index = clockwise(tables, own, steps)
-        tribe, seen = position.tribes[index], out.tribes[steps]
-        seen.present, seen.speaks, seen.frozen = 1, index == position.speaker, index == turn.frozen
+        tribe = position.tribes[clockwise(tables, own, steps)]
+        seen = out.tribes[steps]
+        seen.present = 1
         seen.square, seen.words, seen.guesses, seen.rank = tribe.square, tribe.words, tribe.guesses, tribe.rank
-        if tribe.card >= 0 and is_entitled(position, tables, index):
-            seen.powa[tribe.card] = 1
+    out.tribes[clockwise(tables, position.speaker, tables.tribes - own)].speaks = 1
+    if tables.powa:
+        _observe_powas(position, tables, own, out)
 
 
 @kernel(inline=True)
@@ -62,10 +84,12 @@ def observe_message(position: Position, tables: Tables, seat: int, out: SeenTabl
 
 @kernel(inline=True)
 def observe_lineup(position: Position, tables: Tables, seat: int, first_row: int, lineup: Array) -> None:
+    cards = position.lineups[natural(seat)]
     for place in range(tables.lineup):
-        card = natural(position.lineups[seat, place])
-        copy_into(lineup[place], tables.candidates[natural(position.status[card])])
-        lineup[place].word = first_row + card
+        card = natural(cards[place])
+        shown = overlay(lineup[place], _PACKED)
+        shown.word = first_row + card
+        copy_into(shown.flags, overlay(tables.candidates[natural(position.status[card])], _PACKED).flags)
     start, stop = places_left(position, tables, seat)
     if stop - start < tables.lineup:
         for place in range(tables.lineup):
@@ -76,18 +100,22 @@ def observe_lineup(position: Position, tables: Tables, seat: int, first_row: int
 def observe(position: Position, tables: TablesV0, seat: int, row: Array) -> None:
     """v0's observation, in which the speaker has its card's marks."""
     out = overlay(row, SIGHT)
+    view = 0 if speaks(position, tables, seat) else tables.cross
+    first_row = 1 + (2 * position.turn.age + view) * CARDS
+    clue = tables.clues[natural(first_row + position.word)]
+    if speaks(position, tables, seat):
+        prefetch(clue)
     observe_table(position, tables, seat, out)
     if position.word < 0:
         return
     observe_message(position, tables, seat, out)
-    view, question = 0 if out.speaks else tables.cross, asked(position)
-    first_row = 1 + (2 * position.turn.age + view) * CARDS
-    if out.speaks:
-        out.word = first_row + position.word
-        copy_into(out.clue, tables.clues[out.word])
+    observe_lineup(position, tables, seat, first_row, overlay(row, WIDEST_SIGHT).lineup)
+    question = asked(position)
     if question >= 0:
         out.asked = first_row + question
-    observe_lineup(position, tables, seat, first_row, overlay(row, WIDEST_SIGHT).lineup)
+    if out.speaks:
+        out.word = first_row + position.word
+        copy_into(out.clue, clue)
 
 
 @kernel

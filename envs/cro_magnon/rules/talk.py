@@ -159,9 +159,10 @@ def settle(position: Position, tables: Tables, outcome: int) -> None:
     _charge_wrong_guesses(position, tables)
     turn.gone += cost
     turn.idle = turn.idle + 1 if _is_idle(move) and _is_idle(partners) else 0
-    for seat in range(tables.players):
-        if position.moves[seat] == actions.POWA:
-            powas.use(position, tables, tribe_of(tables, seat))
+    if tables.powa:
+        for seat in range(tables.players):
+            if position.moves[seat] == actions.POWA:
+                powas.use(position, tables, tribe_of(tables, seat))
     forget_moves(position)
     if turn.gone >= turn.thaws:
         turn.frozen, turn.thaws = -1, 0

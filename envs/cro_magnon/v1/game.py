@@ -14,7 +14,7 @@ from paleogym.cro_magnon.rules.components import TRIBES
 from paleogym.cro_magnon.rules.deck import AGES, ANIMATIONS, CHARCOAL, GESTURES, PRIMARY_WORDS, RADII, TOKENS
 from paleogym.cro_magnon.rules.layout import STATUSES, TALKING, USED
 from paleogym.cro_magnon.rules.options import check_shared_options
-from paleogym.cro_magnon.v1 import deck, entities, knowledge, layout
+from paleogym.cro_magnon.v1 import deck, encoding, entities, knowledge, layout
 from paleogym.cro_magnon.v1.spelling import card_named
 from paleogym.util import checks
 from paleogym.util.errors import IllegalAction
@@ -48,13 +48,13 @@ class CroMagnonV1(CroMagnon):
     Options = Options
     position = layout.Position
     config = layout.Tables
-    kernels = CroMagnon.kernels._replace(observe=knowledge.observe, encode=knowledge.encode)
+    kernels = CroMagnon.kernels._replace(observe=knowledge.observe, encode=encoding.encode)
 
     def _declare(self) -> None:
         self.action_names = actions.names(self.options.lineup or deck.CARDS)
         self.observation = layout.observation_for(self.options.lineup)
         self.features = deck.load_features()
-        self.encoded_range = knowledge.encoded_range(self.options.lineup)
+        self.encoded_range = encoding.encoded_range(self.options.lineup)
 
     def configure(self, config: Any) -> None:
         self._configure_shared(config, deck.SPLITS)

@@ -56,5 +56,5 @@ def observation_for(lineup: int | None) -> type[Struct]:
     return type("Observation", (Sight,), {"lineup": nested(Candidate, lineup or MAX_WRONG)})
 
 
-SIGHT, SIGHT_BYTES = Sight.dtype, Sight.dtype.itemsize
+SIGHT = Sight.dtype
 WIDEST_SIGHT = observation_for(MAX_LINEUP).dtype  # of which an observation has the start

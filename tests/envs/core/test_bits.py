@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 import paleogym
 from paleogym.core import bits
 from paleogym.jit import intrinsics
+from paleogym.jit.streaming import stream_at, stream_zeros
 
 Flags = np.dtype([("few", np.int8, 6), ("wide", np.int16, 5), ("many", np.int8, 40), ("rest", np.int8, 32)])
 halving = paleogym.kernel(intrinsics._nth_bit_by_halving)
@@ -56,3 +57,24 @@ def test_fields_of_odd_lengths_are_read_and_marked(content, place):
     assert list(nonzero_and_marked(records, place)) == expected
     assert records[0]["few"].tolist() == [int(index == place) for index in range(6)]
     assert records.view(np.uint8)[6:].tolist() == content[6:]
+
+
+@paleogym.kernel
+def nonzero_at(records, places, first):
+    return intrinsics.nonzero_at(records[0].field, places, first)
+
+
+@given(st.sets(st.integers(0, 127)), st.lists(st.integers(0, 127), min_size=64, max_size=64), st.integers(0, 32))
+def test_a_field_is_looked_up_at_32_places(marked, places, first):
+    records = np.zeros(1, [("field", np.int8, 128)])
+    records["field"][0, list(marked)] = 3
+    expected = sum(1 << bit for bit in range(32) if places[first + bit] in marked)
+    assert [nonzero_at(records, np.array(places, kind), first) for kind in (np.int8, np.int16)] == [expected] * 2
+
+
+@given(st.integers(0, 20), st.integers(0, 40), st.integers(0, 70), st.integers(0, 40))
+def test_a_stream_writes_a_whole_row_at_any_alignment_and_no_more(before, gap, count, rest):
+    memory = np.full(before + gap + count + rest + 20, 7, np.float32)
+    row = memory[before:-20]
+    stream_zeros(row[stream_at(row, 0, gap, np.arange(1, count + 1, dtype=np.float32)) :])
+    assert memory.tolist() == [7] * before + [0] * gap + list(range(1, count + 1)) + [0] * rest + [7] * 20

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import paleogym
-from paleogym.cro_magnon.v1 import deck, knowledge
+from paleogym.cro_magnon.v1 import deck, encoding
 from paleogym.cro_magnon.v1.spelling import card_named
 from paleogym.testing import CHECKS, check_game
 
@@ -50,7 +50,7 @@ def test_an_entity_has_the_floats_of_its_word(lineup, kind, count):
     assert np.array_equal(things[is_wrong, :640], game.features[[wrong]])
     assert len(things) == count
     table = game.entities["table"]
-    assert table.columns[0, table.features.index("picture.0.0")] == knowledge.PICTURE_AT
+    assert table.columns[0, table.features.index("picture.0.0")] == encoding.PICTURE_AT
     assert game.action_entities[game.action_id("guess 2")] == ((("cards", 2),) if lineup else ())
 
 
@@ -70,11 +70,11 @@ def test_the_speaker_has_a_word_and_a_picture_but_no_marks():
     assert (card["word"], card["marks"], state.view(1)["card"]) == ("cat", [], None)
     speaker, guesser = (state.game.encode(state.observation(seat)) for seat in (0, 1))
     row = 1 + 3 * 512 + deck.load_words()[3].index("cat")
-    assert np.array_equal(speaker[knowledge.WORD_AT : knowledge.PICTURE_AT], state.game.features[row])
+    assert np.array_equal(speaker[encoding.WORD_AT : encoding.PICTURE_AT], state.game.features[row])
     shades = [int(shade, 16) / 15 for line in card["picture"] for shade in line]
     assert max(shades) > 0.5
-    assert np.allclose(speaker[knowledge.PICTURE_AT : knowledge.ASKED_AT], shades)
-    assert not guesser[knowledge.WORD_AT :].any()
+    assert np.allclose(speaker[encoding.PICTURE_AT : encoding.ASKED_AT], shades)
+    assert not guesser[encoding.WORD_AT :].any()
 
 
 def test_a_guesser_may_name_any_word_of_the_age():
