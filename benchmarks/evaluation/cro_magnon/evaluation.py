@@ -14,8 +14,7 @@ from scipy import stats
 from scipy.spatial.distance import pdist
 from scipy.special import comb
 
-import paleogym
-from paleogym import agents
+import paleogym.agents
 from paleogym.agents.cro_magnon.sketches import sketch_messages
 from paleogym.agents.cro_magnon.v1.network import meanings_of
 from paleogym.agents.loading import is_built_in
@@ -165,8 +164,11 @@ def evaluate(
     tests = [_Test(age, lineups_of(age, size)[: ceil(trials / size)], seed) for age in map(AGES.index, ages)]
     for entrant in entrants:
         _check_words_are_new(entrant, game)
-    loaded = [Examinee(agents.load(entrant, game, seed), seed) for entrant in entrants]
-    controls = [*(agents.load(name, game, seed) for name in ALWAYS if name not in entrants), Lookup(game, seed)]
+    loaded = [Examinee(paleogym.agents.load(entrant, game, seed), seed) for entrant in entrants]
+    controls = [
+        *(paleogym.agents.load(name, game, seed) for name in ALWAYS if name not in entrants),
+        Lookup(game, seed),
+    ]
     everyone = [*loaded, *(Examinee(control, seed) for control in controls)]
     rows: list[Row] = []
     exported = []
