@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from paleogym.agents.guides import Guide, no_opinion
 from paleogym.agents.networks.values import returns_from_chances
 from paleogym.core.agent import BatchAgent, Policy
 from paleogym.core.batch import Batch
@@ -64,6 +65,10 @@ class CompiledAgent(BatchAgent):
     def _connect(self) -> None:
         """Implement `choose`, and any other hook that the kernels call, for this params."""
 
+    def guide(self) -> Guide:
+        """How it steers a search. The kernels receive its params."""
+        raise ValueError(f"{self.name} cannot guide a search")
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._connect()  # a new process has no hooks yet
@@ -118,6 +123,9 @@ class RandomAgent(CompiledAgent):
 
     def _connect(self) -> None:
         choose.implement(self.params, _choose_at_random)
+
+    def guide(self) -> Guide:
+        return Guide(no_opinion, no_opinion, rollout=_choose_at_random, prior_weight=0.0)
 
     def policy_rows(self, slots: Array, rows: Array, threads: int) -> Policy:
         masks = np.empty((len(slots), self.game.num_actions), np.bool_)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from paleogym.agents.compiled import CompiledAgent, choose
+from paleogym.agents.guides import Guide, returns_from_logits
 from paleogym.agents.registry import Heuristic, agents_of
 from paleogym.core.chance import Stream, below
 from paleogym.core.contract import Config
@@ -57,6 +58,25 @@ def choose_best_rated(params: Array, slot: Slot, config: Config, stream: Stream)
     return best
 
 
+@kernel
+def _ratings_as_priors(params: Array, slot: Slot, config: Config, logits: Array) -> None:
+    ratings = params[0].ratings
+    rate(slot.position, config, params[0].weights, slot.player, slot.legal, ratings)
+    for action in range(len(logits)):
+        logits[action] = ratings[action]
+
+
+@kernel
+def _prospects_as_values(params: Array, slot: Slot, config: Config, values: Array) -> None:
+    prospects(slot.position, config, params[0].weights, values)
+    returns_from_logits(values, config)
+
+
+@kernel(inline=True)
+def heuristic_stage(params: Any, slot: Slot, config: Config) -> int:
+    return stage(slot.position, config, slot.player)
+
+
 class HeuristicAgent(CompiledAgent):
     """A game's heuristic, in one of its styles, with any weights changed."""
 
@@ -92,3 +112,17 @@ class HeuristicAgent(CompiledAgent):
             prospects.implement(self.game.internal.configs[0], heuristic.prospects)
         stage.implement(self.game.internal.configs[0], heuristic.stage)
         choose.implement(self.params, choose_best_rated)
+
+    def guide(self) -> Guide:
+        heuristic = heuristic_of(self.game)
+        assert heuristic is not None
+        return Guide(
+            priors=_ratings_as_priors,
+            values=_prospects_as_values,
+            rollout=choose_best_rated,
+            stage=heuristic_stage,
+            lookahead=heuristic.lookahead,
+            expand_after=128,  # its own moves are a steadier estimate than the first few tries of other moves
+            stops_early=True,
+            prior_weight=0.001,
+        )

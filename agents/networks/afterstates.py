@@ -14,6 +14,7 @@ import numpy as np
 
 from paleogym.agents import heuristics
 from paleogym.agents.compiled import CompiledPolicyAgent, assess, choose
+from paleogym.agents.guides import Guide, return_of
 from paleogym.agents.networks import features
 from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
 from paleogym.agents.softmax import softmax_of_legal
@@ -299,6 +300,44 @@ def _assess(
         values[seat] = evaluator.workings[0].best_values[WIN, seat]
 
 
+@kernel
+def _priors(evaluator: Evaluator, slot: Slot, config: Config, logits: Array) -> None:
+    forget(evaluator)
+    weigh_actions(evaluator, slot, config)
+    for action in range(len(logits)):
+        logits[action] = evaluator.utilities[action] / POLICY_TEMPERATURE
+
+
+@kernel
+def leaf_values(evaluator: Evaluator, slot: Slot, config: Config, values: Array) -> None:
+    """The returns after the best action."""
+    weigh_actions(evaluator, slot, config)
+    for seat in range(config.players):
+        values[seat] = return_of(evaluator.workings[0].best_values[WIN, seat], config)
+
+
+@kernel(inline=True)
+def heuristic_move(evaluator: Evaluator, slot: Slot, config: Config, stream: Stream) -> int:
+    """The network's own would cost thirty times as much."""
+    return heuristics.choose_best_rated(evaluator.finisher, slot, config, stream)
+
+
+def guide_for(game: Game) -> Guide:
+    """The heuristic plays on for a while, and then the network gives the value."""
+    found = features.features_of(game)
+    assert found is not None
+    return Guide(
+        priors=_priors,
+        values=leaf_values,
+        rollout=heuristic_move,
+        stage=heuristics.heuristic_stage,
+        lookahead=found.lookahead,
+        expand_after=128,
+        stops_early=True,
+        prior_weight=0.005,
+    )
+
+
 def connect_features(game: Game) -> None:
     found = features.features_of(game)
     assert found is not None
@@ -313,3 +352,6 @@ class AfterstateAgent(CompiledPolicyAgent):
         connect_features(self.game)
         choose.implement(self.params, _choose_by_judging)
         assess.implement(self.params, _assess)
+
+    def guide(self) -> Guide:
+        return guide_for(self.game)

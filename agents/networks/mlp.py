@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paleogym.agents.compiled import CompiledPolicyAgent, assess, choose
+from paleogym.agents.guides import Guide
 from paleogym.agents.networks.checkpoints import Checkpoint
 from paleogym.agents.networks.policies import gumbel_noise
 from paleogym.agents.softmax import softmax_of_legal
@@ -135,6 +136,20 @@ def _assess(network: Network, slot: Slot, config: Config, stream: Stream, probab
         values[(slot.player + steps) % config.players] = min(max(value, -1.0), 1.0)
 
 
+@kernel
+def _priors(network: Network, slot: Slot, config: Config, logits: Array) -> None:
+    evaluate(network, slot, config, slot.player)
+    for action in range(len(logits)):
+        logits[action] = network.output[action]
+
+
+@kernel
+def _leaf_values(network: Network, slot: Slot, config: Config, values: Array) -> None:
+    evaluate(network, slot, config, slot.player)
+    for steps in range(config.players):
+        values[(slot.player + steps) % config.players] = network.output[network.num_actions + steps]
+
+
 class NetworkAgent(CompiledPolicyAgent):
     """Plays the legal action that the network likes best, or samples one if its run mixes."""
 
@@ -145,3 +160,6 @@ class NetworkAgent(CompiledPolicyAgent):
         mixes = isinstance(self.params, MixingNetwork)
         choose.implement(self.params, _choose_by_sampling if mixes else _choose_likeliest)
         assess.implement(self.params, _assess)
+
+    def guide(self) -> Guide:
+        return Guide(_priors, _leaf_values)

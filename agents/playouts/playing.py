@@ -58,7 +58,7 @@ def playout_agent(game: Game) -> BatchAgent:
 
 
 def without_search(agent: BatchAgent) -> BatchAgent:
-    return agent.guide if isinstance(agent, SearchAgent) else agent
+    return agent.base if isinstance(agent, SearchAgent) else agent
 
 
 def win_shares(game: Game, won: Array, terminated: Array) -> Array:

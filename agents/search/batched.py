@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paleogym.agents.compiled import RandomAgent
+from paleogym.agents.guides import Guide, SearchSettings, no_opinion
 from paleogym.agents.networks.policies import Call, PolicyAgent, values_by_seat
 from paleogym.agents.networks.values import win_returns
-from paleogym.agents.search import guides
-from paleogym.agents.search.guides import BY_NETWORK, SearchSettings
 from paleogym.agents.search.root import Root, add_result, close_world, new_root, shortlist, wants_world, write_policy
 from paleogym.agents.search.tree import (
     MAX_DEPTH,
@@ -30,8 +28,10 @@ from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array, Struct, typed
 
 MEMORY = 1 << 26  # bytes for the trees of the games that are searched together
-# Only the policy's logits expand a leaf, so the kernels' guide is never asked.
-_SETTINGS = BY_NETWORK._replace(expand_after=1 << 40)
+# The policy gives the priors and values from Python, so the kernels' guide is never asked.
+_NO_GUIDE = Guide(no_opinion, no_opinion, expand_after=1 << 40)
+_NO_PARAMS = np.zeros(1, [("guides_nothing", np.int8)])
+_SETTINGS = _NO_GUIDE.connect(_NO_PARAMS)
 
 
 class Leaf(Struct):
@@ -164,13 +164,9 @@ class BatchedSearchAgent(PolicyAgent):
             slots=np.zeros(leaves, game.internal.slot_dtype),
             values=np.zeros((leaves, game.num_players)),
         )
-        forest, guide, players = (
-            Forest(trees, np.zeros(leaves, Leaf.dtype)),
-            RandomAgent(game, 0),
-            slots["player"][rows],
-        )
-        guides.connect(guide)
-        while count := _select_leaves(guide.params, _SETTINGS, forest, roots, slots, rows, game.internal.configs):
+        forest = Forest(trees, np.zeros(leaves, Leaf.dtype))
+        players = slots["player"][rows]
+        while count := _select_leaves(_NO_PARAMS, _SETTINGS, forest, roots, slots, rows, game.internal.configs):
             playing = (trees.slots["status"][:count] == PLAYING).nonzero()[0]
             answers = self._evaluate_with_values(call, trees.slots, playing) if len(playing) else (logits, values)
             _back_up_leaves(_SETTINGS, self._simulations, forest, count, roots, players, *answers)

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from paleogym.agents import guides
 from paleogym.agents.compiled import CompiledAgent, CompiledPolicyAgent, assess, choose
-from paleogym.agents.search import guides
-from paleogym.agents.search.guides import SearchSettings
+from paleogym.agents.guides import SearchSettings
 from paleogym.agents.search.root import Root, add_result, close_world, new_root, shortlist, wants_world, write_policy
 from paleogym.agents.search.tree import Tree, back_up, clear_tree, descend, determinize, new_tree, write_edges
 from paleogym.core.bits import count_legal
@@ -61,16 +61,17 @@ def _assess(search: Search, slot: Slot, config: Config, stream: Stream, probabil
 
 
 class SearchAgent(CompiledPolicyAgent):
-    """Searches with the priors, rollouts and values of its guide."""
+    """Searches with the `Guide` that another agent gives."""
 
-    def __init__(self, name: str, guide: CompiledAgent, seed: int | None, simulations: int) -> None:
-        self.guide = guide
+    def __init__(self, name: str, base: CompiledAgent, seed: int | None, simulations: int) -> None:
+        self.base = base
         self._simulations = simulations
-        super().__init__(name, guide.game, seed, None)
+        super().__init__(name, base.game, seed, None)
 
     def _connect(self) -> None:
-        settings, tree = guides.connect(self.guide), new_tree(self.game, self._simulations)
-        self.params = Search(self.guide.params, settings, self._simulations, tree, new_root(self.game))
+        settings = self.base.guide().connect(self.base.params)
+        tree = new_tree(self.game, self._simulations)
+        self.params = Search(self.base.params, settings, self._simulations, tree, new_root(self.game))
         choose.implement(self.params, _choose_by_search)
         assess.implement(self.params, _assess)
 

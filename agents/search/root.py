@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paleogym.agents.search.guides import SearchSettings
+from paleogym.agents.guides import SearchSettings
 from paleogym.agents.search.tree import Edge
 from paleogym.core.chance import Stream, below
 from paleogym.core.game import Game

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from paleogym.agents.search import guides
-from paleogym.agents.search.guides import SearchSettings
+from paleogym.agents import guides
+from paleogym.agents.guides import SearchSettings
 from paleogym.core import contract
 from paleogym.core.bits import count_legal, nth_legal
 from paleogym.core.chance import Stream, below, branch

@@ -3,6 +3,8 @@
 from typing import Any, NamedTuple
 
 from paleogym.agents.compiled import CompiledPolicyAgent, assess, choose
+from paleogym.agents.guides import Guide, returns_from_logits
+from paleogym.agents.networks import afterstates
 from paleogym.agents.networks.afterstates import Evaluator
 from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
 from paleogym.agents.networks.policies import gumbel_noise
@@ -11,15 +13,17 @@ from paleogym.agents.sparse import advice
 from paleogym.agents.sparse.advice import advise
 from paleogym.agents.sparse.layout import Layout
 from paleogym.agents.sparse.network import Network, evaluate, list_legal, new_network
-from paleogym.core.chance import Stream
+from paleogym.core.chance import Stream, branch
 from paleogym.core.contract import Config
 from paleogym.core.engine import Slot
 from paleogym.core.game import Game
+from paleogym.jit.intrinsics import scratch
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
 from paleogym.jit.vectors import aligned
 
 NETWORK = "sparse"
+STREAM = Stream.dtype
 
 
 class Player(NamedTuple):
@@ -95,6 +99,32 @@ def _assess_advised(
         chances[seat] = player.network.advice.standing[0].chances[seat]
 
 
+@kernel
+def _priors(player: Player, slot: Slot, config: Config, logits: Array) -> None:
+    stream = scratch(STREAM)  # for the secrets that an advisor imagines, so that the world's dice stay as they are
+    stream.state = branch(slot.dice.state, 0)
+    for rank in range(weigh_actions(player, slot, config, stream, False)):
+        logits[player.network.listed[rank]] = player.network.results[rank]
+
+
+@kernel
+def _own_values(player: Player, slot: Slot, config: Config, values: Array) -> None:
+    first = evaluate(player.network, slot, config, True) + config.players
+    for place in range(config.players):
+        values[(slot.player + place) % config.players] = player.network.results[first + place]
+    returns_from_logits(values, config)
+
+
+@kernel(inline=True)
+def _advisors_values(player: Player, slot: Slot, config: Config, values: Array) -> None:
+    afterstates.leaf_values(player.advisor, slot, config, values)
+
+
+@kernel(inline=True)
+def _heuristic_move(player: Player, slot: Slot, config: Config, stream: Stream) -> int:
+    return afterstates.heuristic_move(player.advisor, slot, config, stream)
+
+
 class SparseAgent(CompiledPolicyAgent):
     """Its params are a `Player`."""
 
@@ -109,6 +139,17 @@ class SparseAgent(CompiledPolicyAgent):
         advice.connect(self.params.advisor, self.game)
         choose.implement(self.params, _choose_by_sampling if isinstance(self.params, MixingPlayer) else choose_greedily)
         assess.implement(self.params, _assess_advised if self.is_advised else _assess_alone)
+
+    def guide(self) -> Guide:
+        """With an advisor, as in `champion:200`: its own priors, the heuristic's rollouts and the advisor's values."""
+        if not self.is_advised:
+            return Guide(_priors, _own_values)
+        return afterstates.guide_for(self.game)._replace(
+            priors=_priors,
+            values=_advisors_values,
+            rollout=_heuristic_move,
+            expand_after=1,  # its priors play far better than the rollouts, so the sooner a leaf gets them the better
+        )
 
 
 def load_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> SparseAgent:
