@@ -64,7 +64,7 @@ class Kernel(CPUDispatcher):
             arguments = tuple(normalize_signature(signature)[0])
             if arguments in self.overloads:
                 return self.overloads[arguments].entry_point
-            digest = _fingerprint(self, " ".join(argument.name for argument in arguments))
+            digest = _fingerprint(self, " ".join([*(argument.name for argument in arguments), *_homes(arguments)]))
             with ExitStack() as locks:
                 self._cache = self._cache_type(digest, locks)
                 name = self.py_func.__qualname__
@@ -89,6 +89,15 @@ class Routine(Kernel):
 
     def add_overload(self, compiled: Any) -> None:
         self.overloads[tuple(compiled.signature.args)] = compiled
+
+
+def _homes(arguments: Any) -> Iterator[str]:
+    """The modules of the named tuples among some types. A cached kernel imports its types from there."""
+    for argument in arguments:
+        if isinstance(argument, types.BaseNamedTuple):
+            yield argument.instance_class.__module__
+        if isinstance(argument, types.BaseTuple):
+            yield from _homes(argument.types)
 
 
 def _widened(argument: Any) -> Any:

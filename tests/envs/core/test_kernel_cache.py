@@ -70,6 +70,14 @@ def test_enumerations_and_named_tuples_count_as_constants(tmp_path, run):
         assert run("from top import top; print(top())") == (result, True)
 
 
+def test_the_class_of_an_argument_may_move_to_another_module(tmp_path, run):
+    (tmp_path / "top.py").write_text("import paleogym\n@paleogym.kernel\ndef top(pairs): return pairs[0].b")
+    for module in ("old", "new"):
+        (tmp_path / f"{module}.py").write_text("import collections\nPair = collections.namedtuple('Pair', 'a b')")
+        assert run(f"from top import top; from {module} import Pair; print(top((Pair(1, 2),)))") == ("2", True)
+        (tmp_path / f"{module}.py").unlink()
+
+
 def test_an_edit_to_an_outside_game_reaches_the_generic_kernels(tmp_path, run):
     script = (
         "import paleogym, toy; paleogym.register(toy.SealedBids)\n"
