@@ -1,6 +1,7 @@
-"""What each game offers to the agents: its heuristic, features and champions."""
+"""What each game registers beside its rules: its heuristic, champions, benchmark and methods of training."""
 
 import os
+import pkgutil
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
@@ -96,11 +97,16 @@ class Features(NamedTuple):
 
 
 class GameAgents(NamedTuple):
+    rules: type[Rules] | None = None
     heuristic: Heuristic | None = None
     features: Features | None = None
     named: Mapping[str, Checkpoints | Loader] = {}  # "champion" among them
     networks: Mapping[str, Callable[..., BatchAgent]] = {}
     prompting: Callable[[Any], Any] | None = None
+    # Each of these may be a "module:name", which `resolved` imports.
+    pool: Any = None
+    benchmark: Callable[..., Any] | str | None = None
+    methods: Callable[[Game], Mapping[str, Any]] | str | None = None
 
 
 _registered: dict[tuple[str, int], GameAgents] = {}
@@ -115,11 +121,15 @@ def register(
     others: Mapping[str, Checkpoints | Loader] | None = None,
     networks: Mapping[str, Callable[..., BatchAgent]] | None = None,
     prompting: Callable[[Any], Any] | None = None,
+    pool: Any = None,
+    benchmark: Callable[..., Any] | str | None = None,
+    methods: Callable[[Game], Mapping[str, Any]] | str | None = None,
 ) -> None:
-    """Give one version of your game its built-in agents, in place of any that it had.
+    """Give one version of your game its agents, benchmark and methods of training, in place of any that it had.
 
     Call it in the file that defines the game, so that worker processes call it too. The agents of a built-in game
-    cannot be replaced, since its benchmark is made of them.
+    cannot be replaced, since its benchmark is made of them. `pool`, `benchmark` and `methods` may each be given as
+    `"module:name"`, which is imported only when it is needed.
 
     Args:
         rules: The game's subclass of `paleogym.authoring.Rules`.
@@ -134,6 +144,11 @@ def register(
             `ask_until` and `takes_images` of a `PromptedAgent`, and returns one whose `act(state)` gives an action, or
             None to let the fallback move. `text_env` leaves `act` at each new question and calls it again with the
             answer, so it must change nothing before it asks.
+        pool: The `paleogym.benchmarks.Pool` of opponents that `evaluate` plays against, in place of the generic one.
+        benchmark: For a game of communication, a function of `(game, agents, *, seed, progress, trials)` to which
+            `evaluate` hands over. Its result has `to_dict()`.
+        methods: A function of the game that returns its own methods of training by name, each a
+            `paleogym.training.learner.Method`. They are preferred to the general ones.
     """
     if not (isinstance(rules, type) and issubclass(rules, Rules)):
         raise TypeError(f"register takes a subclass of paleogym.authoring.Rules, not {checks.show(rules)}")
@@ -143,14 +158,29 @@ def register(
         raise TypeError(f"heuristic must be a Heuristic whose rate is a kernel, not {checks.show(heuristic)}")
     if features is not None and not (isinstance(features, Features) and heuristic is not None):
         raise TypeError("features must be a Features, and need a heuristic beside them")
+    for name, given in {"benchmark": benchmark, "methods": methods}.items():
+        if not (given is None or callable(given) or isinstance(given, str)):
+            raise TypeError(f'{name} must be a function or its "module:name", not {checks.show(given)}')
     named = {checks.plain(name): agent for name, agent in (others or {}).items()}
     named |= {} if champion is None else {"champion": champion}
-    _registered[rules.name, rules.version] = GameAgents(heuristic, features, named, networks or {}, prompting)
+    _registered[rules.name, rules.version] = GameAgents(
+        rules, heuristic, features, named, networks or {}, prompting, pool, benchmark, methods
+    )
 
 
 def agents_of(game: Game) -> GameAgents:
     _import_built_in(game.name)
     return _registered.get((game.name, game.version), GameAgents())
+
+
+def resolved(registered: Any) -> Any:
+    """What a "module:name" stands for, or else the value itself."""
+    if not isinstance(registered, str):
+        return registered
+    try:
+        return pkgutil.resolve_name(registered)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ValueError(f"cannot import {checks.show(registered)}, which the game registered: {error}") from error
 
 
 @cache

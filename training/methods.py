@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import fields
-from importlib import import_module
-from pathlib import Path
 from typing import Any
 
+from paleogym.agents.registry import agents_of, resolved
 from paleogym.core.game import Game
 from paleogym.training.learner import CheckedSettings, Method
 from paleogym.training.mixing import needs_mixing
@@ -23,10 +22,9 @@ METHODS = {
 
 
 def methods_for(game: Game) -> dict[str, Method]:
-    """The game's own methods, from `methods(game)` in the folder here that has its name, and then the shared ones."""
-    if not (Path(__file__).parent / game.name / "methods.py").is_file():
-        return METHODS
-    own = import_module(f"paleogym.training.{game.name}.methods").methods(game)
+    """The methods that the game registers, and then the shared ones."""
+    own_methods = resolved(agents_of(game).methods)
+    own = {} if own_methods is None else dict(own_methods(game))
     return own | {name: method for name, method in METHODS.items() if name not in own}
 
 

@@ -1,4 +1,4 @@
-"""Registers the game's built-in agents."""
+"""Registers the game's agents, benchmark and method of training."""
 
 from functools import partial
 from pathlib import Path
@@ -13,12 +13,16 @@ from paleogym.cro_magnon.v1.game import CroMagnonV1
 
 CHAMPION_V0 = Path(__file__).parent / "weights" / "champion-v0.safetensors"
 CHAMPION_V1 = CHAMPION_V0.with_name("champion-v1.safetensors")
+BENCHMARK = "paleogym.benchmarks.evaluation.cro_magnon:evaluate"
+METHODS = "paleogym.training.cro_magnon.methods:methods"
 
 register(
     CroMagnon,
     champion=CHAMPION_V0,
     others={"champion-v0": CHAMPION_V0, "heuristic": lambda name, game, seed, style: load_scripted(game, seed, style)},
     networks={"talk": trained_talker},
+    benchmark=BENCHMARK,
+    methods=METHODS,
 )
 
 register(
@@ -28,4 +32,6 @@ register(
     | dict.fromkeys(network.LEVELS, partial(network.load_shipped, CHAMPION_V1)),
     networks={"talk": network.trained_talker},
     prompting=Prompting,
+    benchmark=BENCHMARK,
+    methods=METHODS,
 )

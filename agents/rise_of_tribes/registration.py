@@ -1,4 +1,4 @@
-"""Registers the game's built-in agents."""
+"""Registers the game's agents and benchmark."""
 
 from pathlib import Path
 
@@ -21,4 +21,5 @@ register(
     features=FEATURES,
     champion=CHAMPIONS["champion-v1"],
     others=CHAMPIONS | dict.fromkeys(LEVELS.errors, LEVELS.load),
+    pool="paleogym.benchmarks.evaluation.rise_of_tribes:POOL",
 )

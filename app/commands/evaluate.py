@@ -7,7 +7,6 @@ import typer
 
 from paleogym.app.commands.arena import print_result, printing_to_standard_error
 from paleogym.app.commands.common import GameName, GameOptions, Players, load_game, out
-from paleogym.app.commands.game_files import rules_named
 
 _AGENTS = "Built-in names such as heuristic, checkpoints, .onnx or SB3 .zip files, or file.py:NAME."
 _VERSUS = "vs"
@@ -53,10 +52,11 @@ def evaluate(
     A board game's is a frozen pool of opponents. A game of communication measures how well words get across.
     """
     from paleogym import benchmarks, training
-    from paleogym.benchmarks.evaluation.pools import benchmark_module
+    from paleogym.agents.registry import agents_of
 
-    module = benchmark_module(rules_named(name).name)
-    communicates = hasattr(module, "evaluate")
+    with printing_to_standard_error():
+        game = load_game(name, players, option)
+    communicates = agents_of(game).benchmark is not None
     for flag, path, suffix in (("--picture", picture, ".svg"), ("--messages", messages, ".jsonl")):
         if path is not None and not communicates:
             raise ValueError(f"{flag} shows messages, but {name} is no game of communication")
@@ -64,7 +64,7 @@ def evaluate(
             raise ValueError(f"{flag} must be an {suffix} file in a folder that exists, not {path}")
     with printing_to_standard_error():
         result = benchmarks.evaluate(
-            load_game(name, players, option),
+            game,
             _learners(entrants or []) if as_seeds else entrants or ["champion"],
             seed,
             games=games,

@@ -11,9 +11,10 @@ from typing import Any, Protocol
 import numpy as np
 
 import paleogym.agents
+from paleogym.agents.registry import agents_of, resolved
 from paleogym.benchmarks.evaluation.deals import Entrant, Played, difference, mean_margin, one_against_table, score
 from paleogym.benchmarks.evaluation.learners import checked_learners, learner_difference, learner_of, learner_score
-from paleogym.benchmarks.evaluation.pools import DEFAULT_GAMES, benchmark_module, pool_of
+from paleogym.benchmarks.evaluation.pools import DEFAULT_GAMES, pool_of
 from paleogym.benchmarks.evaluation.scores import Evaluation, Exploit
 from paleogym.benchmarks.evaluation.secrecy import PUBLIC_SEED, dealing_for
 from paleogym.benchmarks.tournament.entrants import loaded_agents
@@ -81,7 +82,7 @@ def evaluate(
     seed = None if seed is None else checks.seed(seed)
     progress = checks.boolean(progress, "progress")
     learners = checked_learners(listed, MAX_AGENTS) if checks.boolean(as_seeds, "as_seeds") else None
-    if own := getattr(benchmark_module(game.name), "evaluate", None):
+    if own := resolved(agents_of(game).benchmark):
         _refuse(game, games=games, as_seeds=learners, exploit=exploit, workers=workers, move_timeout=move_timeout)
         return _run_own(partial(own, game, listed, seed=PUBLIC_SEED if seed is None else seed), trials, progress)
     _refuse(game, trials=trials)

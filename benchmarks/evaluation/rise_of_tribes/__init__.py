@@ -25,4 +25,4 @@ def _shared_outcome(position: Position, config: Config, draws: Draws) -> int:
 
 
 _OPPONENTS = ("random", "heuristic", "champion-v0", "champion-v0:16")
-POOLS = {0: Pool("rise_of_tribes-pool", 1, _OPPONENTS, _shared_outcome)}
+POOL = Pool("rise_of_tribes-pool", 1, _OPPONENTS, _shared_outcome)

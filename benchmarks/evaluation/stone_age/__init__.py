@@ -46,4 +46,4 @@ def _shared_outcome(position: Position, config: Config, draws: Draws) -> int:
 
 
 _OPPONENTS = ("random", "heuristic:starver", "heuristic:cards", "heuristic", "champion-v0", "champion-v0:16")
-POOLS = {0: Pool("stone_age-pool", 1, _OPPONENTS, _shared_outcome)}
+POOL = Pool("stone_age-pool", 1, _OPPONENTS, _shared_outcome)
