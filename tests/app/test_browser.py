@@ -382,6 +382,11 @@ def test_the_page_is_played_on_while_a_hint_is_worked_out(browser, monkeypatch):
         expect(page.locator("#advice .choice")).to_contain_text("50% to win (40% to 60%).")
         expect(page.locator("#menu .hinted")).to_contain_text("Send 2 people")
         assert (page.locator("#menu :focus").count(), layout_faults(page), page.complaints) == (1, [], [])
+        play(page, table.game.action_id("place 2 forest"))
+        page.route("**/api/hint", lambda route: route.abort())
+        page.click("#hint")
+        expect(page.locator("#notice")).to_contain_text("The server has stopped")
+        assert not page.is_visible("#advice")
 
 
 def test_a_stale_click_changes_nothing(browser):

@@ -14,6 +14,7 @@ const PACES = {
   untimed: { stride: "all", delay: 0, tick: null }, // a step waits for the person, if they have a part in it
 };
 const NEWS = 1800; // milliseconds, at the normal pace
+const NO_HINT = { hint: null, advice: null, hinting: null };
 
 let id = new URLSearchParams(location.hash.slice(1)).get("table"); // of this tab's table at the server
 let table = null;
@@ -45,6 +46,7 @@ async function send(command, more = {}, { byPerson = true, valid = () => true } 
   if (command === "type") offerWords(more.text, answer.nearest);
   if (command === "hint" && !answer.error) showHint(answer.table);
   else if (answer.table) show(answer.table);
+  else if (table.hinting) showHint(NO_HINT); // or it would ask a stopped server for ever
   if (answer.error) notify(answer.error, true);
   else if (answer.notice) notify(answer.notice);
   else if (command === "save") notify(`Saved to ${table.file}`);
@@ -131,7 +133,7 @@ function showTyping() {
 
 /** The focus waits on the hint, so that an early Enter plays nothing. */
 function askForHint() {
-  if (!table.advice) showHint({ hint: null, advice: null, hinting: {} });
+  if (!table.advice) showHint({ ...NO_HINT, hinting: {} });
   $("advice").focus();
   send("hint", {}, { valid: isMine });
 }
