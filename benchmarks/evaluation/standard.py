@@ -140,7 +140,7 @@ def evaluate(
         options=game.options,
         games=deals * players,
         seed=dealing.seed,
-        standard=dealing.standard,
+        standard=dealing.standard and not session.second_chance,
         software={"paleogym": paleogym.__version__, "numpy": np.__version__, "python": platform.python_version()},
         agents=scores,
         differences=differences,

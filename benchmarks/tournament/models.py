@@ -16,6 +16,7 @@ from paleogym.agents import transcripts
 from paleogym.agents.heuristics import has_heuristic
 from paleogym.agents.registry import agents_of
 from paleogym.agents.scripted import ScriptedAgent
+from paleogym.benchmarks.tournament.entrants import runs_own_code
 from paleogym.benchmarks.tournament.shards import Tournament
 from paleogym.benchmarks.tournament.tally import Tally
 from paleogym.benchmarks.tournament.text import printable
@@ -36,6 +37,7 @@ class Session:
 
     Attributes:
         secret_seed: A seed that no agent has been told.
+        second_chance: Whether an agent chooses anew in games that it may have met in the interrupted run.
     """
 
     def __init__(self, game: Game, agents: Sequence[BatchAgent], settings: Any) -> None:
@@ -45,6 +47,8 @@ class Session:
         self._transcripts = sorted({bot.transcript for bot in bots if bot.transcript})
         self._name = transcripts.new_name()
         self.secret_seed = secrets.randbits(_SEED_BITS)
+        self.second_chance = False
+        self._plays_anew = sum(map(runs_own_code, agents)) > sum(bot.transcript is not None for bot in bots)
         self._tallies: dict[str, Tally] = {}
         self._replies: dict[str, dict[tuple[str, int], list[transcripts.Recorded]]] = {}  # by tournament
         self._note = None
@@ -73,6 +77,7 @@ class Session:
             return
         self._name = name
         self.secret_seed = seed
+        self.second_chance = self._plays_anew
         for episode, seat, recorded in calls:
             self._replies.setdefault(episode.rpartition("-")[0], defaultdict(list))[episode, seat].append(recorded)
         say_once(f"going on from the {len(calls):,} replies of an interrupted run, which need no new calls")

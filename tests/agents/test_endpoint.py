@@ -228,3 +228,17 @@ def test_a_standard_score_keeps_its_secret_seed_and_other_settings_start_anew(tm
         assert (refused_prompt(agent), len(prompts)) == (first, 5)
         warmer = from_endpoint("tiny", agent.url, api_key="any", request={"temperature": 2}, **settings)
         assert refused_prompt(warmer) != first
+
+
+@pytest.mark.parametrize("with_a_policy", [False, True])
+def test_an_interruption_gives_no_entrant_a_second_look_at_a_standard_deal(with_a_policy, tmp_path, monkeypatch):
+    monkeypatch.setattr(standard, "DEFAULT_GAMES", 4)
+    monkeypatch.setattr(standard, "Game", lambda *usual: SHORT)  # the standard table
+    monkeypatch.setattr(standard, "pool_of", lambda game: pools.pool_of(game)._replace(opponents=("random",)))
+    server = Flaky(3)
+    others = [paleogym.agents.from_policy(lambda observations, masks: masks)] if with_a_policy else []
+    with serving(server, transcript=tmp_path / "calls.jsonl", patience=0, concurrency=1) as agent:
+        with pytest.raises(AgentError):
+            evaluate(SHORT, [*others, agent], workers=1)
+        server.fails_at = None
+        assert evaluate(SHORT, [*others, agent], workers=1).standard is not with_a_policy
