@@ -1,6 +1,6 @@
 """The things that the encoded observation of Cro-Magnon v0 describes: the tribes, and the cards of the line-up."""
 
-from paleogym.core.entities import EntityKind
+from paleogym.authoring import EntityKind
 from paleogym.cro_magnon.rules.actions import GUESS
 from paleogym.cro_magnon.rules.components import MAX_TRIBES
 from paleogym.cro_magnon.rules.layout import FEATURES, Candidate, Head

@@ -2,8 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
-from paleogym.core.commentary import Chip, Commentary, Offer, Panel, Remark, View, counted, sentence
-from paleogym.core.records import Event
+from paleogym.authoring import Chip, Commentary, Event, Offer, Panel, Remark, View, counted, sentence
 from paleogym.cro_magnon.display import guide, panels
 from paleogym.cro_magnon.display.drawing_message import TOKENS, spoken
 from paleogym.cro_magnon.display.narration import HINTS, Narration, powa_words

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from paleogym.core.commentary import counted
+from paleogym.authoring import counted
 from paleogym.cro_magnon.rules.components import ARRIVAL, WOBBLES
 from paleogym.cro_magnon.rules.deck import AGES
 from paleogym.pictures import parts

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from paleogym.core.commentary import Panel, Tile
+from paleogym.authoring import Panel, Tile
 from paleogym.cro_magnon.display.panels import AGE_COLOURS, drawing, token_tile
 from paleogym.cro_magnon.rules.components import ARRIVAL, CARD_COST, LONGEST_MOVE, TOKEN_COST, WRONG_GUESSES
 

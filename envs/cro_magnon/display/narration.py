@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from paleogym.core.commentary import Change, Remark, View, counted, listing, sentence, whom, whose
-from paleogym.core.records import Event
+from paleogym.authoring import Change, Event, Remark, View, counted, listing, sentence, whom, whose
 from paleogym.cro_magnon.display.drawing_message import spoken
 from paleogym.cro_magnon.display.views import why_over
 from paleogym.cro_magnon.rules.components import ARRIVAL, FREEZE_TIME, LONGEST_MOVE, TRIBES

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
 
-from paleogym.core.commentary import Canvas, Chip, Panel, Tile, View, counted, listing
+from paleogym.authoring import Canvas, Chip, Panel, Tile, View, counted, listing
 from paleogym.cro_magnon.display.drawing_gestures import gesture
 from paleogym.cro_magnon.display.drawing_message import TOKENS, grid_point, motion, picture, spoken
 from paleogym.cro_magnon.display.drawing_race import AGE_ICONS, AGE_TITLES, spinning_top

@@ -10,20 +10,22 @@ from paleogym.authoring import (
     Stream,
     Struct,
     below,
+    branch,
     clear,
     count_bits,
     kernel,
+    natural,
+    nonzero_bits,
     nth_bit,
     number,
     overlay,
     scratch,
 )
-from paleogym.core.chance import branch
 from paleogym.cro_magnon.rules.components import HALVE
 from paleogym.cro_magnon.rules.layout import DRAWING, MAX_CARDS, NEAR, OPEN, SHUFFLING, USED, WRONG, Position, Tables
 from paleogym.cro_magnon.rules.message import clear_message
 from paleogym.cro_magnon.rules.seats import tribe_of
-from paleogym.jit.intrinsics import natural, nonzero_at, nonzero_bits
+from paleogym.jit.intrinsics import nonzero_at
 
 _STREAM = Stream.dtype
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paleogym.authoring import Array, Struct, allow, allow_each, kernel
+from paleogym.authoring import Array, Struct, allow, allow_each, kernel, natural, typed
 from paleogym.cro_magnon.rules import actions
 from paleogym.cro_magnon.rules.cards import BLOCK, asked, open_places, places_left
 from paleogym.cro_magnon.rules.components import MAX_TOKENS, MAX_TRIBES
@@ -31,8 +31,6 @@ from paleogym.cro_magnon.rules.layout import (
 from paleogym.cro_magnon.rules.message import clay_left, is_picture, volume
 from paleogym.cro_magnon.rules.powas import may_use
 from paleogym.cro_magnon.rules.seats import hand_of, has_partner_pen, speaks, tribe_of
-from paleogym.jit.intrinsics import natural
-from paleogym.jit.structs import typed
 
 LEGAL_WORDS = -(-(actions.GUESS + MAX_CARDS) // 64)  # in the largest set of actions
 

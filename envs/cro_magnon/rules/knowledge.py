@@ -1,7 +1,21 @@
 """What each seat knows: its observation, and redrawing the secrets."""
 
-from paleogym.authoring import Array, Stream, Struct, below, clear, copy_into, flag, kernel, number, overlay, scratch
-from paleogym.core.bits import count_legal, nth_legal
+from paleogym.authoring import (
+    Array,
+    Stream,
+    Struct,
+    below,
+    clear,
+    copy_into,
+    count_legal,
+    flag,
+    kernel,
+    natural,
+    nth_legal,
+    number,
+    overlay,
+    scratch,
+)
 from paleogym.cro_magnon.rules import actions
 from paleogym.cro_magnon.rules.cards import asked, count_open, nth_open, places_left, reorder
 from paleogym.cro_magnon.rules.choices import ACTION_SET, allow_talk
@@ -23,7 +37,7 @@ from paleogym.cro_magnon.rules.message import clay_left, cover_quarter, lift_par
 from paleogym.cro_magnon.rules.powas import is_entitled, suffers
 from paleogym.cro_magnon.rules.seats import clockwise, hand_of, speaks, tribe_of
 from paleogym.cro_magnon.rules.top import budget_range, stops_at, wobble
-from paleogym.jit.intrinsics import natural, prefetch
+from paleogym.jit.intrinsics import prefetch
 
 
 class _Packed(Struct):

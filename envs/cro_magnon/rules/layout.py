@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from paleogym.authoring import Array, Config, Struct, flag, nested, number
+from paleogym.authoring import Array, Config, Struct, flag, nested, number, typed
 from paleogym.cro_magnon.rules.actions import GUESS
 from paleogym.cro_magnon.rules.components import (
     ARRIVAL,
@@ -19,7 +19,6 @@ from paleogym.cro_magnon.rules.components import (
     WRONG_GUESSES,
 )
 from paleogym.cro_magnon.rules.deck import AGES, ANIMATIONS, CARDS, CLAY_VOLUME, GESTURES, GRID, MAX_LINES, RADII
-from paleogym.jit.structs import typed
 
 MAX_TURNS = 400
 MIN_TOP, MAX_TOP = 40, 600

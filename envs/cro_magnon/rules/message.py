@@ -1,10 +1,9 @@
 """A message: gestures or words in a row, sausages of clay, or lines of charcoal."""
 
-from paleogym.authoring import Array, clear, kernel
+from paleogym.authoring import Array, clear, kernel, natural
 from paleogym.cro_magnon.rules.components import EMBEZZLE
 from paleogym.cro_magnon.rules.deck import CHARCOAL, CLAY, CLAY_VOLUME, GRID
 from paleogym.cro_magnon.rules.layout import Message, Position, Tables, Turn
-from paleogym.jit.intrinsics import natural
 
 _EDGE = GRID - 1
 

@@ -1,8 +1,7 @@
 """Seats and tribes. With teams, seats 2t and 2t + 1 are tribe t, and an odd last seat is a tribe alone."""
 
-from paleogym.authoring import kernel
+from paleogym.authoring import kernel, natural
 from paleogym.cro_magnon.rules.layout import Position, Tables
-from paleogym.jit.intrinsics import natural
 
 
 @kernel(inline=True)

@@ -1,7 +1,6 @@
 """One step while the top spins: everyone's moves, settled together once the last is in."""
 
-from paleogym.authoring import clear, count_bits, kernel, nth_bit, scratch
-from paleogym.core.bits import allows
+from paleogym.authoring import allows, clear, count_bits, kernel, nth_bit, scratch
 from paleogym.cro_magnon.rules import actions, powas
 from paleogym.cro_magnon.rules.cards import asked, card_at, next_card, put_away, refill_pile
 from paleogym.cro_magnon.rules.choices import ACTION_SET, allow_speech

@@ -9,9 +9,9 @@ import numpy as np
 import safetensors.numpy
 from PIL import Image
 
+from paleogym.authoring import Array
 from paleogym.cro_magnon.rules.deck import AGES, CHARCOAL, CLAY, GESTURES, GRID, PRIMARY_WORDS, read_table
 from paleogym.cro_magnon.rules.deck import DATA as ALL_DATA
-from paleogym.jit.structs import Array
 
 DATA = ALL_DATA / "v1"
 

@@ -5,7 +5,7 @@ They take 50 kB, and most are zeros, so they are streamed from left to right. `w
 
 import numpy as np
 
-from paleogym.authoring import Array, Struct, kernel, overlay, scratch
+from paleogym.authoring import Array, Struct, kernel, natural, overlay, scratch, typed
 from paleogym.core.encoding import Encoding, encode_row
 from paleogym.cro_magnon.rules.deck import CHARCOAL
 from paleogym.cro_magnon.rules.features import FLAGS, encode_message
@@ -14,9 +14,8 @@ from paleogym.cro_magnon.rules.layout import MAX_WRONG
 from paleogym.cro_magnon.rules.message import is_picture
 from paleogym.cro_magnon.v1.deck import CARDS, DARKEST, FEATURES, FIRST_GESTURE, MEANING, PICTURE, ROWS
 from paleogym.cro_magnon.v1.layout import WIDEST_SIGHT, Head, Tables
-from paleogym.jit.intrinsics import natural, prefetch
+from paleogym.jit.intrinsics import prefetch
 from paleogym.jit.streaming import stream_at, stream_zeros
-from paleogym.jit.structs import typed
 
 _HEAD = Encoding(Head)
 _HEAD_RUNS = _HEAD.runs

@@ -1,6 +1,6 @@
 """The things that v1's encoded observation describes: the tribes, and the line-up or else the wrong guesses."""
 
-from paleogym.core.entities import EntityKind
+from paleogym.authoring import EntityKind
 from paleogym.cro_magnon import entities
 from paleogym.cro_magnon.rules.layout import FEATURES as MESSAGE_SIZE
 from paleogym.cro_magnon.rules.layout import MAX_WRONG, Candidate

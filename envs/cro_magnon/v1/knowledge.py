@@ -1,6 +1,6 @@
 """What a seat of v1 observes."""
 
-from paleogym.authoring import Array, copy_into, kernel, overlay
+from paleogym.authoring import Array, copy_into, kernel, natural, overlay
 from paleogym.cro_magnon.rules.cards import asked, places_left
 from paleogym.cro_magnon.rules.components import COVER, MIRROR
 from paleogym.cro_magnon.rules.deck import GRID
@@ -9,7 +9,6 @@ from paleogym.cro_magnon.rules.powas import suffers
 from paleogym.cro_magnon.rules.seats import has_partner_pen
 from paleogym.cro_magnon.v1.deck import CARDS
 from paleogym.cro_magnon.v1.layout import SIGHT, WIDEST_SIGHT, Position, Sight, Tables
-from paleogym.jit.intrinsics import natural
 
 
 @kernel

@@ -4,13 +4,12 @@ from functools import cache
 
 import numpy as np
 
-from paleogym.authoring import Array, Struct, nested, number
+from paleogym.authoring import Array, Struct, nested, number, typed
 from paleogym.cro_magnon.rules import layout as shared
 from paleogym.cro_magnon.rules.components import MAX_SEATS
 from paleogym.cro_magnon.rules.deck import AGES, GRID
 from paleogym.cro_magnon.rules.layout import MAX_WRONG, NEAR
 from paleogym.cro_magnon.v1.deck import CARDS, FEATURES, PICTURE, PICTURE_AGES, ROWS
-from paleogym.jit.structs import typed
 
 MAX_LINEUP = 64
 
