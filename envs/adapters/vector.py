@@ -20,6 +20,7 @@ def _batched(single: spaces.Space[Any], size: int) -> spaces.Space[Any]:
     """`batch_space`, with bounds that all rows share. Copies would take more memory than the observations."""
     space = batch_space(single, 1)
     for box in space.values() if isinstance(space, spaces.Dict) else [space]:
+        assert isinstance(box, spaces.Box)
         shape = (size, *box.shape[1:])
         spaces.Space.__init__(box, shape, box.dtype, box.np_random)
         for bounds in ("low", "high", "bounded_below", "bounded_above"):

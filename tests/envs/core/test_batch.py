@@ -4,7 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from every_game import BUILT_IN, each_game
+from every_game import BUILT_IN, each_game, each_version
 
 import paleogym
 from paleogym.testing.play import finish, nodes
@@ -136,9 +136,10 @@ def memory_of(game, size):
     return held
 
 
-@each_game(BUILT_IN)
+@each_version(BUILT_IN)
 def test_memory_for_each_game(game):
     memory_of(game, 1)  # loads the kernels
     small, large = memory_of(game, 1000), memory_of(game, 10_000)
-    assert small / 1000 < {"stone_age": 2000, "rise_of_tribes": 3000, "cro_magnon": 6000}[game.name]
+    limits = {"stone_age": [2000], "rise_of_tribes": [3000], "cro_magnon": [6000, 6500]}  # by version
+    assert small / 1000 < limits[game.name][game.version]
     assert large <= 10 * small
