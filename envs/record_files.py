@@ -66,19 +66,18 @@ def read_records(path: str | os.PathLike[str]) -> list[Record]:
 def read_arrays(source: str | os.PathLike[str] | Record | Iterable[Record]) -> dict[str, Array]:
     """Recorded games as a data set, with a row for each of their N decisions. Dice and forced moves have none.
 
+    The dictionary has these arrays:
+
+    - `observation`: (N, bytes) `uint8`: what the mover knew. `Game.encode` makes a network's input of it.
+    - `mask`: (N, actions) `bool`: its legal actions.
+    - `action`: (N,) `int64`: the one that it played.
+    - `player`: (N,) `int64`: its seat.
+    - `returns`: (N, players) `float32`: each seat's return over that whole game, from seat 0. They are NaN if the
+      record stops before the game is over.
+    - `game`: (N,) `int64`: which of the records the row is from, counted from 0.
+
     Args:
         source: A record file, or records. All must have the same game, version, player count and reward.
-
-    Returns:
-        These arrays:
-
-        - `observation`: (N, bytes) `uint8`: what the mover knew. `Game.encode` makes a network's input of it.
-        - `mask`: (N, actions) `bool`: its legal actions.
-        - `action`: (N,) `int64`: the one that it played.
-        - `player`: (N,) `int64`: its seat.
-        - `returns`: (N, players) `float32`: each seat's return over that whole game, from seat 0. They are NaN if the
-          record stops before the game is over.
-        - `game`: (N,) `int64`: which of the records the row is from, counted from 0.
 
     Raises:
         RecordError: A line cannot be read, or a move breaks the rules.

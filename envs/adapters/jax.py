@@ -122,17 +122,11 @@ class JaxEnv:
         return _call(self, JaxEnv._observe_on_host, shapes, self._table_of(state), _order(SHOW, seat))[1]
 
     def random_action(self, state: JaxState, key: jax.Array) -> jax.Array:
-        """A uniformly random legal action. It draws one number, where `jax.random.categorical` draws one per action."""
-        places = jnp.arange(32, dtype=jnp.uint32)
-        mask = jnp.pad(state.legal_action_mask, (0, -self.num_actions % 32)).reshape(-1, 32)
-        words = (mask.astype(jnp.uint32) << places).sum(axis=1, dtype=jnp.uint32)
-        counts = jnp.bitwise_count(words).astype(jnp.uint32)
-        rank = jax.random.bits(key, dtype=jnp.uint32) % counts.sum()
-        earlier = counts.cumsum() <= rank
-        word = earlier.sum()
-        rank -= jnp.where(earlier, counts, 0).sum()
-        bit = (jnp.bitwise_count(words[word] << (31 - places)) <= rank).sum()
-        return (32 * word + bit).astype(jnp.int32)
+        """A uniformly random action of those that the rules allow, or 0 in a game that is over.
+
+        It is much faster than `jax.random.categorical` over the mask, which draws a number for every action.
+        """
+        return _random_bit(list(self._table_of(state)[self._legal_words]), key)
 
     def resample(self, state: JaxState, key: jax.Array) -> JaxState:
         """A state that the seat to move cannot tell from this one, with its rivals' secrets drawn afresh.
@@ -167,6 +161,14 @@ class JaxEnv:
     @cached_property
     def _table_dtype(self) -> np.dtype[Any]:
         return jax_kernels.table_dtype(self.game.internal.slot_dtype)
+
+    @cached_property
+    def _legal_words(self) -> slice:
+        """Where a table has the legal actions as bits, which are quicker to count than the mask's booleans."""
+        marked = np.zeros(1, self._table_dtype)
+        marked["slot"]["legal"] = -1
+        first = marked.view(np.uint32).argmax().item()
+        return slice(first, first + -(-self.num_actions // 32))
 
     @cached_property
     def _stamp(self) -> int:
@@ -212,7 +214,7 @@ class JaxEnv:
         table, *arrays = _call(self, JaxEnv._advance_on_host, tuple(self._shapes.values()), table, order)
         return JaxState(table, **dict(zip(self._shapes, arrays, strict=True)), _game=self.game)
 
-    def _observing(self) -> tuple[Any, ...]:
+    def _observing(self) -> tuple[Array, int, Array, Array, Array]:
         """The first arguments of the kernels that observe. The last is room to work in, so each call needs its own."""
         own = self.game.internal
         scratch = np.empty(len(own.encoding.names), np.uint8)
@@ -276,7 +278,7 @@ def _whole_number(value: Any, name: str) -> jax.Array:
     number = jnp.asarray(value)
     if number.shape != () or not jnp.issubdtype(number.dtype, jnp.integer):
         raise TypeError(f"{name} must be one integer for each game, not {number.dtype} of shape {number.shape}")
-    return number
+    return jnp.clip(number.astype(int), -1, 2**31 - 1)  # so that no wider number becomes a valid one in 32 bits
 
 
 def _order(kind: int, argument: jax.Array | int = 0, key: jax.Array | None = None) -> jax.Array:
@@ -287,3 +289,24 @@ def _order(kind: int, argument: jax.Array | int = 0, key: jax.Array | None = Non
     if len(words) != 2:  # not JAX's default generator
         words = jax.random.bits(key, (2,), jnp.uint32)
     return jnp.append(words, jnp.array([kind, argument]).astype(jnp.uint32))
+
+
+def _random_bit(words: list[jax.Array], key: jax.Array) -> jax.Array:
+    """The place of a random set bit, or 0 if there is none. It has no reductions, so XLA makes one loop of it."""
+    count = jax.lax.population_count
+    total = sum(map(count, words))
+    rank = jax.random.bits(key, dtype=jnp.uint32) % total
+    place = jnp.int32(0)
+    word = words[0]
+    for following in words[1:]:
+        beyond = rank >= count(word)
+        rank = jnp.where(beyond, rank - count(word), rank)
+        place = jnp.where(beyond, place + 32, place)
+        word = jnp.where(beyond, following, word)
+    for half in (16, 8, 4, 2, 1):
+        lower = count(word & ((1 << half) - 1))
+        beyond = rank >= lower
+        rank = jnp.where(beyond, rank - lower, rank)
+        place = jnp.where(beyond, place + half, place)
+        word = jnp.where(beyond, word >> half, word)
+    return jnp.where(total > 0, place, 0)

@@ -87,12 +87,12 @@ def test_a_state_has_the_fields_and_types_of_pgxs():
 
 def test_random_actions_are_legal_and_equally_likely():
     env = paleogym.jax_env("stone_age")
-    legal = [0, 5, 31, 32, 63, 95, 96]
-    state = jax.eval_shape(env.init, KEY).replace(legal_action_mask=np.isin(np.arange(env.num_actions), legal))
-    actions = jax.jit(jax.vmap(lambda key: env.random_action(state, key)))(keys(7000))
+    start = env.game.new(0)  # whose actions lie in two words of the set
+    state = env.from_game_state(start)
+    actions = jax.jit(jax.vmap(env.random_action, (None, 0)))(state, keys(1000 * len(start.legal_actions())))
     drawn, counts = np.unique(actions, return_counts=True)
-    assert drawn.tolist() == legal
-    assert np.abs(counts - 1000).max() < 120
+    assert drawn.tolist() == start.legal_actions()
+    assert np.abs(counts - 1000).max() < 130
 
 
 def test_vmap_gives_what_single_calls_give():
@@ -123,11 +123,12 @@ def test_other_devices_callback_gives_the_same_games(monkeypatch):
 
 
 def test_a_finished_game_stays_and_pays_once():
-    _, states = rollout(ENV, ENV.step, 16, 120)
+    actions, states = rollout(ENV, ENV.step, 16, 120)
     assert states.terminated[-1].all()
     assert ((states.rewards != 0).any(2).sum(0) <= 1).all()
     assert np.abs(states.rewards).sum() > 16
     assert np.array_equal(states._table[-1], states._table[-2])
+    assert not actions[-1].any()
 
 
 @pytest.mark.parametrize("own", [True, False], ids=["ours", "pgx's"])
@@ -157,6 +158,16 @@ def test_resampling_keeps_what_the_mover_knows_and_nothing_else():
     assert same(one, other)
     assert np.array_equal(jax.vmap(ENV.observe)(one), one.observation)
     assert len(np.unique(jax.vmap(ENV.observe, (0, None))(one, 1), axis=0)) == 6
+
+
+def test_numbers_of_64_bits_change_no_game():
+    expected = rollout(ENV, ENV.step, 4, 30)
+    jax.config.update("jax_enable_x64", True)
+    try:
+        assert same(rollout(ENV, ENV.step, 4, 30), expected)
+        assert ENV.step(dealt(3, 3, 3), 2**32, KEY).terminated  # not the legal action 0
+    finally:
+        jax.config.update("jax_enable_x64", False)
 
 
 def test_states_and_envs_can_be_pickled():
