@@ -11,10 +11,10 @@ from paleogym.agents.networks.checkpoints import (
     note_another_table,
     read_checkpoint,
 )
-from paleogym.agents.networks.entity import EntityPolicy
-from paleogym.agents.networks.mlp import NetworkAgent
 from paleogym.agents.networks.onnx import read_model
 from paleogym.agents.networks.policies import PolicyAgent, PolicyFunction
+from paleogym.agents.old_networks.entity import EntityPolicy
+from paleogym.agents.old_networks.mlp import NetworkAgent
 from paleogym.agents.registry import agents_of
 from paleogym.agents.sparse import player as sparse
 from paleogym.core.agent import BatchAgent
@@ -27,7 +27,7 @@ def _afterstate_player(name: str, game: Game, seed: int | None, checkpoint: Chec
 
 
 def _entity_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> BatchAgent:
-    return PolicyAgent(name, game, seed, PolicyFunction(EntityPolicy(checkpoint, game)), checkpoint.mixes)
+    return PolicyAgent(name, game, seed, PolicyFunction(EntityPolicy(checkpoint, game)))
 
 
 def _custom_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> BatchAgent:

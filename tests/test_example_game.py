@@ -14,7 +14,7 @@ import paleogym
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "bear_cave.py"
 # A small network with many quick updates learns this game in a second; the defaults need far longer.
-QUICK = {"width": 32, "games": 128, "steps": 32, "minibatch": 512, "learning_rate": 0.01, "epochs": 4}
+QUICK = {"shard": 4096}
 
 
 @pytest.fixture(scope="module")
@@ -132,8 +132,8 @@ def test_search_beats_random(game: paleogym.Game) -> None:
     assert search.low > search.fair_share
 
 
-def test_the_entity_network_learns_to_beat_random(game: paleogym.Game, tmp_path: Path) -> None:
-    options = {"method": "ppo", "settings": QUICK, "threads": 1}
+def test_the_default_method_learns_to_beat_random(game: paleogym.Game, tmp_path: Path) -> None:
+    options = {"settings": QUICK, "threads": 1}
     run = paleogym.training.train(game, tmp_path / "run", steps=80_000, seed=0, **options)
     trained = paleogym.benchmarks.arena(game, [str(run), "random"], games=400, seed=0, workers=1).agents[0]
     assert trained.low > trained.fair_share

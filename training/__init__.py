@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -56,34 +55,43 @@ def train(
         resume: Continue the run in `out`, with its own settings. Without a budget, or with the `steps` of an unfinished
             run, it goes on to the end of its budget. Any other budget is added to what it has spent.
         method: `"mmd"`, `"td"`, `"ppo"` or `"talk"`. The game alone decides the default.
-        network: Your own torch module, for `ppo` or `mmd`; or for `ppo`, `"entity"` (its default) or `"mlp"`. A
-            module may be a class, which is given the game if it takes an argument; `"file.py:Class"`; or an instance,
-            which is trained in place. Its `forward(observations, masks)` returns `(logits, values)`, as for
+        network: For `mmd` or `ppo`, a torch module in place of the built-in network. It may be a class, which is given
+            the game if it takes an argument; `"file.py:Class"`; an instance, which is trained in place; or one of
+            ours, `"entity"` or `"mlp"`. Its `forward(observations, masks)` returns `(logits, values)`, as for
             `agents.from_policy`.
-        opponents: For `ppo`: agents for its pool, in any form that `agents.load` takes. Give them again to resume.
+        opponents: For `mmd` or `ppo`, agents for the pool, in any form that `agents.load` takes. Give them again
+            to resume.
         settings: The method's settings that differ from its defaults.
         start: A run, a checkpoint or a champion's name, from which a new run takes its first weights.
         threads: The threads to use, or Ray's workers. By default the cores, up to 8.
-        device: The torch device, by default a GPU if there is one. A method that needs the CPU refuses any other,
-            and the built-in network of `mmd` stays on the CPU.
-        ray: The address of a Ray cluster on which to play the games, or `"local"`.
+        device: The torch device of a module, by default a GPU if there is one. Other networks train on the CPU.
+        ray: For `mmd` or `ppo`, the address of a Ray cluster whose workers share the run, or `"local"`.
 
     Returns:
         The run's folder, which is an agent.
     """
     require("train", "torch")
-    from paleogym.training.runs.plans import checked_plan
+    from paleogym.training.runs.requests import checked_request
     from paleogym.training.runs.run import follow
 
-    given: dict[str, Any] = {"minutes": minutes, "steps": steps, "seed": seed, "method": method, "network": network}
-    given |= {"threads": threads, "device": device, "ray": ray}
-    given |= {"start": os.fspath(start) if isinstance(start, os.PathLike) else start}
-    given |= {"settings": dict(settings) if isinstance(settings, Mapping) else settings}
-    plan = checked_plan({name: value for name, value in given.items() if value is not None})
+    request = checked_request(
+        {
+            "minutes": minutes,
+            "steps": steps,
+            "seed": seed,
+            "method": method,
+            "network": network,
+            "settings": settings,
+            "start": os.fspath(start) if isinstance(start, os.PathLike) else start,
+            "threads": threads,
+            "device": device,
+            "ray": ray,
+        }
+    )
     if opponents is not None:
-        plan = replace(plan, opponents=opponents if isinstance(opponents, list | tuple) else [opponents])
+        request = {**request, "opponents": opponents if isinstance(opponents, list | tuple) else [opponents]}
     folder = Path(out).expanduser()
-    follow(plan, game, folder, checks.boolean(resume, "resume"))
+    follow(request, game, folder, checks.boolean(resume, "resume"))
     return folder
 
 

@@ -10,6 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor, distributed
 
+from paleogym.util.threads import usable_cores
+
 
 class Workers:
     """The processes that train one network, inside `joined`. Alone, it does nothing.
@@ -66,6 +68,11 @@ def _sendable(tensor: Tensor) -> Tensor:
 def world_size() -> int:
     """How many workers were started together with this process, itself included."""
     return int(os.environ.get("WORLD_SIZE", "1"))
+
+
+def cores_per_worker() -> int:
+    """This process's share of the machine."""
+    return max(usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)
 
 
 @contextmanager

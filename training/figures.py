@@ -3,6 +3,7 @@
 import numpy as np
 from torch import Tensor
 
+from paleogym.core.bits import nth_legal
 from paleogym.core.entities import verb_of
 from paleogym.core.game import Game
 from paleogym.jit.kernels import kernel
@@ -26,12 +27,12 @@ class ActionKinds:
 
     def new_counts(self) -> Array:
         """Zeros for `count_choice`."""
-        return np.zeros((len(self.names), 2), np.int64)
+        return np.zeros((len(self.names), 2))
 
-    def count(self, masks: Array, actions: Array) -> Array:
-        """The counts of these decisions."""
+    def count(self, slots: Array, ranks: Array, weights: Array) -> Array:
+        """The counts of decisions, from each one's slot, the rank of its action, and how much it counts."""
         counts = self.new_counts()
-        _count_choices(self.bits, _as_bits(masks), actions, counts)
+        _count_choices(self.bits, slots, ranks.astype(np.int64), weights.astype(float), counts)
         return counts
 
     def rates(self, counts: Array) -> dict[str, float]:
@@ -46,20 +47,23 @@ def _as_bits(masks: Array) -> Array:
 
 
 @kernel
-def count_choice(kinds: Array, legal: Array, action: int, counts: Array) -> None:
+def count_choice(kinds: Array, legal: Array, action: int, weight: float, counts: Array) -> None:
     """Add one decision to the counts. `kinds` is `ActionKinds.bits`."""
     for kind in range(len(kinds)):
         offered = 0
         for word in range(len(legal)):
             offered |= kinds[kind, word] & legal[word]
-        counts[kind, LEGAL] += offered != 0
-        counts[kind, CHOSEN] += kinds[kind, action // 64] >> action % 64 & 1
+        if offered:
+            counts[kind, LEGAL] += weight
+        if kinds[kind, action // 64] >> action % 64 & 1:
+            counts[kind, CHOSEN] += weight
 
 
 @kernel
-def _count_choices(kinds: Array, legal: Array, actions: Array, counts: Array) -> None:
-    for row in range(len(actions)):
-        count_choice(kinds, legal[row], actions[row], counts)
+def _count_choices(kinds: Array, slots: Array, ranks: Array, weights: Array, counts: Array) -> None:
+    for row in range(len(ranks)):
+        legal = slots[row].legal
+        count_choice(kinds, legal, nth_legal(legal, ranks[row]), weights[row], counts)
 
 
 def explained_variance(predicted: Tensor, targets: Tensor) -> float:

@@ -20,7 +20,7 @@ from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
 from paleogym.agents.softmax import softmax_of_legal
 from paleogym.core import contract
 from paleogym.core.bits import count_legal, nth_legal
-from paleogym.core.chance import Stream, below
+from paleogym.core.chance import Stream
 from paleogym.core.contract import MAX_SEATS, TERMINATED, Config
 from paleogym.core.engine import Slot, advance, winners_of
 from paleogym.core.game import Game
@@ -262,22 +262,6 @@ def weigh_actions(evaluator: Evaluator, slot: Slot, config: Config) -> int:
                 best = action
                 copy_into(workings.best_values, workings.values)
     return best
-
-
-@kernel
-def draw_action(evaluator: Evaluator, slot: Slot, stream: Stream, best: int, temperature: float) -> int:
-    """After `weigh_actions`: a legal action, in proportion to exp(utility / temperature)."""
-    chosen, total = best, 0.0
-    for word in range(len(slot.legal)):
-        bits = slot.legal[word]
-        while bits:
-            action = 64 * word + lowest_bit(bits)
-            bits &= bits - 1
-            odds = math.exp((evaluator.utilities[action] - evaluator.utilities[best]) / temperature)
-            total += odds
-            if below(stream, 1 << 30) * total < odds * (1 << 30):
-                chosen = action
-    return chosen
 
 
 @kernel

@@ -11,15 +11,14 @@ from typing import Any, Self
 import numpy as np
 
 from paleogym.agents.networks.values import win_returns
-from paleogym.agents.softmax import softmax_of_legal
+from paleogym.agents.softmax import sample, softmax_of_legal
 from paleogym.core.agent import BatchAgent, Policy
 from paleogym.core.batch import Batch
 from paleogym.core.bits import write_mask
-from paleogym.core.chance import Stream, below
 from paleogym.core.engine import NOBODY, observe_encoded, play
 from paleogym.core.game import Game
 from paleogym.core.state import State
-from paleogym.jit.intrinsics import lowest_bit
+from paleogym.jit.intrinsics import clear, each, lowest_bit
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
 from paleogym.util import checks
@@ -102,28 +101,24 @@ def _first_unusable(slots: Array, rows: Array, logits: Array) -> int:
     return -1
 
 
-@kernel(inline=True)
-def gumbel_noise(stream: Stream) -> float:
-    """With this added to each logit, the highest is a sample of their softmax."""
-    return -math.log(-math.log((below(stream, 1 << 30) + 0.5) / (1 << 30)))
+@kernel
+def _pick_highest(slots: Array, rows: Array, logits: Array, actions: Array) -> None:
+    for index, row in enumerate(rows):
+        highest = -math.inf
+        legal = slots[row].legal
+        for word in range(len(legal)):
+            for bit in each(legal[word]):
+                if logits[index, 64 * word + bit] > highest:
+                    actions[row] = 64 * word + bit
+                    highest = logits[index, 64 * word + bit]
 
 
 @kernel
-def _pick(slots: Array, rows: Array, logits: Array, sample: bool, streams: Array, actions: Array) -> None:
-    """The legal action with the highest logit, or a sample of the softmax."""
-    for index in range(len(rows)):
-        row, highest = rows[index], -math.inf
-        legal = slots[row].legal
-        for word in range(len(legal)):
-            bits = legal[word]
-            while bits:
-                action = 64 * word + lowest_bit(bits)
-                bits &= bits - 1
-                score = np.float64(logits[index, action])
-                if sample:
-                    score += gumbel_noise(streams[row])
-                if score > highest:
-                    actions[row], highest = action, score
+def _pick_by_sampling(slots: Array, rows: Array, logits: Array, streams: Array, actions: Array, odds: Array) -> None:
+    for index, row in enumerate(rows):
+        clear(odds)
+        softmax_of_legal(slots[row].legal, logits[index], 1.0, odds)
+        actions[row] = sample(odds, streams[row])
 
 
 @kernel
@@ -198,7 +193,12 @@ class PolicyAgent(BatchAgent):
         return array
 
     def choose(self, call: Call, slots: Array, rows: Array, actions: Array) -> None:
-        _pick(slots, rows, self.evaluate(call, slots, rows)[0], self._sample, self.streams_for(len(slots)), actions)
+        logits, _ = self.evaluate(call, slots, rows)
+        if self._sample:
+            odds = np.empty(self.game.num_actions)
+            _pick_by_sampling(slots, rows, logits, self.streams_for(len(slots)), actions, odds)
+        else:
+            _pick_highest(slots, rows, logits, actions)
 
     def _act(self, state: State) -> int:
         action = np.zeros(1, np.int64)

@@ -1,4 +1,4 @@
-"""The agent of an `mmd` run: it plays the action with the highest logit, or samples one if its run mixes."""
+"""The agent of the built-in network: it plays the action with the highest logit, or samples one if its run mixes."""
 
 from typing import Any, NamedTuple
 
@@ -7,8 +7,7 @@ from paleogym.agents.guides import Guide, returns_from_logits
 from paleogym.agents.networks import afterstates
 from paleogym.agents.networks.afterstates import Evaluator
 from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
-from paleogym.agents.networks.policies import gumbel_noise
-from paleogym.agents.softmax import softmax, softmax_of_legal
+from paleogym.agents.softmax import sample, softmax, softmax_of_legal
 from paleogym.agents.sparse import advice
 from paleogym.agents.sparse.advice import advise
 from paleogym.agents.sparse.layout import Layout
@@ -60,13 +59,9 @@ def choose_greedily(player: Player, slot: Slot, config: Config, stream: Stream) 
 
 @kernel
 def _choose_by_sampling(player: Player, slot: Slot, config: Config, stream: Stream) -> int:
-    logits = player.network.results
-    best = 0
-    for rank in range(weigh_actions(player, slot, config, stream, False)):
-        logits[rank] += gumbel_noise(stream)
-        if logits[rank] > logits[best]:
-            best = rank
-    return int(player.network.listed[best])
+    probabilities = player.network.results[: weigh_actions(player, slot, config, stream, False)]
+    softmax(probabilities, probabilities)
+    return int(player.network.listed[sample(probabilities, stream)])
 
 
 @kernel(inline=True)

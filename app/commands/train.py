@@ -1,9 +1,10 @@
 """`paleogym train`."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich import progress as bars
@@ -23,12 +24,12 @@ from paleogym.app.commands.game_files import rules_named
 from paleogym.core.game import Game
 from paleogym.core.internal.game import stored_options
 from paleogym.registry import versions_of
-from paleogym.training.runs.plans import Plan, read_plan
+from paleogym.training.runs.requests import Request, checked_request, overridden, read_request
 from paleogym.util.checks import printable
 from paleogym.util.extras import require
 
 if TYPE_CHECKING:
-    from paleogym.training.learner import Progress
+    from paleogym.training.description import Progress
 
 
 def train(
@@ -47,7 +48,7 @@ def train(
     method: Annotated[str | None, typer.Option(help="mmd, td, ppo or talk.", show_default="the game's own")] = None,
     network: Annotated[
         str | None,
-        typer.Option(help="Your file.py:Class; or for ppo, entity or mlp.", show_default="built in"),
+        typer.Option(help="For mmd or ppo: your file.py:Class, entity or mlp.", show_default="built in"),
     ] = None,
     setting: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the method; repeatable.")
@@ -58,25 +59,39 @@ def train(
         int | None, typer.Option(help="Threads, or Ray's workers.", show_default="the cores, up to 8")
     ] = None,
     device: Annotated[
-        str | None, typer.Option(help="The torch device, for a method that can use one.", show_default="a GPU if any")
+        str | None, typer.Option(help="The device on which a torch module trains.", show_default="a GPU if any")
     ] = None,
     ray: RayAddress = None,
 ) -> None:
     """Train an agent by self-play."""
-    options, settings = parse_options(option), parse_options(setting, "--set")
-    flags = Plan(method, players, minutes, seed, start, threads, device, options, settings, ray, steps, network)
-    written = None if file is None else read_plan(file)
-    plan = flags if written is None else written.overridden_by(flags)
-    game = _resumed_game(name, plan, folder) if resume else _new_game(name, plan)
+    flags = checked_request(
+        {
+            "players": players,
+            "options": parse_options(option),
+            "minutes": minutes,
+            "steps": steps,
+            "seed": seed,
+            "method": method,
+            "network": network,
+            "settings": parse_options(setting, "--set"),
+            "start": start,
+            "threads": threads,
+            "device": device,
+            "ray": ray,
+        }
+    )
+    written = {} if file is None else read_request(file)
+    request = overridden(written, flags)
+    header = read_checkpoint(folder / FILE_NAME, None).header if resume else None
+    game = _new_game(name, request) if header is None else _resumed_game(name, request, folder, header)
     require("train", "torch")
-    from paleogym.training.runs import choices, launchers, run, settings_files
+    from paleogym.training.runs import launchers, migrations, run
 
-    if written is not None:
-        if resume:
-            method = choices.method_of(plan, game, read_checkpoint(folder / FILE_NAME, game))
-        plan = settings_files.migrated(written, game, method).overridden_by(flags)
+    if written:
+        known_method = method if header is None else migrations.method_of(header)
+        request = overridden(migrations.migrated_file(written, game, known_method, resume), flags)
     if launchers.rank() > 0:  # the first worker reports for all
-        run.follow(plan, game, folder, resume, lambda progress: None)
+        run.follow(request, game, folder, resume, lambda progress: None)
         return
     columns = bars.TextColumn("{task.description}"), bars.BarColumn(), bars.TextColumn("{task.fields[figures]}")
     with bars.Progress(*columns, bars.TaskProgressColumn(), console=err) as bar:
@@ -92,32 +107,32 @@ def train(
                 done = f"{progress.spent:,.0f} of {progress.budget:,.0f} {progress.unit}"
                 err.print(f"{stage} at {done}: {figures}", soft_wrap=True)
 
-        done = run.follow(plan, game, folder, resume, report)
+        done = run.follow(request, game, folder, resume, report)
     # A bare name could be that of a built-in agent.
     agent = str(folder) if len(folder.parts) > 1 else os.path.join(os.curdir, folder)
     out.print(f"Trained on {done.samples:,} decisions. The agent's name is {printable(agent)}", soft_wrap=True)
 
 
-def _new_game(name: str, plan: Plan) -> Game:
-    """A plan that names no version is for the latest that has all its options, as an old settings file may be."""
+def _new_game(name: str, request: Request) -> Game:
+    """A request that names no version is for the latest that has all its options, as an old settings file may be."""
     rules = rules_named(name)
-    wanted = plan.options.keys() - {"reward", "version"}
+    wanted = request["options"].keys() - {"reward", "version"}
     fitting = [
         version
         for version in versions_of(rules.name)
         if version <= rules.version and wanted <= {field.name for field in fields(rules_named(name, version).Options)}
     ]
-    return game_with(name, plan.players, {"version": max(fitting, default=None), **plan.options})
+    return game_with(name, request.get("players"), {"version": max(fitting, default=None), **request["options"]})
 
 
-def _resumed_game(name: str, plan: Plan, folder: Path) -> Game:
-    """The run's own table. The run refuses it if the plan has changed anything."""
-    header, rules = read_checkpoint(folder / FILE_NAME, None).header, rules_named(name)
+def _resumed_game(name: str, request: Request, folder: Path, header: Mapping[str, Any]) -> Game:
+    """The run's own table. The run refuses it if the request has changed anything."""
+    rules = rules_named(name)
     if header["game"] != rules.name:
         raise ValueError(f"the run in {folder} is of {header['game']}, not {rules.name}")
     rules = rules_named(name, header["version"])
-    options = {"version": header["version"], **stored_options(rules, header["options"]), **plan.options}
-    return game_with(name, header["num_players"] if plan.players is None else plan.players, options)
+    options = {"version": header["version"], **stored_options(rules, header["options"]), **request["options"]}
+    return game_with(name, request.get("players", header["num_players"]), options)
 
 
 def _figures(progress: "Progress") -> str:

@@ -120,6 +120,12 @@ def _copied(step: Step) -> Step:
     return Step(*(array.copy() for array in step))
 
 
+@kernel(inline=True)
+def lambda_return(value: float, later: float, lam: float) -> float:
+    """One step back: what an earlier decision counts on, given a position's value and the return that followed it."""
+    return value + lam * (later - value)
+
+
 @kernel
 def lambda_returns(players: Array, rewards: Array, values: Array, ended: Array, lam: float, returns: Array) -> None:
     """Fill `returns` for every seat at every step, mixing in a seat's values only at its own decisions.
@@ -139,5 +145,5 @@ def lambda_returns(players: Array, rewards: Array, values: Array, ended: Array, 
                 else:
                     future = returns[step + 1, game, seat]
                     if players[step + 1, game] == seat:
-                        future = lam * future + (1 - lam) * values[step + 1, game, seat]
+                        future = lambda_return(values[step + 1, game, seat], future, lam)
                 returns[step, game, seat] = rewards[step, game, seat] + future

@@ -8,7 +8,7 @@ import paleogym
 from paleogym.agents.champions import weights_of
 from paleogym.agents.networks.checkpoints import read_checkpoint
 from paleogym.testing.play import samples
-from paleogym.training.runs.plans import read_plan
+from paleogym.training.runs.requests import read_request
 
 pytestmark = pytest.mark.xdist_group("afterstates")
 
@@ -34,11 +34,11 @@ def test_the_champion_beats_the_first_champion(game):
 @each_table(BOARD_GAMES)
 def test_the_champion_is_under_5_mb_and_was_trained_by_its_settings_file(game):
     path = weights_of(game)
-    plan, training = read_plan(path.with_suffix(".toml")), read_checkpoint(path, game).header["training"]
+    plan, training = read_request(path.with_suffix(".toml")), read_checkpoint(path, game).header["training"]
     assert path.stat().st_size < 5e6
-    assert plan.players == game.num_players
-    assert all(getattr(plan, name) == training[name] for name in ("method", "steps", "seed", "threads", "start"))
-    assert plan.settings.items() <= training["settings"].items()
+    assert plan["players"] == game.num_players
+    assert all(plan.get(name) == training[name] for name in ("method", "steps", "seed", "threads", "start"))
+    assert plan["settings"].items() <= training["settings"].items()
 
 
 @each_game(BOARD_GAMES)

@@ -89,7 +89,7 @@ def test_train_makes_an_agent_for_the_arena(command, tmp_path):
 
 
 def test_train_takes_a_file_and_flags_and_a_resumed_run_keeps_them(command, tmp_path):
-    (tmp_path / "run.toml").write_text("method = 'ppo'\nplayers = 2\nminutes = 1e-4\n[settings]\nwidth = 8\ngames = 4")
+    (tmp_path / "run.toml").write_text("method = 'ppo'\nplayers = 2\nminutes = 1e-4\n[settings]\nshard = 64")
     line = f"train stone_age --settings {tmp_path / 'run.toml'} --out {tmp_path / 'run'}"
     assert [command(f"{line} --set clip=1e-1 {more}")[0] for more in ("", "--resume")] == [0, 0]
     code, _, err = command(f"{line} --set clip=0.3 --resume")

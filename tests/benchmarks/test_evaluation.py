@@ -155,8 +155,7 @@ def test_paired_intervals_cover_a_known_difference():
 
 
 def test_exploit_finds_a_planted_weakness_and_nothing_in_perfect_play():
-    small = {"width": 32, "games": 64, "steps": 8, "minibatch": 64, "learning_rate": 3e-3}
-    exploiter = paleogym.training.Exploiter(20_000, "mlp", small, threads=1)
+    exploiter = paleogym.training.Exploiter(20_000, threads=1)
     result = evaluate(NIM, [nim_player("perfect"), nim_player("flawed", blunder_at=4)], games=40, exploit=exploiter)
     perfect, flawed = (agent.exploit for agent in result.agents)
     assert result.benchmark == {"name": "generic", "version": 1, "opponents": ["random"]}

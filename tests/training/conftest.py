@@ -1,5 +1,7 @@
 import pytest
 
+from paleogym.training import description
+from paleogym.training.networks.export import OnnxExport
 from paleogym.training.runs import run
 from paleogym.training.seeding import seeded
 
@@ -10,6 +12,18 @@ def short_ratings(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def one_thread_by_default(monkeypatch):
+    """Beside other tests, torch's threads would wait for each other."""
+    monkeypatch.setattr(description, "USUAL_THREADS", 1)
+
+
+@pytest.fixture(autouse=True)
 def seeded_generators():
     with seeded(0):
         yield
+
+
+@pytest.fixture
+def without_export(monkeypatch):
+    """An export takes seconds."""
+    monkeypatch.setattr(OnnxExport, "_export", lambda self: None)

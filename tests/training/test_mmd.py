@@ -10,11 +10,12 @@ from users_module import Mine
 import paleogym
 from paleogym.agents.champions import weights_of
 from paleogym.agents.networks.checkpoints import read_checkpoint
+from paleogym.agents.sparse.advice import contrast_size
+from paleogym.agents.sparse.layout import Layout
 from paleogym.core.game import Game
 from paleogym.testing.play import samples
 from paleogym.training import train
 from paleogym.training.runs import run
-from paleogym.training.runs.plans import Plan
 
 pytestmark = pytest.mark.xdist_group("mmd")
 
@@ -60,7 +61,8 @@ def test_its_agent_ignores_secrets_and_pickles(trained, name):
 
 
 def test_one_seed_gives_the_same_tensors_with_and_without_a_kill(tmp_path, monkeypatch):
-    plan, updates = Plan("mmd", seed=5, threads=3, settings=SMALL, steps=4000), iter(range(4))
+    plan = {"seed": 5, "threads": 3, "settings": SMALL, "steps": 4000}
+    updates = iter(range(4))
 
     def report(progress):
         if next(updates, None) is None:
@@ -82,6 +84,7 @@ def test_a_users_network_learns_and_its_run_is_an_agent(tmp_path):
     assert beats_random(tmp_path)
 
 
+@pytest.mark.usefixtures("without_export")
 @pytest.mark.parametrize("network", [None, Mine])
 def test_a_shard_smaller_than_its_steps_trains_and_resumes(tmp_path, network):
     train(GAME, tmp_path, steps=6, method="mmd", network=network, settings={"shard": 1, "minibatches": 8})
@@ -106,15 +109,14 @@ def test_a_run_with_an_advisor_begins_as_it_and_needs_its_file_no_more(tmp_path)
     assert ours.policy(states[0]).values == pytest.approx(theirs.policy(states[0]).values, abs=1e-6)
 
 
-def test_a_run_from_the_champion_keeps_its_contrasts_and_refuses_to_drop_them(tmp_path):
-    game, settings = paleogym.load("rise_of_tribes", 2), {"shard": 1, "learning_rate": 0}
-    with pytest.raises(ValueError, match="has a network for contrasts=1"):
-        train(game, tmp_path, steps=1, method="mmd", start="champion", settings=settings | {"advisor": "champion-v0"})
-    with pytest.raises(ValueError, match="contrasts=1 needs an advisor"):
-        train(game, tmp_path, steps=1, method="mmd", settings=settings | {"contrasts": 1})
-    train(game, tmp_path, steps=1, method="mmd", start="champion", settings=settings)
-    ours, theirs = (paleogym.agents.load(name, game, 0).policy(game.new(0)) for name in (tmp_path, "champion"))
-    assert ours.probabilities == pytest.approx(theirs.probabilities, abs=0.01)  # idle units are revived
+def test_a_run_from_a_champion_with_contrasts_keeps_all_its_other_weights(tmp_path, caplog):
+    game = paleogym.load("rise_of_tribes", 2)
+    _, _, weights = run.settled({"method": "mmd", "start": "champion"}, game, tmp_path, False)
+    layout = Layout(game, contrast_size(paleogym.agents.load("champion-v1", game).params.advisor))
+    stored = read_checkpoint(weights_of(game), game).tensors["weights"]
+    assert np.array_equal(weights.tensors["weights"], stored[: layout.matrices["contrasts"].start])
+    assert layout.matrices["contrasts"].row(layout.matrices["contrasts"].rows) == len(stored)
+    assert "trains on without them" in caplog.text
 
 
 def test_an_advisor_that_cannot_advise_is_refused(trained, tmp_path):

@@ -13,16 +13,15 @@ from paleogym.agents.networks.checkpoints import WIN_VALUES, read_checkpoint, wr
 from paleogym.agents.networks.onnx import read_model
 from paleogym.core.game import Game
 from paleogym.training import load_network, train
-from paleogym.training.mmd.soap import Soap
 from paleogym.training.networks.custom import example_inputs
 from paleogym.training.networks.export import OnnxExport
+from paleogym.training.policy_gradient.soap import Soap
 from paleogym.training.runs import run
-from paleogym.training.runs.plans import Plan
 
 pytestmark = pytest.mark.xdist_group("mmd")
 
 GAME = Game(SealedBids, 2, "win", {"max_rounds": 1})
-SMALL = {"ppo": {"games": 32, "steps": 8, "minibatch": 64}, "mmd": {"shard": 256}}
+SMALL = {"shard": 256}
 
 
 class Awkward(Mine):
@@ -106,7 +105,6 @@ def test_an_export_follows_every_change_of_its_module(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::FutureWarning")
-@pytest.mark.parametrize("method", SMALL)
 @pytest.mark.parametrize(
     "make",
     [
@@ -125,9 +123,9 @@ def test_an_export_follows_every_change_of_its_module(tmp_path):
         ),
     ],
 )
-def test_its_run_plays_as_the_trained_module_does(make, method, tmp_path):
+def test_its_run_plays_as_the_trained_module_does(make, tmp_path):
     network = make()
-    train(GAME, tmp_path, steps=600, method=method, network=network, settings=SMALL[method])
+    train(GAME, tmp_path, steps=600, network=network, settings=SMALL)
     assert_exported(tmp_path, network)
 
 
@@ -138,7 +136,7 @@ def test_a_module_without_a_true_export_is_named_before_it_trains_and_leaves_no_
     def report(progress):
         assert f"the network {kind.__name__} cannot be exported" in caplog.text
 
-    run.follow(Plan("ppo", steps=1, network=kind, settings=SMALL["ppo"]), GAME, tmp_path, False, report)
+    run.follow({"steps": 1, "network": kind, "settings": SMALL}, GAME, tmp_path, False, report)
     assert not (tmp_path / "model.onnx").exists()
 
 
@@ -151,19 +149,14 @@ def test_another_precision_is_refused_by_name(dtype, message, tmp_path):
         train(GAME, tmp_path / "run", steps=1, network=Mine(GAME).to(dtype))
 
 
-@pytest.fixture
-def without_export(monkeypatch):
-    monkeypatch.setattr(OnnxExport, "_export", lambda self: None)
-
-
 @pytest.mark.usefixtures("without_export")
-@pytest.mark.parametrize("method", SMALL)
-def test_a_column_major_parameter_resumes_as_if_unbroken(method, tmp_path, monkeypatch):
+def test_a_column_major_parameter_resumes_as_if_unbroken(tmp_path, monkeypatch):
     def stop_halfway(progress):
         if progress.samples > 500:
             raise KeyboardInterrupt
 
-    plan = Plan(method, steps=1200, network=column_major, settings=SMALL[method], threads=1)
+    pool = {"past_selves": 1}
+    plan = {"method": "ppo", "steps": 1200, "network": column_major, "settings": SMALL | pool, "threads": 1}
     run.follow(plan, GAME, tmp_path / "whole", False)
     monkeypatch.setattr(run, "SECONDS_BETWEEN_SAVES", 0)
     with pytest.raises(KeyboardInterrupt):
@@ -187,7 +180,7 @@ def test_under_mmd_a_modules_values_learn_the_returns_of_winning(tmp_path):
 
 
 def test_an_older_mmd_run_of_a_module_gives_no_values_and_still_resumes(tmp_path):
-    train(GAME, tmp_path, steps=1, network=Mine, settings=SMALL["mmd"])
+    train(GAME, tmp_path, steps=1, network=Mine, settings=SMALL)
     path, header, tensors = read_checkpoint(tmp_path, GAME)
     del header["training"][WIN_VALUES]
     own = len(list(Mine(GAME).parameters()))

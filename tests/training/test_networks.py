@@ -15,9 +15,11 @@ from paleogym.agents.networks.checkpoints import read_checkpoint, write_checkpoi
 from paleogym.core.game import Game
 from paleogym.training import EntityNetwork, load_network, train
 from paleogym.training.model import tensors_of
+from paleogym.training.networks.mlp import MlpNetwork
+from paleogym.training.policy_gradient.settings import PPO
 
 GAME = Game(SealedBids, 2, "win", {"max_rounds": 1})
-SMALL = {"games": 32, "steps": 8, "minibatch": 64}
+SMALL = {"shard": 256}
 SOURCE = """
 import pathlib, torch
 pathlib.Path(__file__).with_name("was_run").touch()
@@ -70,6 +72,13 @@ def test_numpy_computes_what_the_entity_network_does(game, tmp_path):
     assert_same_policy(tmp_path / "net.safetensors", paleogym.agents.from_policy(network), game)
 
 
+def test_the_player_of_an_old_mlp_computes_what_the_module_does(tmp_path):
+    game = paleogym.load("stone_age", 3)
+    network = MlpNetwork(game, 16, 2)
+    write_checkpoint(tmp_path / "net.safetensors", game, tensors_of(network), {}, "mlp")
+    assert_same_policy(tmp_path / "net.safetensors", paleogym.agents.from_policy(network), game)
+
+
 def test_what_is_learnt_of_one_hex_holds_for_another_and_reaches_its_neighbours():
     torch.manual_seed(0)
     game = paleogym.load("rise_of_tribes")
@@ -87,14 +96,15 @@ def test_what_is_learnt_of_one_hex_holds_for_another_and_reaches_its_neighbours(
     assert changes.diagonal().tolist() == pytest.approx([changes[0, 0].item()] * 15, abs=1e-6)
 
 
-def test_an_entity_run_plays_other_tables_without_torch_and_loads_into_the_public_class(tmp_path):
+@pytest.mark.parametrize("name", ["entity", pytest.param("mlp", marks=pytest.mark.slow)])
+def test_a_run_of_one_of_our_modules_plays_without_torch_and_loads_into_its_class(name, tmp_path):
     game = paleogym.load("stone_age", 2, max_rounds=3)
-    train(game, tmp_path, steps=256, method="ppo", settings=SMALL | {"width": 16})
-    network = load_network(tmp_path, EntityNetwork(game, width=16))
+    train(game, tmp_path, steps=256, method="ppo", network=name, settings=SMALL | {"width": 16})
+    network = load_network(tmp_path, EntityNetwork(game, width=16) if name == "entity" else MlpNetwork(game, 16, 2))
     assert_same_policy(tmp_path, paleogym.agents.from_policy(network), game)
     script = f"""
 import sys, paleogym
-state = paleogym.load("stone_age", 4).new(0)
+state = paleogym.load("stone_age", 2).new(0)
 assert paleogym.agents.load({str(tmp_path)!r}, state.game).act(state) in state.legal_actions()
 assert "torch" not in sys.modules
 """
@@ -116,7 +126,7 @@ def test_a_users_file_trains_and_resumes_and_its_run_plays_without_running_it(tm
 
     exec(SOURCE, scope := {"__file__": str(tmp_path / "mine.py")})
     network = load_network(folder, scope["Mine"](GAME))
-    assert (network.gain.item() != 1, network.norm.num_batches_tracked.item()) == (True, 16)
+    assert (network.gain.item() != 1, network.norm.num_batches_tracked.item()) == (True, 4 * PPO.minibatches)
     assert_same_policy(agent, paleogym.agents.from_policy(network), GAME)
 
 

@@ -1,72 +1,84 @@
+"""Imitation and the pool, for the built-in network and for a module."""
+
 import numpy as np
 import pytest
-import torch
 from sealed_bids import SealedBids
+from users_module import Mine
 
 import paleogym
+from paleogym.agents.sparse.player import NETWORK
 from paleogym.core.game import Game
-from paleogym.training.learner import Progress
-from paleogym.training.networks.choice import NetworkChoice
-from paleogym.training.ppo.games import GameScale, _sample
-from paleogym.training.ppo.trainer import Settings, Trainer
+from paleogym.training import train
+from paleogym.training.policy_gradient.trainer import Trainer
+from paleogym.training.runs.choices import new_progress, new_run
+
+pytestmark = pytest.mark.xdist_group("mmd")
+each_network = pytest.mark.parametrize("network", [{}, {"network": Mine}], ids=[NETWORK, "module"])
 
 
-def trainer_of(game, scale, network="entity", **settings):
-    return Trainer(game, Settings(**settings), 0, GameScale(*scale), NetworkChoice(network))
+def trainer_of(game, network, **settings):
+    threads = 1 if "network" in network else 2
+    return Trainer(new_run(game, {"method": "ppo", "settings": settings, "threads": threads, **network}, None))
 
 
-def test_a_truncated_game_is_paid_its_value_and_a_finished_one_its_win():
-    game = Game(SealedBids, 2, "win", {"max_rounds": 1})
-    trainer = trainer_of(game, (1, 1.0), width=8, games=3)
-    with torch.no_grad():
-        for head, bias in [(trainer.model.value, [0.25, -0.5, 9]), (trainer.model.margin, [2, 3, 9])]:
-            head.weight.zero_()
-            head.bias.copy_(torch.tensor(bias))
-    last_bid = game.new(0).to_dict() | {"worth": [6, 6, 0], "bids": [1, 0, 0]}
-    changes = {}, {"points": [0, 7, 0]}, {"bids": [0, 0, 0]}
-    trainer.collector.batch.set([0, 1, 2], [game.from_dict(last_bid | change) for change in changes])
-    trainer.collector.batch.step([1, 1, 1])
-    assert trainer.collector.last_rewards().tolist() == [[[0.25, -0.5], [2, 3]], [[-1, 1], [0, 0]], [[0, 0], [0, 0]]]
-
-
-def test_actions_are_sampled_by_their_odds_and_rounding_never_picks_an_illegal_one():
-    uniforms = np.array([0, 0.24, 0.26, 0.999], np.float32)
-    log_policy = np.tile(np.log(np.array([1e-30, 0.25, 1e-30, 0.74, 1e-30], np.float32)), (4, 1))
-    actions = np.empty(4, np.int64)
-    _sample(log_policy, log_policy > -9, uniforms, actions)
-    assert actions.tolist() == [1, 1, 3, 3]
-
-
-@pytest.mark.parametrize("network", ["entity", "mlp"])
-def test_self_play_learns_a_move_with_a_known_answer(network):
+def test_self_play_learns_a_move_with_a_known_answer(tmp_path):
     # With a flint worth 6, a bid of 0 is nearly always outbid and a bid of 5 gains next to nothing.
     game = Game(SealedBids, 2, "win", {"max_rounds": 1})
-    trainer = trainer_of(game, (2, 2), network, width=32, games=256, steps=8, minibatch=512, learning_rate=3e-3)
-    for key in range(60):
-        trainer.learn(trainer.collector.collect(key), imitating=False, progress=0)
+    train(game, tmp_path, steps=80_000, method="ppo", settings={"shard": 2048}, threads=1)
     state = game.from_dict(game.new(0).to_dict() | {"worth": [6, 3, 0], "bids": [0, 0, 0]})
-    agent = paleogym.agents.from_policy(lambda *inputs: trainer.model(*map(torch.from_numpy, inputs))[0])
-    assert agent.policy(state).probabilities[[0, 5]].sum() < 0.05
+    assert paleogym.agents.load(tmp_path, game).policy(state).probabilities[[0, 5]].sum() < 0.05
 
 
-def test_imitation_learns_the_teachers_moves():
-    game = paleogym.load("stone_age", 2)
-    trainer = trainer_of(game, (200, 30), width=64, games=64, steps=64, imitation_minibatch=128)
-    teacher, agreement = paleogym.agents.load("heuristic", game, 0), []
-    for key in range(8):
-        rollout = trainer.collector.collect(key, teacher)
-        agreement.append(float(rollout.log_probabilities.mean()))
-        trainer.learn(rollout, imitating=True, progress=0)
-    assert agreement[-1] > agreement[0] + 0.4
-    assert rollout.masks.gather(1, rollout.actions[:, None]).all()
-    assert rollout.returns.shape == (64 * 64, 2, 2)
+@each_network
+def test_imitation_learns_the_teachers_moves(network):
+    trainer = trainer_of(paleogym.load("stone_age", 2, max_rounds=3), network, shard=2048)
+    losses = [trainer.update(0, imitating=True)[1]["policy_loss"] for _ in range(8)]
+    assert losses[-1] < losses[0] - 0.4
 
 
-def test_the_pools_moves_are_played_but_not_learnt_from():
-    game = Game(SealedBids, 3, "win", {})
-    pool = {"opponents": "random", "past_selves": 2, "updates_a_self": 1, "pool_share": 1}
-    trainer, progress = trainer_of(game, (5, 1.0), width=8, games=32, steps=30, **pool), Progress(0, 1, 0)
+class Highest:
+    """Counts its moves in all its copies."""
+
+    moves = 0
+
+    def act(self, state):
+        Highest.moves += 1
+        return state.legal_actions()[-1]
+
+
+@each_network
+def test_a_teacher_labels_every_decision_and_plays_only_half_the_games(network):
+    game = Game(SealedBids, 2, "win", {"max_rounds": 1})
+    trainer = trainer_of(game, network)
+    trainer.teacher = paleogym.agents.load(Highest, game, 0)
+    shards = trainer.play(True, 512, np.uint64(0))
+    slots, targets = (np.concatenate([shard[column] for shard in shards]) for column in range(2))
+    assert len(slots) == pytest.approx(512, abs=16)  # a few games have only forced moves
+    assert (targets["rank"] == np.bitwise_count(slots["legal"][:, 0]) - 1).all()
+    second = slots["position"][slots["player"] == 1]
+    assert 0.55 < np.mean(second["bids"][:, 0] == second["worth"][:, 0]) < 0.8  # the rest agree by chance
+
+
+@each_network
+@pytest.mark.parametrize(("share", "theirs_for_each_of_ours"), [(1, 2), (0.5, 0.5), (0, 0)])
+def test_the_pool_plays_its_share_of_games_and_is_not_learnt_from(network, share, theirs_for_each_of_ours, monkeypatch):
+    monkeypatch.setattr(Highest, "moves", 0)
+    game = Game(SealedBids, 3, "win", {"max_rounds": 1})
+    trainer = trainer_of(game, network | {"opponents": [Highest]}, pool_share=share, shard=1024)
+    decisions, _ = trainer.update(0, imitating=False)
+    assert decisions == pytest.approx(1024, abs=12)
+    assert Highest.moves / decisions == pytest.approx(theirs_for_each_of_ours, rel=0.2)
+
+
+@each_network
+def test_a_past_self_keeps_the_weights_that_it_had(network):
+    game = Game(SealedBids, 2, "win", {"max_rounds": 1})
+    state = game.from_dict(game.new(0).to_dict() | {"worth": [6, 3, 0], "bids": [0, 0, 0]})
+    trainer = trainer_of(game, network, past_selves=2, updates_a_self=2, shard=256, learning_rate=0.01)
+    progress = new_progress(trainer.run)
+    seen = []
     for _ in range(5):
         trainer.advance(progress)
-    assert progress.samples == pytest.approx(5 * 32 * 30 / 3, rel=0.1)
-    assert (len(trainer.collector.pool.past), set(trainer.collector.pool.members)) == (2, {0, 1, 2})
+        seen.append([agent.policy(state).probabilities.tolist() for _, agent in trainer.past_selves])
+    (first,), (same,), (_, second), _, (older, third) = seen
+    assert first == same != second == older != third

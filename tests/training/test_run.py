@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 from every_game import each_game
 from sealed_bids import SealedBids
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -14,15 +13,14 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import paleogym
 from paleogym.agents.networks.checkpoints import FILE_NAME, read_checkpoint
 from paleogym.core.game import Game
-from paleogym.testing.play import samples
-from paleogym.training import load_network, train
-from paleogym.training.ppo.games import GameScale
-from paleogym.training.ppo.models import MlpModel
+from paleogym.training import train
+from paleogym.training.policy_gradient.trainer import Trainer
 from paleogym.training.runs import run
-from paleogym.training.runs.plans import Plan
+
+pytestmark = pytest.mark.xdist_group("mmd")
 
 GAME = paleogym.load("stone_age", players=3)
-SMALL = {"width": 16, "games": 16, "steps": 16}
+SMALL = {"shard": 256}
 MOMENT = 1e-9  # minutes: one update
 
 
@@ -32,7 +30,7 @@ def samples_of(folder):
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    return train(GAME, tmp_path_factory.mktemp("runs") / "first", MOMENT, method="ppo", network="mlp", settings=SMALL)
+    return train(GAME, tmp_path_factory.mktemp("runs") / "first", MOMENT, method="ppo", settings=SMALL)
 
 
 @pytest.fixture
@@ -42,31 +40,19 @@ def folder(trained, tmp_path):
 
 @each_game(slow=lambda game: game.name == "cro_magnon")
 def test_any_game_trains_and_its_folder_is_an_agent(game, tmp_path):
-    assert samples_of(train(game, tmp_path, MOMENT, method="ppo", settings=SMALL)) == 256
+    assert samples_of(train(game, tmp_path, MOMENT, method="ppo", settings=SMALL)) >= 256
     state = game.new(0)
     assert paleogym.agents.load(tmp_path, game).act(state) in state.legal_actions()
 
 
-def test_the_mlp_agent_computes_what_torch_does_and_ignores_secrets(folder):
-    model, agent = load_network(folder, MlpModel(GAME, 16, 2)), paleogym.agents.load(str(folder), GAME)
-
-    def in_torch(*inputs):
-        logits, values = model(*map(torch.from_numpy, inputs))
-        return logits, values[:, 0]
-
-    for state in samples(GAME, 15, games=1):
-        if state.player >= 0:
-            policy = agent.policy(state.resample(state.player, 0))
-            expected = paleogym.agents.from_policy(in_torch).policy(state)
-            assert np.allclose(policy.probabilities, expected.probabilities, atol=1e-5)
-            assert np.allclose(policy.values, expected.values, atol=1e-5)
-            assert agent.act(state) == policy.probabilities.argmax()
-
-
-def test_a_run_starts_from_and_resumes_with_its_own_kind_of_network(folder, tmp_path):
-    started = train(GAME, tmp_path / "next", MOMENT, method="ppo", settings=SMALL, start=folder)
-    assert read_checkpoint(started, GAME).header["network"] == "mlp"
-    with pytest.raises(ValueError, match="of kind mlp, but this run trains entity"):
+@pytest.mark.usefixtures("without_export")
+def test_a_run_starts_from_and_resumes_with_its_own_network(folder, tmp_path):
+    first = train(GAME, tmp_path / "first", MOMENT, method="ppo", network="mlp", settings=SMALL)
+    started = train(GAME, tmp_path / "next", MOMENT, method="mmd", settings=SMALL, start=first)
+    assert read_checkpoint(started, GAME).header["training"]["network"] == "mlp"
+    with pytest.raises(ValueError, match="does not fit these settings"):
+        train(GAME, first, MOMENT, resume=True, network="entity")
+    with pytest.raises(ValueError, match="of kind sparse, but this run trains entity"):
         train(GAME, folder, MOMENT, resume=True, network="entity")
 
 
@@ -76,16 +62,16 @@ def test_a_second_run_on_a_folder_is_refused_while_the_first_trains(tmp_path, re
         with pytest.raises(ValueError, match="another run is training in"):
             train(GAME, tmp_path / "run", MOMENT, resume=resume)
 
-    first = run.follow(Plan("ppo", steps=512, settings=SMALL), GAME, tmp_path / "run", False, begin_another)
-    assert first.samples == samples_of(tmp_path / "run") == 512
+    first = run.follow({"method": "ppo", "steps": 512, "settings": SMALL}, GAME, tmp_path / "run", False, begin_another)
+    assert first.samples == samples_of(tmp_path / "run") >= 512
 
 
 def test_of_two_runs_that_begin_together_the_slower_is_refused(tmp_path, trained, monkeypatch):
-    def overtaken(game, agent):
+    def overtaken(trainer, progress):
         shutil.copytree(trained, tmp_path / "run")
-        return GameScale(1, 1.0)
+        return 0
 
-    monkeypatch.setattr("paleogym.training.ppo.trainer.scale_of", overtaken)
+    monkeypatch.setattr(Trainer, "imitation_budget", overtaken)
     with pytest.raises(ValueError, match="already exists"):
         train(GAME, tmp_path / "run", MOMENT, method="ppo", settings=SMALL)
     assert (tmp_path / "run" / FILE_NAME).read_bytes() == (trained / FILE_NAME).read_bytes()
@@ -133,8 +119,8 @@ def test_a_run_stopped_before_its_first_update_finishes_its_time(tmp_path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run.follow(Plan("ppo", minutes=1e-4, settings=SMALL), GAME, tmp_path, False, stop)
-    assert run.follow(Plan(), GAME, tmp_path, True).elapsed >= 60 * 1e-4
+        run.follow({"method": "ppo", "minutes": 1e-4, "settings": SMALL}, GAME, tmp_path, False, stop)
+    assert run.follow({}, GAME, tmp_path, True).elapsed >= 60 * 1e-4
 
 
 @pytest.mark.parametrize(
@@ -155,12 +141,16 @@ def test_a_checkpoint_for_another_game_is_refused_and_one_for_another_table_is_n
     assert "num_players=3, but this game has num_players=4" in caplog.text
 
 
+@pytest.mark.usefixtures("without_export")
 def test_a_checkpoint_of_format_1_still_plays_and_resumes(tmp_path):
     game = paleogym.load("stone_age")
     shutil.copy(Path(__file__).parents[1] / "golden" / "stone_age_v0.safetensors", tmp_path / FILE_NAME)
     values = paleogym.agents.load(tmp_path, game).policy(game.new(0)).values
     assert values == pytest.approx([-0.005623, -0.005390, -0.005065, -0.007713], abs=2e-6)
+    before = read_checkpoint(tmp_path, game).tensors["hidden.0.weight"]
     assert samples_of(train(game, tmp_path, MOMENT, resume=True)) > 1280
+    after = read_checkpoint(tmp_path, game).tensors["network.hidden.0.weight"]
+    assert 0 < np.abs(after - before).max() < 0.01
 
 
 def test_any_agent_joins_the_pool_and_must_be_given_again_to_resume(tmp_path):
@@ -168,8 +158,8 @@ def test_any_agent_joins_the_pool_and_must_be_given_again_to_resume(tmp_path):
     rival = paleogym.agents.from_policy(lambda observations, masks: moves.append(len(masks)) or masks, "first legal")
     settings = SMALL | {"pool_share": 1, "imitation_share": 0}
     train(GAME, tmp_path, steps=1, method="ppo", opponents=[rival], settings=settings)
-    assert sum(moves) == 256 - samples_of(tmp_path) > 100
+    assert sum(moves) > samples_of(tmp_path) >= 256
     with pytest.raises(ValueError, match=r"has opponents=\['first legal'\]"):
         train(GAME, tmp_path, steps=1, resume=True)
-    with pytest.raises(ValueError, match="td has no pool of opponents: use --method ppo"):
+    with pytest.raises(ValueError, match="td has no pool of opponents: use --method mmd or ppo"):
         train(GAME, tmp_path / "td", steps=1, opponents=[rival])

@@ -10,7 +10,7 @@ import paleogym
 from paleogym.agents.networks.checkpoints import read_checkpoint
 from paleogym.app.commands.train import _new_game
 from paleogym.training import train
-from paleogym.training.runs.plans import read_plan
+from paleogym.training.runs.requests import read_request
 
 pytestmark = pytest.mark.xdist_group("cro_magnon v1")
 SHORT = {"ages": "mime", "max_turns": 1}
@@ -40,4 +40,4 @@ def test_a_stored_run_of_v0_says_how_to_play_it_and_what_to_train_instead(tmp_pa
 @pytest.mark.parametrize(("options", "version"), [('view = "same"', 0), ("version = 0", 0), ('ages = "clay"', 1)])
 def test_a_settings_file_is_for_the_latest_version_that_has_its_options(options, version, tmp_path):
     (file := tmp_path / "run.toml").write_text(f'method = "ppo"\n[options]\n{options}\n')
-    assert _new_game("cro_magnon", read_plan(file)).version == version
+    assert _new_game("cro_magnon", read_request(file)).version == version

@@ -10,7 +10,6 @@ import paleogym
 from paleogym.agents.networks.afterstates import WIN, Prior, appraise, connect_features, new_evaluator
 from paleogym.training.model import tensors_of
 from paleogym.training.runs import run
-from paleogym.training.runs.plans import Plan
 from paleogym.training.td import trainer as td
 from paleogym.training.td.games import Trajectory, fill_targets, play_shard
 
@@ -22,7 +21,7 @@ def test_targets_match_a_case_worked_on_paper():
     # The second of three moves explores: it is worth 2 where the best was worth 6. The game ends at 8.
     best, played = (np.array(values, float).reshape(-1, 1, 1) for values in ([1, 6, 4, 0], [1, 2, 4, 8]))
     targets = np.zeros((2, 1, 1))
-    fill_targets(Trajectory(best, played, np.array([0, 1, -1])), 3, 0.5, targets)
+    fill_targets(Trajectory(best, played, np.array([0, 1, -1]), np.zeros(1)), 3, 0.5, targets)
     after_second = 4 + (8 - 4) / 2
     assert targets.ravel().tolist() == [6 + (after_second - 2) / 2, after_second]
 
@@ -57,9 +56,9 @@ def test_a_shard_depends_on_its_weights_and_key_alone_and_teaches_who_wins():
 def test_it_is_the_default_resumes_and_can_start_from_the_champion(tmp_path, monkeypatch):
     monkeypatch.setattr(run, "RATING_GAMES", 200)
     game = paleogym.load("stone_age", 2)
-    first = run.follow(Plan(steps=1, start="champion-v0"), game, tmp_path, False)
+    first = run.follow({"steps": 1, "start": "champion-v0"}, game, tmp_path, False)
     assert first.win_rate > 0.5
-    assert run.follow(Plan(steps=1), game, tmp_path, True).samples > first.samples
+    assert run.follow({"steps": 1}, game, tmp_path, True).samples > first.samples
 
 
 @each_game(BOARD_GAMES)

@@ -20,7 +20,7 @@ from paleogym.agents.networks.checkpoints import read_checkpoint
 from paleogym.app.cli import main
 from paleogym.core.game import Game
 from paleogym.training import distributed, train
-from paleogym.training.runs import launchers
+from paleogym.training.runs import launchers, run
 
 pytestmark = pytest.mark.xdist_group("mmd")
 
@@ -34,7 +34,7 @@ from sealed_bids import SealedBids
 from users_module import Mine
 from paleogym.core.game import Game
 from paleogym.training import train
-from paleogym.training.mmd.trainer import Trainer
+from paleogym.training.policy_gradient.trainer import Trainer
 from paleogym.training.networks.export import OnnxExport
 from paleogym.training.runs import run
 
@@ -43,13 +43,13 @@ rank, size, attempt = (os.environ[name] for name in ("RANK", "WORLD_SIZE", "TORC
 run.SECONDS_BETWEEN_SAVES, run.RATING_GAMES, update = 0, 2, Trainer.update
 OnnxExport._export = lambda self: None
 
-def watched(self, share):
+def watched(self, share, imitating):
     if (trouble, rank, attempt, self.updates) == ("loss", "1", "0", 3):
         os._exit(1)
     if (trouble, size, self.updates) == ("join", "2", 3):
         pathlib.Path("waiting").touch()
         time.sleep(600)
-    answer = update(self, share)
+    answer = update(self, share, imitating)
     total = sum(tensor.sum().item() for tensor in self.online.state_dict().values())
     with open(f"{out}{rank}.log", "a") as log:
         print(self.updates, total, answer[1]["value_loss"], file=log)
@@ -60,7 +60,7 @@ game, network = Game(SealedBids, 2, "win", {"max_rounds": 1}), None
 if kind == "module":
     network = Mine(game)
     network.body.extend([nn.BatchNorm1d(32), nn.Dropout(0.2)])
-train(game, out, steps=6000, network=network, settings={"shard": 1024, "minibatches": 2})
+train(game, out, steps=6000, network=network, settings={"shard": 1024, "minibatches": 2, "past_selves": 1})
 """
 
 
@@ -118,8 +118,8 @@ def test_a_node_that_joins_goes_on_with_the_run_and_a_new_command_does_not(torch
 
 def test_a_method_with_one_learner_refuses_several_workers(tmp_path, monkeypatch):
     monkeypatch.setenv("WORLD_SIZE", "2")
-    with pytest.raises(ValueError, match="td has one learner, so 2 workers cannot share it: use --method mmd"):
-        train(paleogym.load("stone_age"), tmp_path / "run", steps=1)
+    with pytest.raises(ValueError, match="td has one learner, which workers of Ray or torchrun cannot share"):
+        run.settled({}, paleogym.load("stone_age"), tmp_path / "run", False)
 
 
 def test_only_the_first_worker_reports(tmp_path, monkeypatch, capsys):
@@ -146,9 +146,11 @@ def test_a_message_is_on_a_device_that_the_group_serves(backends, device, sent, 
         assert distributed._sendable(torch.empty(2, device=device)).device.type == sent
 
 
-@pytest.mark.parametrize(("network", "device"), [(None, "cpu"), (torch.nn.Identity, "cuda")])
-def test_rays_workers_get_a_gpu_only_for_a_module_and_the_driver_needs_none(network, device, tmp_path, monkeypatch):
-    plans = []
-    monkeypatch.setattr(launchers, "on_ray", lambda follow, plan, *rest: plans.append(plan))
-    train(GAME, tmp_path, steps=1, network=network, device="cuda", ray="local")
-    assert [plan.device for plan in plans] == [device]
+def test_rays_workers_get_a_gpu_only_for_a_module_and_the_driver_needs_none(tmp_path, monkeypatch):
+    requests = []
+    monkeypatch.setattr(launchers, "on_ray", lambda follow, request, *rest: requests.append(request))
+    train(GAME, tmp_path, steps=1, ray="local")
+    train(GAME, tmp_path, steps=1, network=torch.nn.Identity, device="cuda", ray="local")
+    assert [request["device"] for request in requests] == ["cpu", "cuda"]
+    with pytest.raises(ValueError, match="mmd trains on the CPU alone"):
+        train(GAME, tmp_path, steps=1, device="cuda", ray="local")

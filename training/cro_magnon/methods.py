@@ -6,4 +6,4 @@ from paleogym.training.learner import Method
 
 
 def methods(game: Game) -> dict[str, Method]:
-    return {"talk": Method(trainer.Settings, trainer.Trainer)}
+    return {"talk": Method(trainer.Trainer, trainer.Settings())}

@@ -9,13 +9,15 @@ import torch
 from torch import Tensor, nn
 
 from paleogym.agents.cro_magnon.v1.network import ANCHORS, inputs_of, meanings_of
+from paleogym.agents.networks.checkpoints import Checkpoint
 from paleogym.core.game import Game
 from paleogym.cro_magnon.rules.deck import AGES, ANIMATIONS, CLAY, TOKENS
 from paleogym.cro_magnon.v1.deck import SPLITS, load_rows
 from paleogym.jit.structs import Array
 from paleogym.training.cro_magnon.pictures import PictureLessons, PicturePlayers
 from paleogym.training.cro_magnon.tokens import TokenLessons, TokenPlayers
-from paleogym.training.learner import CheckedSettings, Learner, Progress, Setup, setting
+from paleogym.training.description import CheckedSettings, Progress, Run, setting
+from paleogym.training.learner import Learner
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Model(nn.Module):
 
 
 class Trainer(Learner):
-    network = "talk"
+    networks = ("talk",)
     model: Model
 
     def __init__(self, game: Game, settings: Settings, seed: int) -> None:
@@ -74,11 +76,9 @@ class Trainer(Learner):
         )
 
     @classmethod
-    def for_run(cls, setup: Setup) -> Self:
-        if setup.on_ray is not None:
-            raise ValueError("talk learns from cards and plays no games, so Ray has nothing to do: leave it out")
+    def for_run(cls, run: Run, weights: Checkpoint | None, resume: bool) -> Self:
         torch.set_num_threads(1)  # so small a network gains nothing from more
-        return cls(setup.game, setup.settings, setup.progress.seed)
+        return cls(run.game, run.settings, run.seed)
 
     def state(self) -> dict[str, Array]:
         return {AGES[lessons.age]: lessons.messages.view(np.int8) for lessons in self.pictures}

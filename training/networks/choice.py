@@ -1,4 +1,4 @@
-"""What `network=` and `--network` may be: the name of one of ours, or a user's module."""
+"""What `network=` and `--network` may be: a user's torch module, or the name of one of ours."""
 
 import inspect
 from pathlib import Path
@@ -9,30 +9,38 @@ from torch import nn
 from paleogym.agents.scripted import FromFile
 from paleogym.core.game import Game
 from paleogym.training.networks.custom import trainable
+from paleogym.training.networks.entity import EntityNetwork
+from paleogym.training.networks.mlp import MlpNetwork
 from paleogym.util import checks
 
-ENTITY, MLP, CUSTOM = "entity", "mlp", "custom"
+CUSTOM = "custom"  # the kind of every torch module
+OUR_MODULES = "entity", "mlp"
+SIZES = "width", "depth", "entity_width"  # the settings that shape those two
 
 
 class NetworkChoice(NamedTuple):
-    """A kind of network, with a user's module, class, function or file if the kind is `custom`."""
+    """A kind of network. That of a torch module has a name in `OUR_MODULES`, or a module, class, function or file."""
 
     kind: str
     source: Any = None
 
     @property
     def name(self) -> str:
-        """What to call it in a run's settings. Nothing is ever imported by this name."""
+        """What to call it in a run's description. Nothing is ever imported by this name."""
         if self.kind != CUSTOM:
             return self.kind
         found = self._found()
-        return getattr(found, "__name__", type(found).__name__)
+        return found if isinstance(found, str) else getattr(found, "__name__", type(found).__name__)
 
     def _found(self) -> Any:
         return self.source.member() if isinstance(self.source, FromFile) else self.source
 
-    def build(self, game: Game) -> nn.Module:
-        """The user's module. A class or function is given the game if it has a parameter for it."""
+    def build(self, game: Game, width: int, depth: int, entity_width: int) -> nn.Module:
+        """The module. A user's class or function is given the game if it has a parameter for it."""
+        if self.source == "entity":
+            return EntityNetwork(game, width, depth, entity_width)
+        if self.source == "mlp":
+            return MlpNetwork(game, width, depth)
         module = self._found()
         if callable(module) and not isinstance(module, nn.Module):
             module = module(game) if _takes_game(module) else module()
@@ -58,9 +66,9 @@ def network_choice(network: Any) -> NetworkChoice:
             if not (path := Path(file).expanduser()).is_file():
                 raise ValueError(f"there is no network file {checks.show(file)}")
             return NetworkChoice(CUSTOM, FromFile(path, member.strip()))
-        if checks.plain(network) in (ENTITY, MLP):
-            return NetworkChoice(checks.plain(network))
+        if checks.plain(network) in OUR_MODULES:
+            return NetworkChoice(CUSTOM, checks.plain(network))
     raise ValueError(
-        f"unknown network {checks.show(network)}{checks.suggestion(network, (ENTITY, MLP))}: "
-        f"give {ENTITY}, {MLP}, file.py:Class, or in Python a torch module or its class"
+        f"unknown network {checks.show(network)}{checks.suggestion(network, OUR_MODULES)}: "
+        f"give {', '.join(OUR_MODULES)}, file.py:Class, or in Python a torch module or its class"
     )

@@ -41,7 +41,7 @@ def trainable(name: str, module: nn.Module, game: Game) -> nn.Module:
         raise ValueError(
             f"the network {name} fails on float32 observations of shape (N, {game.encoded_size}): {error}"
         ) from error
-    # A checkpoint keeps an optimizer's state row by row, and fused Adam pairs that with a parameter's raw memory.
+    # A checkpoint keeps tensors row by row, and a product's rounding depends on the layout.
     for parameter in module.parameters():
         parameter.data = parameter.data.contiguous()
     return module

@@ -1,4 +1,4 @@
-"""A network for any game, built from `game.entities`. `paleogym.agents.networks.entity` runs it without torch.
+"""A network for any game, built from `game.entities`. It is an ordinary torch module.
 
 Inside, the batch is the last axis. Gathering an entity's floats or an action's scores then copies whole rows, and
 each layer is one matrix product, which is what makes it cheap on a CPU.
@@ -14,7 +14,8 @@ from paleogym.jit.structs import Array
 from paleogym.util import checks
 
 
-def _random_observations(game: Game) -> Array:
+def random_observations(game: Game) -> Array:
+    """Encoded, from all stages of some random games."""
     batch, seen = game.batch(16, seed=0), []
     for move in range(512):
         if move % 8 == 0:
@@ -126,7 +127,7 @@ class EntityNetwork(nn.Module):
                 kind.summary.weight *= len(self.kinds) ** -0.5
                 if kind.roles:
                     kind.score.weight *= 0.1
-        self.fit(torch.from_numpy(_random_observations(game)))
+        self.fit(torch.from_numpy(random_observations(game)))
 
     def _kinds(self) -> list[Kind]:
         return [kind for kind in self.kinds if isinstance(kind, Kind)]

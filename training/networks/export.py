@@ -1,4 +1,4 @@
-"""A user's module as an ONNX model, so that its run plays without its code. No export is written unchecked."""
+"""A torch module as an ONNX model, so that its run plays without its code. No export is written unchecked."""
 
 import logging
 import warnings

@@ -11,7 +11,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 from torch.utils.tensorboard import SummaryWriter
 
 from paleogym.core.game import Game
-from paleogym.training.learner import Progress
+from paleogym.training.description import Progress
 from paleogym.util.files import atomic_write
 
 MOST_POINTS = 1000

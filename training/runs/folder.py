@@ -1,4 +1,4 @@
-"""The files of a run: its lock, its checkpoint, and its settings for people to read."""
+"""The files of a run: its lock, its checkpoint, and its description for people to read."""
 
 import json
 import platform
@@ -12,12 +12,12 @@ import filelock
 import torch
 
 from paleogym.agents.networks.checkpoints import FILE_NAME, Checkpoint, write_checkpoint
-from paleogym.core.game import Game
+from paleogym.training.description import Run
 from paleogym.training.learner import Learner
 from paleogym.training.model import load_tensors, prefixed, section, tensors_of
 from paleogym.util.files import atomic_write
 
-SETTINGS_FILE_NAME = "run.json"
+DESCRIPTION_FILE_NAME = "run.json"
 LOCK_FILE_NAME = "run.lock"
 
 
@@ -53,35 +53,35 @@ def versions() -> dict[str, str]:
     return {**packages, "torch": str(torch.__version__), "python": platform.python_version()}
 
 
-def write_settings(folder: Path, game: Game, description: Mapping[str, Any]) -> None:
+def write_description(folder: Path, run: Run) -> None:
     """Write `run.json`. Nothing reads it back: the checkpoint has the same facts."""
-    with atomic_write(folder / SETTINGS_FILE_NAME) as file:
-        file.write(json.dumps({**description, **game.internal.header()}, indent=2).encode() + b"\n")
+    with atomic_write(folder / DESCRIPTION_FILE_NAME) as file:
+        file.write(json.dumps(run.to_json() | run.game.internal.header(), indent=2).encode() + b"\n")
 
 
-def save(folder: Path, game: Game, learner: Learner, header: Mapping[str, Any]) -> None:
+def save(folder: Path, run: Run, learner: Learner, so_far: Mapping[str, Any]) -> None:
     """Write the checkpoint, with all that resuming needs."""
-    path, tensors = folder / FILE_NAME, tensors_of(learner.model) | learner.extras()
+    path = folder / FILE_NAME
+    tensors = tensors_of(learner.model) | learner.extras()
     if not all(torch.isfinite(parameter).all() for parameter in learner.model.parameters()):
         raise ValueError(f"training diverged, so {path} keeps its last weights: try a lower learning_rate")
     for index, moments in learner.optimizer.state_dict()["state"].items():
         tensors |= prefixed(f"optimizer.{index}", {name: tensor.cpu().numpy() for name, tensor in moments.items()})
     learner.export(folder)
-    write_checkpoint(
-        path, game, tensors | prefixed("resume", learner.state()), {**header, **learner.stored()}, learner.network
-    )
+    tensors |= prefixed("resume", learner.state())
+    write_checkpoint(path, run.game, tensors, {**run.to_json(), **so_far, **learner.stored()}, run.network.kind)
 
 
-def load_weights(learner: Learner, checkpoint: Checkpoint) -> None:
+def load_weights(learner: Learner, run: Run, checkpoint: Checkpoint) -> None:
     """Give a learner a checkpoint's network."""
-    if (kind := checkpoint.header["network"]) != learner.network:
-        raise ValueError(f"{checkpoint.path} holds a network of kind {kind}, but this run trains {learner.network}")
+    if (kind := checkpoint.header["network"]) != run.network.kind:
+        raise ValueError(f"{checkpoint.path} holds a network of kind {kind}, but this run trains {run.network.name}")
     load_tensors(learner.model, checkpoint.tensors, checkpoint.path)
 
 
-def restore(learner: Learner, checkpoint: Checkpoint) -> None:
+def restore(learner: Learner, run: Run, checkpoint: Checkpoint) -> None:
     """The reverse of `save`."""
-    load_weights(learner, checkpoint)
+    load_weights(learner, run, checkpoint)
     optimizer = learner.optimizer.state_dict()
     parameters = [parameter for group in learner.optimizer.param_groups for parameter in group["params"]]
     for name, array in section("optimizer", checkpoint.tensors).items():

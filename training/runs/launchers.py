@@ -4,15 +4,14 @@ import hashlib
 import os
 import platform
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from paleogym.agents.networks.checkpoints import FILE_NAME, read_checkpoint
 from paleogym.benchmarks.workers.ray_session import checked_address, session
 from paleogym.core.game import Game
+from paleogym.training.description import Progress
 from paleogym.training.distributed import Workers, world_size
-from paleogym.training.learner import Progress
-from paleogym.training.runs.plans import Plan
+from paleogym.training.runs.requests import Request, without_budget
 from paleogym.util.extras import require
 from paleogym.util.threads import usable_cores
 
@@ -23,11 +22,6 @@ LAUNCHES = "launches"  # in a checkpoint: the torchrun commands whose workers wr
 def rank() -> int:
     """This process's number among the workers, or 0."""
     return int(os.environ.get("RANK", "0")) if world_size() > 1 else 0
-
-
-def cores_per_worker() -> int:
-    """This process's share of the machine."""
-    return max(usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)
 
 
 def launches(workers: Workers) -> list[str]:
@@ -50,11 +44,6 @@ def begun_by(launches: Sequence[str], folder: Path) -> Progress | None:
     return Progress(**training["progress"]) if set(launches) & set(training.get(LAUNCHES, ())) else None
 
 
-def continued(plan: Plan) -> Plan:
-    """The plan for a run that has begun. Its budget is in the checkpoint, and must not be added again."""
-    return replace(plan, minutes=None, steps=None)
-
-
 def _progress(folder: Path, game: Game) -> Progress | None:
     if not (folder / FILE_NAME).is_file():
         return None
@@ -62,30 +51,32 @@ def _progress(folder: Path, game: Game) -> Progress | None:
 
 
 def on_ray(
-    follow: Callable[[Plan, Game, Path, bool], Progress], plan: Plan, game: Game, folder: Path, resume: bool
+    follow: Callable[[Request, Game, Path, bool], Progress], request: Request, game: Game, folder: Path, resume: bool
 ) -> Progress:
-    """Have Ray Train's workers follow the plan. `threads` is their number, and all must see the folder."""
-    address = checked_address(plan.ray)
+    """Have Ray Train's workers follow the request. `threads` is their number, and all must see the folder."""
+    address = checked_address(request["ray"])
     require("ray", "ray", "pandas", "pyarrow")
     import ray
     from ray import train
     from ray.train.torch import TorchTrainer
 
-    folder, before = folder.resolve(), _progress(folder, game)
-    own_plan = replace(plan, ray=None, threads=1)
+    folder = folder.resolve()
+    before = _progress(folder, game)
+    workers = request.get("threads")
+    own_request = {key: value for key, value in request.items() if key != "ray"} | {"threads": 1}
 
     def work() -> None:
         if _progress(folder, game) == before:
-            follow(own_plan, game, folder, resume)
+            follow(own_request, game, folder, resume)
         else:
-            follow(continued(own_plan), game, folder, True)
+            follow(without_budget(own_request), game, folder, True)
 
     # Ray Train's controller and its helpers take no CPU of their own.
-    with session(address, plan.threads or usable_cores()) as variables:
-        size = plan.threads or max(int(ray.cluster_resources().get("CPU", 0)), 1)
+    with session(address, workers or usable_cores()) as variables:
+        size = workers or max(int(ray.cluster_resources().get("CPU", 0)), 1)
         TorchTrainer(
             work,
-            scaling_config=train.ScalingConfig(num_workers=size, use_gpu=own_plan.device != "cpu"),
+            scaling_config=train.ScalingConfig(num_workers=size, use_gpu=request["device"] != "cpu"),
             run_config=train.RunConfig(
                 storage_path=str(folder / "ray"),
                 failure_config=train.FailureConfig(max_failures=RESTARTS_UNDER_RAY),

@@ -11,25 +11,25 @@ from paleogym.agents.networks.afterstates import (
     Prior,
     appraise,
     connect_features,
-    draw_action,
     forget,
     look_past,
     new_evaluator,
     weigh_actions,
 )
+from paleogym.agents.softmax import sample, softmax_of_legal, uniform
 from paleogym.benchmarks.workers.executor import Worker
 from paleogym.core.chance import Stream, below, branch
 from paleogym.core.contract import PLAYING, TERMINATED, Config
 from paleogym.core.engine import Slot, deal, play
 from paleogym.core.game import Game
-from paleogym.jit.intrinsics import scratch
+from paleogym.core.rollout import lambda_return
+from paleogym.jit.intrinsics import clear, scratch
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
 from paleogym.training.figures import ActionKinds, count_choice
 
 MOST_STEPS = 2000  # a longer game counts as truncated there
 STREAM = Stream.dtype
-_ODDS = 1 << 30
 
 
 class Behaviour(NamedTuple):
@@ -60,6 +60,7 @@ class Trajectory(NamedTuple):
     best: Array  # the values after the best action
     played: Array  # and after the one that was played
     rows: Array  # where its position is kept, or -1
+    probabilities: Array  # room for those of a move that explores
 
 
 class Tally(NamedTuple):
@@ -79,12 +80,9 @@ def fill_targets(trajectory: Trajectory, steps: int, trace: float, targets: Arra
             for step in range(steps - 1, -1, -1):
                 if trajectory.rows[step] >= 0:
                     targets[trajectory.rows[step], kind, seat] = future
-                future = trajectory.best[step, kind, seat] + trace * (future - trajectory.played[step, kind, seat])
-
-
-@kernel(inline=True)
-def _happens(stream: Stream, share: float) -> bool:
-    return below(stream, _ODDS) < share * _ODDS
+                best = trajectory.best[step, kind, seat]
+                regret = best - trajectory.played[step, kind, seat]
+                future = lambda_return(best, future + regret, trace)
 
 
 @kernel(inline=True)
@@ -109,25 +107,27 @@ def _play_game(
     """Returns the steps played and the next free row of `features`."""
     workings, steps = evaluator.workings[0], 0
     forget(evaluator)
-    learners = 1 << below(stream, config.players) if _happens(stream, behaviour.scripted) else -1
+    learners = 1 << below(stream, config.players) if uniform(stream) < behaviour.scripted else -1
     while slot.status == PLAYING and steps < MOST_STEPS:
         tally.moves[0] += 1
         if not learners >> slot.player & 1:
             play(slot, config, choose_best_rated(evaluator.adviser, slot, config, stream))
             continue
         action = best = weigh_actions(evaluator, slot, config)
-        if _happens(stream, behaviour.exploration):
-            action = draw_action(evaluator, slot, stream, best, behaviour.temperature)
+        if uniform(stream) < behaviour.exploration:
+            clear(trajectory.probabilities)
+            softmax_of_legal(slot.legal, evaluator.utilities, behaviour.temperature, trajectory.probabilities)
+            action = sample(trajectory.probabilities, stream)
         _copy(trajectory.best[steps], workings.best_values)
         _copy(trajectory.played[steps], workings.best_values)
         trajectory.rows[steps] = -1
-        if action != best or _happens(stream, behaviour.kept):
+        if action != best or uniform(stream) < behaviour.kept:
             is_reached = look_past(evaluator, slot, config, action)
             _copy(trajectory.played[steps], workings.values)
             if is_reached and evaluator.slots[1].status != TERMINATED:
                 _copy(features[row], evaluator.features)
                 trajectory.rows[steps], row = row, row + 1
-        count_choice(tally.kinds, slot.legal, action, tally.choices)
+        count_choice(tally.kinds, slot.legal, action, 1.0, tally.choices)
         play(slot, config, action)
         steps += 1
     appraise(evaluator, slot, config)  # the result, or the estimate where the game was cut short
@@ -163,7 +163,7 @@ def play_shard(game: Game, tensors: Mapping[str, Array], behaviour: Behaviour, p
     connect_features(game)
     evaluator, players, room = new_evaluator(game, tensors, behaviour.prior), game.num_players, positions + MOST_STEPS
     values = np.empty((2, MOST_STEPS + 1, 2, players))
-    trajectory = Trajectory(values[0], values[1], np.empty(MOST_STEPS, np.int64))
+    trajectory = Trajectory(values[0], values[1], np.empty(MOST_STEPS, np.int64), np.empty(game.num_actions))
     features = np.empty((room, players, tensors["input.mean"].size), np.float32)
     targets = np.empty((room, 2, players), np.float32)
     slots = np.zeros(1, game.internal.slot_dtype)

@@ -1,4 +1,4 @@
-"""Self-play with TD(lambda) on afterstates. Workers play seeded shards of games in Numba while torch learns."""
+"""Self-play with TD(lambda) on afterstates. Threads play seeded shards of games in Numba while torch learns."""
 
 import copy
 from collections import deque
@@ -24,14 +24,16 @@ from paleogym.agents.networks.afterstates import (
     WIN,
     Prior,
 )
+from paleogym.agents.networks.checkpoints import Checkpoint
 from paleogym.agents.networks.features import features_of
 from paleogym.agents.registry import Features
-from paleogym.benchmarks.workers.executor import Executor, ThreadExecutor
+from paleogym.benchmarks.workers.executor import ThreadExecutor
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.jit.structs import Array
+from paleogym.training.description import CheckedSettings, Progress, Run, setting
 from paleogym.training.figures import ActionKinds, explained_variance
-from paleogym.training.learner import CheckedSettings, Learner, Progress, Setup, setting
+from paleogym.training.learner import Learner
 from paleogym.training.model import Standardise, load_tensors, numbered, prefixed, section, sections, tensors_of
 from paleogym.training.td.games import Behaviour, Samples, make_worker
 
@@ -80,7 +82,7 @@ class Model(nn.Module):
 class Trainer(Learner):
     """The `td` method."""
 
-    network = NETWORK
+    networks = (NETWORK,)
     can_mix = False
     model: Model
 
@@ -94,8 +96,7 @@ class Trainer(Learner):
         self.online = copy.deepcopy(self.model)  # takes the steps, and `model` is its running average
         self.online.input = self.model.input
         self.optimizer = torch.optim.Adam(self.online.parameters(), fused=True)
-        self.make_worker = partial(make_worker, game, self.behaviour, settings.shard)
-        self.executor: Executor = ThreadExecutor(self.make_worker, threads)
+        self.executor = ThreadExecutor(partial(make_worker, game, self.behaviour, settings.shard), threads)
         self.pending: deque[tuple[Mapping[str, Array], int, Future[Samples]]] = deque()  # with their weights and keys
 
     @classmethod
@@ -103,12 +104,10 @@ class Trainer(Learner):
         return None if features_of(game) else "it has no afterstate features"
 
     @classmethod
-    def for_run(cls, setup: Setup) -> Self:
+    def for_run(cls, run: Run, weights: Checkpoint | None, resume: bool) -> Self:
         torch.set_num_threads(1)  # so small a network gains nothing from more, nor from a GPU
-        trainer = cls(setup.game, setup.settings, setup.threads)
-        if setup.on_ray is not None:
-            trainer.executor = setup.on_ray(trainer.make_worker)
-        first = trainer._next_samples(setup.seed, ahead=0)  # which also compiles the kernels before the clock starts
+        trainer = cls(run.game, run.settings, run.threads_here)
+        first = trainer._next_samples(run.seed, ahead=0)  # which also compiles the kernels before the clock starts
         trainer.model.input.mean = torch.from_numpy(first.features.mean(axis=(0, 1)))
         return trainer
 

@@ -21,7 +21,7 @@ class Soap(torch.optim.Optimizer):
     """A parameter of any shape counts as a matrix, with a row for each place on its first axis."""
 
     def __init__(self, parameters: Iterable[Tensor]) -> None:
-        super().__init__(parameters, {"lr": 0.0})
+        super().__init__(parameters, {"lr": 0.0, "momentum": MOMENTUM})
 
     def direction(self, parameter: Tensor, gradient: Tensor) -> Tensor:
         """Update the parameter's state, and return what to subtract from it for each unit of the learning rate."""
@@ -45,10 +45,11 @@ class Soap(torch.optim.Optimizer):
         if step in EARLY_REFRESHES or step % STEPS_A_REFRESH == 0:
             self._refresh(state, sides)
         bases = state.get("left"), state.get("right")
-        state["mean"].lerp_(gradient, 1 - MOMENTUM)
+        momentum = self.param_groups[0]["momentum"]
+        state["mean"].lerp_(gradient, 1 - momentum)
         variance = state["variance"].lerp_(_rotated(gradient, *bases).square(), 1 - VARIANCE_DECAY)
         direction = _rotated(state["mean"], *bases) * (variance + 1e-5 * variance.mean() + 1e-25).rsqrt()
-        direction *= (1 - VARIANCE_DECAY**step) ** 0.5 / (1 - MOMENTUM**step)
+        direction *= (1 - VARIANCE_DECAY**step) ** 0.5 / (1 - momentum**step)
         return _rotated(direction, *(None if basis is None else basis.T for basis in bases)).reshape(parameter.shape)
 
     def _refresh(self, state: dict[str, Tensor], sides: dict[str, int]) -> None:

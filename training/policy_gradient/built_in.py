@@ -1,7 +1,9 @@
-"""The default network of `mmd`. Its passes are kernels, which run on threads, and torch holds its weights."""
+"""The built-in network. Its passes are kernels, which run on threads, and torch holds its weights."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import torch
@@ -9,21 +11,23 @@ from torch import Tensor, nn
 
 from paleogym.agents.networks.checkpoints import Checkpoint
 from paleogym.agents.sparse import advice
-from paleogym.agents.sparse.advice import Advice
 from paleogym.agents.sparse.layout import Layout
 from paleogym.agents.sparse.network import Network, evaluate, new_network
-from paleogym.agents.sparse.player import Player
-from paleogym.core.bits import count_legal
+from paleogym.agents.sparse.player import NETWORK, MixingPlayer, Player, SparseAgent
+from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
+from paleogym.jit.vectors import aligned
 from paleogym.training.distributed import Workers
-from paleogym.training.mmd.backward import Gradients, backward, new_gradients
-from paleogym.training.mmd.games import Objective, Shard, copy_advice, play_compiled
-from paleogym.training.mmd.loss import Figures, Loss, write_gradient
-from paleogym.training.mmd.models import Model
-from paleogym.training.mmd.soap import Soap
+from paleogym.training.policy_gradient.backward import Gradients, backward, new_gradients
+from paleogym.training.policy_gradient.games import move_built_in, play_alone
+from paleogym.training.policy_gradient.loss import Figures, Weights, write_gradient
+from paleogym.training.policy_gradient.models import Model
+from paleogym.training.policy_gradient.shards import Objective, Shard, split
+from paleogym.training.policy_gradient.soap import Soap
+from paleogym.training.policy_gradient.tables import Company, Dealer
 
 OPENINGS = 65  # whose median is the reference: an odd number, so that it is a value that occurs
 SURVEYED = 400  # positions of a shard, over all workers, for the means and the activity of the units
@@ -34,14 +38,14 @@ LEAST_ACTIVITY, REVIVAL = 0.1, 0.03
 
 @kernel
 def _add_gradients(
-    network: Network, gradients: Gradients, loss: Loss, configs: Array, shard: Shard, rows: Array, figures: Array
+    network: Network, gradients: Gradients, weights: Weights, configs: Array, shard: Shard, rows: Array, figures: Array
 ) -> None:
+    players = configs[0].players
     for row in rows:
-        slot, priors, target = shard.slots[row], shard.priors[row], shard.targets[row]
-        kept = Advice(priors, network.advice.standing, shard.contrasts[row], shard.rows[row])
-        copy_advice(count_legal(slot.legal), kept, network.advice)
-        count, players = evaluate(network, slot, configs[0], True), configs[0].players
-        write_gradient(loss, network.results, count, players, priors, target, gradients.results, figures[0])
+        count = evaluate(network, shard.slots[row], configs[0], True)
+        priors = shard.priors[row]
+        target = shard.targets[row]
+        write_gradient(weights, network.results, count, players, priors, target, gradients.results, figures[0])
         backward(network, gradients)
 
 
@@ -65,9 +69,10 @@ class BuiltInModel(Model):
 
     def __init__(self, game: Game, advisor: Checkpoint | None, threads: int) -> None:
         super().__init__()
-        self.game, self.pool = game, ThreadPoolExecutor(threads)
+        self.game = game
+        self.threads = ThreadPoolExecutor(threads)
         self.advisors = [advice.advisor_of(advisor, game) for _ in range(threads)]
-        self.layout = Layout(game, advice.contrast_size(self.advisors[0]))
+        self.layout = Layout(game)
         self.weights = nn.Parameter(torch.zeros(self.layout.weights), requires_grad=False)
         self.matrices = [matrix.of(self.weights) for matrix in self.layout.matrices.values()]
         for (name, matrix), weights in zip(self.layout.matrices.items(), self.matrices, strict=True):
@@ -79,22 +84,26 @@ class BuiltInModel(Model):
         self.gradients: list[Gradients] = []
         self.means = torch.zeros(0)
 
+    def _new_network(self, weights: Array, reference: Array) -> Network:
+        return new_network(self.game, self.layout, weights, reference, advice.new_advice(self.game))
+
     def _new_networks(self) -> list[Network]:
-        arrays = self.weights.numpy(), self.reference.numpy()
-        return [
-            new_network(self.game, self.layout, *arrays, advice.new_advice(self.game, each)) for each in self.advisors
-        ]
+        """One for each thread, on the same weights."""
+        return [self._new_network(self.weights.numpy(), self.reference.numpy()) for _ in self.advisors]
 
     def new_optimizer(self) -> Soap:
         return Soap(self.matrices)
 
-    def play(self, objective: Objective, decisions: int, key: np.uint64) -> list[Shard]:
-        def part(network: Network, advisor: object, key: np.uint64) -> Shard:
-            share = -(-decisions // len(self.advisors))
-            return play_compiled(self.game, Player(network, advisor), objective, share, key)
+    def play(self, objective: Objective, company: Company, decisions: int, key: np.uint64) -> list[Shard]:
+        players = list(map(Player, self._new_networks(), self.advisors))
+        if company.pool or company.teacher is not None:  # an agent serves one thread
+            move = partial(move_built_in, players[0], objective)
+            return split(Dealer(self.game, company, decisions, key).play(objective, move), len(players))
 
-        keys = branches(int(key), np.arange(len(self.advisors)))
-        return list(self.pool.map(part, self._new_networks(), self.advisors, keys))
+        def part(player: Player, key: np.uint64) -> Shard:
+            return split(play_alone(self.game, player, objective, math.ceil(decisions / len(players)), key), 1)[0]
+
+        return list(self.threads.map(part, players, branches(int(key), np.arange(len(players)))))
 
     def prepare(self, shards: Sequence[Shard], workers: Workers) -> None:
         """Measure the means of every layer's inputs, and revive the units that have stopped changing."""
@@ -114,27 +123,41 @@ class BuiltInModel(Model):
                 )
 
     def learn(
-        self, loss: Loss, shards: Sequence[Shard], rows: Sequence[Array], optimizer: Soap, workers: Workers
-    ) -> Array:
+        self, weights: Weights, shards: Sequence[Shard], rows: Sequence[Array], optimizer: Soap, workers: Workers
+    ) -> dict[str, float]:
         def part(network: Network, gradients: Gradients, shard: Shard, rows: Array) -> Array:
-            gradients.weights[:], figures = 0, np.zeros(1, Figures.dtype)
-            _add_gradients(network, gradients, loss, self.game.internal.configs, shard, rows, figures)
+            figures = np.zeros(1, Figures.dtype)
+            gradients.weights[:] = 0
+            _add_gradients(network, gradients, weights, self.game.internal.configs, shard, rows, figures)
             return figures.view(np.float64)
 
-        figures = np.sum(list(self.pool.map(part, self.networks, self.gradients, shards, rows)), axis=0)
+        figures = np.sum(list(self.threads.map(part, self.networks, self.gradients, shards, rows)), axis=0)
         total = torch.from_numpy(self.gradients[0].weights)
         for gradients in self.gradients[1:]:
             total += torch.from_numpy(gradients.weights)
         workers.average([total])
+        norm = total.norm().item()
+        self._step(total, optimizer)
+        sums = figures.view(Figures.dtype)
+        return {name: sums[name].item() for name in Figures.fields} | {"gradient_norm": norm}
+
+    def _step(self, total: Tensor, optimizer: Soap) -> None:
+        """The step is the one for centred inputs, so that it shifts no unit in every position at once."""
         for matrix, weights in zip(self.layout.matrices.values(), self.matrices, strict=True):
-            # The step is the one for centred inputs, so that it shifts no unit in every position at once.
-            gradient, means = matrix.of(total), self.means[matrix.sources]
-            direction = optimizer.direction(
-                weights, gradient.addr_(means, gradient[matrix.biases].sum(dim=0), alpha=-1)
-            )
+            gradient = matrix.of(total)
+            means = self.means[matrix.sources]
+            gradient.addr_(means, gradient[matrix.biases].sum(dim=0), alpha=-1)
+            direction = optimizer.direction(weights, gradient)
             direction[matrix.biases] -= means @ direction
             optimizer.move(weights, direction)
-        return figures.view(Figures.dtype)
+
+    def agent(self, tensors: Mapping[str, Array], mixes: bool) -> BatchAgent:
+        for name in ("weights", "reference"):  # which a kernel will index
+            if name not in tensors or tensors[name].shape != getattr(self, name).shape:
+                raise ValueError(f"a past self in the checkpoint does not fit the network: its {name} differs")
+        network = self._new_network(aligned(tensors["weights"].astype(np.float32)), tensors["reference"])
+        kind = MixingPlayer if mixes else Player
+        return SparseAgent(NETWORK, self.game, 0, kind(network, self.advisors[0]))
 
     def close(self) -> None:
-        self.pool.shutdown()
+        self.threads.shutdown()

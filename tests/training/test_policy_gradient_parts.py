@@ -1,21 +1,25 @@
-"""The parts of the general learner, each against the same sums in torch or by hand."""
+"""The parts of the policy-gradient trainer, each against the same sums in torch or by hand."""
 
 import numpy as np
 import pytest
 import torch
 from every_game import BOARD_GAMES, each_game
+from hypothesis import given
+from hypothesis import strategies as st
 
 import paleogym
 from paleogym.agents.champions import weights_of
 from paleogym.agents.networks.checkpoints import read_checkpoint
+from paleogym.agents.softmax import sample
 from paleogym.agents.sparse.advice import STEPS_A_UNIT, advisor_of, contrast_size, embedded_advisor, new_advice
 from paleogym.agents.sparse.layout import DIRECT, HIDDEN, NARROW, WIDE, Layout
 from paleogym.agents.sparse.network import evaluate, new_network
+from paleogym.core.chance import Stream
 from paleogym.testing.play import samples
-from paleogym.training.mmd.backward import backward, new_gradients
-from paleogym.training.mmd.games import Step, Target, write_targets
-from paleogym.training.mmd.loss import CHANCE_WEIGHT, Figures, Loss, write_gradient
-from paleogym.training.mmd.soap import LONGEST_SIDE, Soap
+from paleogym.training.policy_gradient.backward import backward, new_gradients
+from paleogym.training.policy_gradient.loss import Figures, Outputs, Samples, Weights, loss_of, write_gradient
+from paleogym.training.policy_gradient.shards import Step, Target, write_targets
+from paleogym.training.policy_gradient.soap import LONGEST_SIDE, Soap
 
 pytestmark = pytest.mark.xdist_group("mmd")
 
@@ -74,7 +78,8 @@ def test_the_sparse_passes_give_the_results_and_gradients_of_torch(name):
         gradients.results[:] = random.normal(size=len(gradients.results))
         backward(network, gradients)
         results.backward(torch.tensor(gradients.results[: count + 6]))
-    assert np.abs(gradients.weights - weights.grad.numpy()).max() < 1e-4 * weights.grad.abs().max()
+    trained = Layout(game).weights  # all but the contrasts, which only stored networks have
+    assert np.abs(gradients.weights - weights.grad.numpy())[:trained].max() < 1e-4 * weights.grad.abs().max()
 
 
 @each_game(BOARD_GAMES)
@@ -104,22 +109,37 @@ def test_returns_run_over_every_seats_steps_and_forgive_regrets():
     assert targets["chances"][:, :2].tolist() == [[0.75, 0.25], [0, 1]]
 
 
+@pytest.mark.parametrize("imitating", [False, True])
 @pytest.mark.parametrize("advantage", [-1.0, 1.0])
-@pytest.mark.parametrize("ratio", [0.5, 1.1, 2.0])
-def test_the_gradient_is_that_of_the_loss(advantage, ratio):
+@pytest.mark.parametrize("ratio", [0.5, 1.1, 2.0, 5.0])
+def test_the_compiled_gradient_and_figures_are_those_of_the_loss_in_torch(imitating, advantage, ratio):
     results = torch.tensor([0.3, -0.2, 0.5, 0.1, -0.4, 0.7, 0.2], requires_grad=True)
-    priors, loss = torch.tensor([0.0, -1.0, -2.0]), Loss(0.2, 0.5, 0.3, 2.0)
-    logs, target = (results[:3] + priors).log_softmax(0), np.zeros(1, Target.dtype)
-    target["rank"], target["probability"], target["weight"] = 1, logs[1].exp().item() / ratio, 1.5
-    target["advantage"], target["values"][0, :2], target["chances"][0, :2] = advantage, [1, -1], [0.9, 0.1]
-    ratios = logs[1].exp() / target["probability"].item()
-    policy = -2 * torch.minimum(ratios * advantage, ratios.clamp(0.7, 1.3) * advantage)
-    policy = policy + 0.2 * (logs.exp() * (logs - priors.log_softmax(0))).sum()
-    values = 0.5 * 2 * (results[3:5] - torch.tensor([1, -1])).square().sum() / 2
-    (1.5 * policy + values - CHANCE_WEIGHT * results[5:].log_softmax(0) @ torch.tensor([0.9, 0.1])).backward()
+    priors, weights = torch.tensor([0.0, -1.0, -2.0]), Weights(0.2, 0.5, 0.3, 2.0, imitating)
+    target = np.zeros(1, Target.dtype)
+    target["rank"], target["weight"], target["advantage"] = 1, 1.5, advantage
+    target["probability"] = (results[:3] + priors).softmax(0)[1].item() / ratio
+    target["values"][0, :2], target["chances"][0, :2] = [1, -1], [0.9, 0.1]
     gradient, figures = np.zeros(7, np.float32), np.zeros(1, Figures.dtype)
-    write_gradient(loss, results.detach().numpy(), 3, 2, priors.numpy(), target[0], gradient, figures[0])
+    write_gradient(weights, results.detach().numpy(), 3, 2, priors.numpy(), target[0], gradient, figures[0])
+
+    def after_an_illegal_action(logits):
+        return torch.cat([torch.tensor([9.0]), logits])[None]
+
+    columns = {name: torch.tensor(target[name].tolist()) for name in Samples._fields[3:]}
+    columns |= {name: columns[name][:, :2] for name in ("values", "chances")}
+    mask = torch.tensor([[False, True, True, True]])
+    outputs = Outputs(after_an_illegal_action(results[:3] + priors), results[None, 3:5], results[None, 5:])
+    loss, sums = loss_of(weights, outputs, Samples(mask, after_an_illegal_action(priors), torch.tensor([2]), **columns))
+    loss.backward()
     assert gradient == pytest.approx(results.grad.numpy(), abs=1e-5)
+    expected = {name: total.item() for name, total in sums.items()}
+    assert {name: figures[name].item() for name in Figures.fields} == pytest.approx(expected, abs=1e-5)
+
+
+@given(st.lists(st.sampled_from([0, 0, 1, 3]), min_size=1, max_size=6).filter(any), st.integers(0, 2**63))
+def test_a_sample_is_never_impossible_even_where_rounding_leaves_some_over(odds, seed):
+    stream = np.array([seed], np.uint64).view(Stream.dtype)
+    assert odds[sample(0.9 * np.array(odds, np.float32) / sum(odds), stream[0])] > 0
 
 
 def test_soap_fits_correlated_inputs_far_better_than_adam():

@@ -1,6 +1,5 @@
-"""A trained network as a player. It runs in Numba, so it needs no torch."""
+"""The player of a checkpoint of the kind `mlp`. It runs in Numba, so it needs no torch."""
 
-import math
 from itertools import count, takewhile
 from typing import NamedTuple
 
@@ -9,7 +8,6 @@ import numpy as np
 from paleogym.agents.compiled import CompiledPolicyAgent, assess, choose
 from paleogym.agents.guides import Guide
 from paleogym.agents.networks.checkpoints import Checkpoint
-from paleogym.agents.networks.policies import gumbel_noise
 from paleogym.agents.softmax import softmax_of_legal
 from paleogym.core.bits import allows
 from paleogym.core.chance import Stream
@@ -35,10 +33,6 @@ class Network(NamedTuple):
     output: Array
 
 
-class MixingNetwork(Network):
-    """The same, with a type that picks the kernel that samples."""
-
-
 def _load_network(checkpoint: Checkpoint, game: Game) -> Network:
     tensors = checkpoint.tensors
     hidden = takewhile(lambda name: f"{name}.weight" in tensors, (f"hidden.{index}" for index in count()))
@@ -62,8 +56,7 @@ def _load_network(checkpoint: Checkpoint, game: Game) -> Network:
     )
     if not np.isfinite(parameters).all():
         raise ValueError(f"the network in {checkpoint.path} has weights that are not finite")
-    kind = MixingNetwork if checkpoint.mixes else Network
-    return kind(
+    return Network(
         parameters,
         np.array(widths),
         game.num_actions,
@@ -114,20 +107,6 @@ def _choose_likeliest(network: Network, slot: Slot, config: Config, stream: Stre
 
 
 @kernel
-def _choose_by_sampling(network: Network, slot: Slot, config: Config, stream: Stream) -> int:
-    evaluate(network, slot, config, slot.player)
-    best = -1
-    highest = -math.inf
-    for action in range(network.num_actions):
-        if allows(slot.legal, action):
-            score = network.output[action] + gumbel_noise(stream)
-            if best < 0 or score > highest:
-                best = action
-                highest = score
-    return best
-
-
-@kernel
 def _assess(network: Network, slot: Slot, config: Config, stream: Stream, probabilities: Array, values: Array) -> None:
     evaluate(network, slot, config, slot.player)
     softmax_of_legal(slot.legal, network.output, 1.0, probabilities)
@@ -151,14 +130,13 @@ def _leaf_values(network: Network, slot: Slot, config: Config, values: Array) ->
 
 
 class NetworkAgent(CompiledPolicyAgent):
-    """Plays the legal action that the network likes best, or samples one if its run mixes."""
+    """Plays the legal action that the network likes best."""
 
     def __init__(self, name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> None:
         super().__init__(name, game, seed, _load_network(checkpoint, game))
 
     def _connect(self) -> None:
-        mixes = isinstance(self.params, MixingNetwork)
-        choose.implement(self.params, _choose_by_sampling if mixes else _choose_likeliest)
+        choose.implement(self.params, _choose_likeliest)
         assess.implement(self.params, _assess)
 
     def guide(self) -> Guide:

@@ -1,4 +1,4 @@
-"""The entity network in NumPy, so that it plays without torch. `paleogym.training.EntityNetwork` trains it."""
+"""The player of a checkpoint of the kind `entity`: `paleogym.training.EntityNetwork` in NumPy."""
 
 from itertools import count, takewhile
 

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paleogym.agents.sparse.advice import STEPS_A_UNIT
-from paleogym.agents.sparse.layout import DIRECT, FIRST, HIDDEN, MOST_TERMS, NARROW, SECOND, WIDE
+from paleogym.agents.sparse.layout import DIRECT, FIRST, HIDDEN, MOST_TERMS, SECOND, WIDE
 from paleogym.agents.sparse.network import NARROW_SUM, WIDE_SUM, Network
 from paleogym.jit import spans
 from paleogym.jit.intrinsics import clear, each, length, natural, scratch
@@ -60,11 +59,6 @@ def _heads_back(network: Network, gradients: Gradients) -> None:
         for rank in range(MOST_TERMS):
             if output.terms[rank] >= 0:
                 spans.scatter(narrow, errors, wiring.terms[natural(output.terms[rank])].units, error)
-        if place < counts.legal and network.advice.rows[place] >= 0:
-            for index, steps in enumerate(network.advice.contrasts[network.advice.rows[place]]):
-                if steps:
-                    row = wiring.trunk[0].contrasts + index * NARROW
-                    spans.scatter(narrow, gradients.weights, row, error * steps / STEPS_A_UNIT)
     for place in range(counts.terms):
         term = wiring.terms[network.terms[place]]
         spans.read(narrow, errors, term.units)

@@ -1,0 +1,1 @@
+"""Networks that only stored checkpoints have. This folder reads and plays them, and nothing trains them."""

@@ -1,1 +1,0 @@
-"""The general learner: magnetic mirror descent in self-play."""

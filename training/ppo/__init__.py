@@ -1,1 +1,0 @@
-"""Self-play with masked PPO."""
