@@ -35,6 +35,7 @@ test-all: test test-ray test-lowest
 # Between them, these use every dependency. Another NumPy means compiling afresh, so they keep to few games.
 LOWEST = tests/envs/adapters/test_jax.py tests/envs/adapters/test_other_processes.py \
 	tests/envs/adapters/test_other_stacks.py::test_openspiels_searches_run tests/envs/adapters/test_pettingzoo.py \
+	tests/envs/adapters/test_gymnasium.py::test_a_vector_envs_rows_share_their_bounds \
 	tests/envs/pictures/test_raster.py tests/agents/test_endpoint.py tests/agents/test_onnx.py \
 	tests/benchmarks/test_executor.py tests/benchmarks/test_game_report.py tests/app/test_server.py \
 	tests/app/test_commands.py::test_train_makes_an_agent_for_the_arena \
