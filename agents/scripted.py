@@ -38,7 +38,7 @@ def _next_seed(streams: Array, row: int) -> int:
 class Prompted(ABC):
     """The base of `PromptedAgent`: a bot that counts its calls, and may be asked in several games at once."""
 
-    concurrency: int
+    concurrency: int = 1
     transcript: Path | None
     usage: Counter[str]
     endpoint: str | None = None  # for a model behind one: a digest of all that decides its replies

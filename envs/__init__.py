@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from paleogym.jit.kernels import kernel
     from paleogym.record_files import read_arrays, read_records, write_records
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Afterstates",

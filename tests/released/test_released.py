@@ -31,6 +31,8 @@ LATEST = HERE / "v0_2_0"
 # test_every_name_in_the_manual_remains prints it, with the words by which CHANGELOG.md names it.
 BREAKS: dict[str, str] = {
     "paleogym.agents: register": "`temperatures`",
+    "paleogym.benchmarks: arena": "`arena`'s `games`",
+    "paleogym.benchmarks: evaluate": "`evaluate`'s `seed`",
     "script training.race_ray: --help": "`paleogym.training.race_ray`",
     "script training.race_sb3: --help": "`paleogym.training.race_sb3`",
 }
