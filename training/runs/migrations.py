@@ -74,7 +74,8 @@ def _as_module(checkpoint: Checkpoint) -> Checkpoint:
         weights = checkpoint.tensors
         training["network"] = kind
     spread = training.pop("yardsticks", {}).get("score_spread", 1.0)
-    tensors = prefixed("network", weights) | {"spread": np.float32([spread]), "fitted": np.float32([0])}
+    unit = {"spread": np.array([spread], np.float32), "fitted": np.zeros(1, np.float32)}
+    tensors = prefixed("network", weights) | unit
     return Checkpoint(checkpoint.path, checkpoint.header | {"network": CUSTOM, "training": training}, tensors)
 
 
