@@ -168,7 +168,7 @@ def test_a_column_major_parameter_resumes_as_if_unbroken(tmp_path, monkeypatch):
 @pytest.mark.usefixtures("without_export")
 def test_under_mmd_a_modules_values_learn_the_returns_of_winning(tmp_path):
     game = Game(SealedBids, 2, "win", {})
-    train(game, tmp_path, steps=60_000, network=Mine, settings={"shard": 2048}, threads=1)
+    train(game, tmp_path, steps=150_000, network=Mine, settings={"shard": 2048}, threads=1)
     agent = paleogym.agents.from_policy(load_network(tmp_path, Mine(game)))
     ahead, level = (
         agent.policy(game.from_dict(game.new(0).to_dict() | {"points": points, "worth": [3, 3, 0], "bids": [0, 0, 0]}))

@@ -19,7 +19,7 @@ from paleogym.testing.play import samples
 from paleogym.training.policy_gradient.backward import backward, new_gradients
 from paleogym.training.policy_gradient.loss import Figures, Outputs, Samples, Weights, loss_of, write_gradient
 from paleogym.training.policy_gradient.shards import Step, Target, write_targets
-from paleogym.training.policy_gradient.soap import LONGEST_SIDE, Soap
+from paleogym.training.policy_gradient.soap import Soap
 
 pytestmark = pytest.mark.xdist_group("mmd")
 
@@ -158,7 +158,7 @@ def test_soap_fits_correlated_inputs_far_better_than_adam():
     assert errors[0] < errors[1] / 2
 
 
-@pytest.mark.parametrize("shape", [(), (3,), (2, 3, 2), (LONGEST_SIDE + 1, 2)])
+@pytest.mark.parametrize("shape", [(), (3,), (2, 3, 2), (1025, 2)])
 def test_soap_takes_parameters_of_any_shape(shape):
     weights = torch.ones(shape, requires_grad=True)
     optimizer = Soap([weights])

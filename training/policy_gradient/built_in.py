@@ -91,8 +91,8 @@ class BuiltInModel(Model):
         """One for each thread, on the same weights."""
         return [self._new_network(self.weights.numpy(), self.reference.numpy()) for _ in self.advisors]
 
-    def new_optimizer(self) -> Soap:
-        return Soap(self.matrices)
+    def new_optimizer(self, longest_side: int) -> Soap:
+        return Soap(self.matrices, longest_side)
 
     def play(self, objective: Objective, company: Company, decisions: int, key: np.uint64) -> list[Shard]:
         players = list(map(Player, self._new_networks(), self.advisors))

@@ -28,7 +28,7 @@ class Model(nn.Module, ABC):
         self.register_buffer("fitted", torch.zeros(1))
 
     @abstractmethod
-    def new_optimizer(self) -> Soap:
+    def new_optimizer(self, longest_side: int) -> Soap:
         """For its parameters."""
 
     @abstractmethod

@@ -62,8 +62,8 @@ class ModuleModel(Model):
         chances = chances_from_returns(self.game, expected).clamp(min=LEAST_CHANCE)
         return Outputs(logits, self.critic(observations, expected), chances.log()), returns
 
-    def new_optimizer(self) -> Soap:
-        return Soap(parameter for parameter in self.parameters() if parameter.requires_grad)
+    def new_optimizer(self, longest_side: int) -> Soap:
+        return Soap((parameter for parameter in self.parameters() if parameter.requires_grad), longest_side)
 
     @torch.no_grad()
     def play(self, objective: Objective, company: Company, decisions: int, key: np.uint64) -> list[Shard]:

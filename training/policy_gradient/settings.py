@@ -16,6 +16,7 @@ class Settings(CheckedSettings):
     shard: int = setting(32768, 1, MOST_DECISIONS_A_SHARD)  # the decisions that one set of weights plays
     minibatches: int = setting(4, 1, MOST_MINIBATCHES)  # the steps of one pass over them
     epochs: int = setting(1, 1, 100)  # the passes
+    soap_side: int = setting(1024, 0, 1 << 14)  # the longest side of a matrix that SOAP rotates; 0 makes it Adam
 
     trace: float = setting(0.985, high=1)  # GAE's lambda, for each of the network's decisions at a table
     win_weight: float = setting(0.5, high=100)  # the utility of a win ...
@@ -48,6 +49,7 @@ MMD = Settings()
 PPO = Settings(
     learning_rate=0.002,
     shard=16384,
+    soap_side=512,
     trace=0.97,
     clip=0.2,
     magnet_weight=0.01,

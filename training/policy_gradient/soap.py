@@ -8,7 +8,6 @@ from torch import Tensor
 
 MOMENTUM, VARIANCE_DECAY, COVARIANCE_DECAY = 0.9, 0.99, 0.98
 WEIGHT_DECAY = 0.01
-LONGEST_SIDE = 1024  # a longer side of a matrix keeps its own basis, since finding another would take too long
 EARLY_REFRESHES, STEPS_A_REFRESH = (1, 3, 8, 20), 40
 
 
@@ -20,14 +19,18 @@ def _rotated(matrix: Tensor, left: Tensor | None, right: Tensor | None) -> Tenso
 class Soap(torch.optim.Optimizer):
     """A parameter of any shape counts as a matrix, with a row for each place on its first axis."""
 
-    def __init__(self, parameters: Iterable[Tensor]) -> None:
+    def __init__(self, parameters: Iterable[Tensor], longest_side: int = 1024) -> None:
+        """A longer side of a matrix keeps its own basis, since finding another would take too long."""
         super().__init__(parameters, {"lr": 0.0, "momentum": MOMENTUM})
+        self.longest_side = longest_side
 
     def direction(self, parameter: Tensor, gradient: Tensor) -> Tensor:
         """Update the parameter's state, and return what to subtract from it for each unit of the learning rate."""
         state, gradient = self.state[parameter], gradient.reshape(len(parameter) if parameter.dim() else 1, -1)
         sides = {
-            side: size for side, size in zip(("left", "right"), gradient.shape, strict=True) if size <= LONGEST_SIDE
+            side: size
+            for side, size in zip(("left", "right"), gradient.shape, strict=True)
+            if size <= self.longest_side
         }
         if not state:
             state |= {

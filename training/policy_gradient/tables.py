@@ -16,12 +16,13 @@ from paleogym.jit.structs import Array
 from paleogym.training.policy_gradient.shards import MOST_DECISIONS, STEP, UNTAUGHT, Objective, Shard, finish, new_shard
 
 MOST_GAMES_AT_ONCE = 256
-MOVES_A_ROW = 256  # a shard is spread over enough games that each row makes about so many decisions
+LEAST_MOVES_A_ROW = 32  # which is worth the room for a game
 
 
 class Company(NamedTuple):
-    """Who else is at the tables."""
+    """Who else is at the tables, and about how many decisions the network makes in a game with them."""
 
+    game_length: float
     pool: Sequence[BatchAgent] = ()
     pool_share: float = 0.0  # of the games have the network in one seat, and one member of the pool in the rest
     teacher: BatchAgent | None = None
@@ -74,7 +75,8 @@ class Dealer:
     """Plays one shard of whole games. Its key fixes them, so nothing lasts from one shard to the next."""
 
     def __init__(self, game: Game, company: Company, decisions: int, key: np.uint64) -> None:
-        size = min(max(decisions // MOVES_A_ROW, 1), MOST_GAMES_AT_ONCE)
+        # All of its games at once if they fit, since a call of a network costs nearly as much for few as for many.
+        size = min(math.ceil(decisions / max(company.game_length, LEAST_MOVES_A_ROW)), MOST_GAMES_AT_ONCE)
         self.company = company
         self.decisions = decisions
         self.random = np.random.default_rng(key)
@@ -106,9 +108,9 @@ class Dealer:
         return self.shard
 
     def _games_wanted(self) -> int:
-        """As many as should fill the shard, if games are as long as those that have ended."""
+        """As many as should fill the shard. The games that end first are the short ones, so the guess counts too."""
         _, decisions, games, _ = self.shard.totals.item()
-        length = decisions / games if games else 1
+        length = (decisions + self.batch.size * self.company.game_length) / (games + self.batch.size)
         coming = np.maximum(self.tables.made[self.tables.is_open], length).sum()
         return max(math.ceil((self.decisions - decisions - coming) / length), 0)
 

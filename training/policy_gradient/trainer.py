@@ -44,8 +44,10 @@ from paleogym.util import checks
 
 FITTED_UPDATES = 20  # the spread of scores follows the games for so long, and then stays
 WARM_UP_UPDATES = 4
+FIRST_GAME_LENGTH = 256.0  # a guess, until a shard has been played
 AVERAGED_SHARE = 0.02  # of the updates so far: about so many are averaged into the agent
 _STOP = -1.0
+_RUNNING_NUMBERS = "updates", "rate_factor", "game_length"  # the attributes that a checkpoint keeps
 
 
 class Trainer(Learner):
@@ -64,6 +66,7 @@ class Trainer(Learner):
         self.advisor = advisor
         self.workers = Workers()
         self.updates = 0
+        self.game_length = FIRST_GAME_LENGTH
         self.is_updating = False
         self.kinds = ActionKinds(game)
         self.onnx: OnnxExport | None = None
@@ -81,7 +84,7 @@ class Trainer(Learner):
         for model in (self.model, self.online):
             self.workers.broadcast([*model.parameters(), *model.buffers()])
         torch.set_num_threads(run.threads_here if run.network.kind == CUSTOM else 1)
-        self.optimizer = self.online.new_optimizer()
+        self.optimizer = self.online.new_optimizer(self.settings.soap_side)
         self.rate_factor = damping.FIRST_FACTOR if self.mixes else 1.0
         if self.mixes:
             self.optimizer.param_groups[0]["momentum"] = damping.MOMENTUM
@@ -108,14 +111,18 @@ class Trainer(Learner):
             figures = self.learn(shards, weights, share, key)
         self.fit_spread(math.sqrt(squares / games))
         self.average_weights()
-        figures |= {"game_length": decisions / games, "kept": samples / decisions}
+        self.game_length = decisions / games
+        figures |= {"game_length": self.game_length, "kept": samples / decisions}
         return int(decisions), figures | self.describe(shards[0])
 
     def play(self, imitating: bool, decisions: int, key: np.uint64) -> list[Shard]:
         settings = self.settings
         objective = Objective(settings.win_weight, settings.margin_weight / self.online.spread.item(), settings.trace)
         pool = [*self.opponents, *(agent for _, agent in self.past_selves)]
-        company = Company(teacher=self.teacher) if imitating else Company(pool, settings.pool_share)
+        if imitating:
+            company = Company(self.game_length, teacher=self.teacher)
+        else:
+            company = Company(self.game_length, pool, settings.pool_share)
         return self.online.play(objective, company, decisions, key)
 
     def learn(self, shards: Sequence[Shard], weights: Weights, share: float, key: np.uint64) -> dict[str, float]:
@@ -222,16 +229,15 @@ class Trainer(Learner):
 
     def state(self) -> dict[str, Array]:
         past_selves = numbered("past_selves", [tensors for tensors, _ in self.past_selves])
-        numbers = {"updates": np.array([self.updates]), "rate_factor": np.array([self.rate_factor])}
+        numbers = {name: np.array([getattr(self, name)]) for name in _RUNNING_NUMBERS}
         return numbers | prefixed("online", tensors_of(self.online)) | past_selves
 
     def restore(self, state: Mapping[str, Array]) -> None:
         stored = section("online", state) or tensors_of(self.model)
         new_critic = prefixed("critic", section("critic", tensors_of(self.online)))  # where none is stored
         load_tensors(self.online, new_critic | stored, "the checkpoint")
-        self.updates = int(state["updates"][0]) if "updates" in state else 0
-        if "rate_factor" in state:
-            self.rate_factor = state["rate_factor"].item()
+        for name in state.keys() & _RUNNING_NUMBERS:
+            setattr(self, name, state[name].item())
         for tensors in sections("past_selves", state):
             self.remember(tensors)
 
