@@ -12,7 +12,7 @@ import paleogym
 from paleogym.app.cli import main
 
 PAGE = (Path(__file__).parents[2] / "docs" / "arena.md").read_text()
-BOT, SCRIPT, READER = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)[:3]
+BOT, SCRIPT, *_, READER = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 COMMAND = [sys.executable, "-m", "paleogym.app", "arena"]
 
 
