@@ -109,9 +109,10 @@ def test_a_run_begun_from_python_resumes_with_its_own_table(command, tmp_path):
 @pytest.mark.slow
 def test_evaluate_prints_its_table_and_draws_messages(command, tmp_path):
     line = "evaluate cro_magnon champion heuristic --trials 8 --option ages=clay,language"
-    code, out, _ = command(f"{line} --picture", tmp_path / "messages.svg")
+    code, out, _ = command(f"{line} --picture", tmp_path / "messages.svg", "--messages", tmp_path / "sent.jsonl")
     assert (code, "Cross-play in language" in out) == (0, True)
     speaker = json.loads(command(f"{line} --json")[1])["rows"][0]["speaker"]
     assert f"{100 * speaker['mean']:.0f} ({100 * speaker['low']:.0f}-" in out
-    word = paleogym.load("cro_magnon", split="test").components["cards"][0]["clay"]["word"]
-    assert word in (tmp_path / "messages.svg").read_text()
+    word = json.loads((tmp_path / "sent.jsonl").read_text().splitlines()[0])["word"]
+    assert word in [card["clay"]["word"] for card in paleogym.load("cro_magnon", split="test").components["cards"]]
+    assert f">{word}<" in (tmp_path / "messages.svg").read_text()
