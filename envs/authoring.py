@@ -21,6 +21,7 @@ from paleogym.core.commentary import (
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config, Kernels, Role, Rules, Statistics
 from paleogym.core.encoding import WrittenWhole
 from paleogym.core.entities import SEATS, EntityKind
+from paleogym.core.following import Following, FormField, FormSection, Outcome, Secret
 from paleogym.core.records import Event
 from paleogym.core.sets import (
     EMPTY,
@@ -67,12 +68,17 @@ __all__ = [
     "Config",
     "EntityKind",
     "Event",
+    "Following",
+    "FormField",
+    "FormSection",
     "Kernels",
     "Offer",
+    "Outcome",
     "Panel",
     "Remark",
     "Role",
     "Rules",
+    "Secret",
     "Statistics",
     "Stream",
     "Struct",

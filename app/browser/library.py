@@ -41,6 +41,7 @@ class Summary(BaseModel):
     variant: str | None = None
     stage: str | None = None  # such as "Round 3"
     dice: Dice | None = None
+    followed: bool = False  # whether it was played on a real table
 
 
 def folder() -> Path:

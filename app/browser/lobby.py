@@ -7,12 +7,23 @@ from functools import cache, lru_cache
 from typing import Any
 
 from paleogym.app.browser import library
+from paleogym.app.browser.base_table import BaseTable
 from paleogym.app.browser.coach import Hint
+from paleogym.app.browser.followed_table import FollowedTable
 from paleogym.app.browser.jobs import Job
 from paleogym.app.browser.library import Kept
 from paleogym.app.browser.replay import Reel, Replay, read_games
 from paleogym.app.browser.reviewing import Reviews
-from paleogym.app.browser.seats import Person, default_agent, default_opponent, opponents_for, person_named, plays
+from paleogym.app.browser.seats import (
+    Person,
+    default_agent,
+    default_opponent,
+    followed_seats,
+    is_followed,
+    opponents_for,
+    person_named,
+    plays,
+)
 from paleogym.app.browser.table import Table
 from paleogym.core.game import Game
 from paleogym.core.records import Record
@@ -35,6 +46,15 @@ def _variants(name: str) -> dict[str, Game]:
     return found
 
 
+def _variant(name: str, label: str) -> Game:
+    return _variants(name)[checks.choice(label, "variant", _variants(name))]
+
+
+def _game(name: str, variant: str, players: int) -> Game:
+    usual = _variant(name, variant)
+    return Game(type(usual.internal.rules), players, usual.reward, usual.options)
+
+
 @cache
 def _offer(name: str) -> dict[str, Any]:
     words = rules_of(name).commentary
@@ -52,6 +72,7 @@ def _offer(name: str) -> dict[str, Any]:
         "title": words.title or name,
         "blurb": words.blurb,
         "emblem": words.emblem,
+        "real_time": words.real_time,
         "variants": variants,
     }
 
@@ -59,13 +80,13 @@ def _offer(name: str) -> dict[str, Any]:
 class Sitting:
     """A table at the server. Each tab plays at its own, which it knows by `id`."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: BaseTable) -> None:
         self.id = secrets.token_hex(4)
         self.table = table
         self.lock = threading.Lock()  # lets in one request at a time
         self.setting = Job(lambda progress: None if table.dealt else table.warm_up(progress))
 
-    def ready(self) -> Table:
+    def ready(self) -> BaseTable:
         """The table, once it is set."""
         self.setting.result()
         return self.table
@@ -89,7 +110,7 @@ class Lobby:
 
     def __init__(
         self,
-        table: Table | None = None,
+        table: BaseTable | None = None,
         replay: Replay | None = None,
         adviser: str | None = None,
         seed: int | None = None,
@@ -117,11 +138,18 @@ class Lobby:
 
     def start(self, name: str, variant: str, seats: Sequence[str | Person]) -> Sitting:
         """Set a new table. Each seat is a person or one of the built-in agents that `contents` offers."""
-        usual = _variants(name)[checks.choice(variant, "variant", _variants(name))]
-        game = Game(type(usual.internal.rules), len(seats), usual.reward, usual.options)
-        offered = opponents_for(usual)
+        game = _game(name, variant, len(seats))
+        offered = opponents_for(_variant(name, variant))
         seats = [seat if isinstance(seat, Person) else checks.choice(seat, "agent", offered) for seat in seats]
         return self._set(game, seats)
+
+    def follow(self, name: str, variant: str, rivals: Sequence[str], seat: int) -> Sitting:
+        """Set a table that follows a real one."""
+        game = _game(name, variant, 1 + len(rivals))
+        return self._follow(Record(game, None, (), followed_seats(rivals, game.internal.seat(seat))))
+
+    def _follow(self, record: Record, kept: Kept | None = None) -> Sitting:
+        return self._sit(FollowedTable(record, self._adviser or default_agent(record.game), self._seed, kept=kept))
 
     def resume(self, key: str) -> Sitting:
         """Go on with the last game of a file in the library, at its table if it has one that is up to date."""
@@ -131,6 +159,8 @@ class Lobby:
                     return sitting
         path = library.path_of(key)
         record = read_games(path)[0][-1]
+        if is_followed(record):
+            return self._follow(record, library.kept_at(path, record))
         return self._set(record.game, self._seats_of(record), record, library.kept_at(path, record))
 
     def delete(self, key: str) -> None:
@@ -176,7 +206,9 @@ class Lobby:
         hint: Hint | None = None,
     ) -> Sitting:
         adviser = self._adviser or default_agent(game)
-        table = Table(game, seats, adviser, self._seed, saved=saved, kept=kept, deal=False, first_hint=hint)
+        return self._sit(Table(game, seats, adviser, self._seed, saved=saved, kept=kept, deal=False, first_hint=hint))
+
+    def _sit(self, table: BaseTable) -> Sitting:
         for oldest in self._sittings[: 1 - _MOST_TABLES]:
             oldest.keep()
         self._sittings = (*self._sittings[1 - _MOST_TABLES :], Sitting(table))

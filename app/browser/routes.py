@@ -4,25 +4,28 @@ import tempfile
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from paleogym.app.browser import scene
+from paleogym.app.browser.base_table import BaseTable, Stale
 from paleogym.app.browser.bots import AgentFailed
+from paleogym.app.browser.followed_table import FollowedTable
 from paleogym.app.browser.lobby import Lobby
 from paleogym.app.browser.replay import Reel
 from paleogym.app.browser.reviewing import worded_review
 from paleogym.app.browser.seats import LONGEST_NAME, Person
-from paleogym.app.browser.table import Stale, Table
+from paleogym.app.browser.table import Table
 from paleogym.app.browser.typed_moves import NotAWord
 from paleogym.pictures.parts import icon_sheet
 from paleogym.record_files import record_line
 from paleogym.util.checks import printable
 
 _PATIENCE = 0.2  # seconds for which a request waits for a job, before it answers with the progress
+Kind = TypeVar("Kind", bound=BaseTable)
 
 
 def refusal(status: int, reason: str, **more: Any) -> JSONResponse:
@@ -50,6 +53,21 @@ class _Typed(_Order):
 
 class _Advance(_Order):
     stride: str = "all"
+
+
+class _Outcomes(_Order):
+    names: list[str]
+
+
+class _Form(_Order):
+    values: dict[str, Any]
+
+
+class _Follow(_Strict):
+    game: str
+    variant: str
+    rivals: list[Annotated[str, Field(max_length=LONGEST_NAME)]]
+    seat: int
 
 
 class _Person(_Strict):
@@ -102,6 +120,11 @@ def _lobby_routes(router: APIRouter, lobby: Lobby, lock: threading.Lock) -> None
         with lock:
             return JSONResponse({"id": lobby.start(order.game, order.variant, seats).id})
 
+    @router.post("/follow")
+    def follow(order: _Follow) -> Response:
+        with lock:
+            return JSONResponse({"id": lobby.follow(order.game, order.variant, order.rivals, order.seat).id})
+
     @router.post("/resume")
     def resume(order: _Kept) -> Response:
         with lock:
@@ -114,7 +137,13 @@ def _lobby_routes(router: APIRouter, lobby: Lobby, lock: threading.Lock) -> None
         return JSONResponse({})
 
 
-def _obeyed(table: Table, order: _Order, command: Callable[[Table], None]) -> Response:
+def _as(kind: type[Kind], table: BaseTable) -> Kind:
+    if not isinstance(table, kind):
+        raise ValueError(f"that is for a game that is {'followed' if kind is FollowedTable else 'played here'}")
+    return table
+
+
+def _obeyed(table: BaseTable, order: _Order, command: Callable[[BaseTable], None]) -> Response:
     viewer, file = (table.seat, table.handover, table.key), table.copy.path
     try:
         table.check(order.revision)
@@ -135,7 +164,7 @@ def _obeyed(table: Table, order: _Order, command: Callable[[Table], None]) -> Re
 
 
 def _table_routes(router: APIRouter, lobby: Lobby) -> None:
-    def obey(order: _Order, command: Callable[[Table], None]) -> Response:
+    def obey(order: _Order, command: Callable[[BaseTable], None]) -> Response:
         sitting = lobby.sitting(order.table)
         table = sitting.ready()
         with sitting.lock:
@@ -148,7 +177,8 @@ def _table_routes(router: APIRouter, lobby: Lobby) -> None:
             return JSONResponse({"id": sitting.id, "progress": sitting.setting.progress()})
         with sitting.lock:
             ready = sitting.ready()
-            ready.draw_curtain()  # whoever reloads the page or goes back to it may not be the one who left it
+            if isinstance(ready, Table):
+                ready.draw_curtain()  # whoever reloads the page or goes back to it may not be the one who left it
             return JSONResponse({"id": sitting.id, "table": ready.snapshot(in_parts=parts)})
 
     @router.get("/table/guide")
@@ -161,23 +191,41 @@ def _table_routes(router: APIRouter, lobby: Lobby) -> None:
 
     @router.post("/type")
     def typed(order: _Typed) -> Response:
-        return obey(order, lambda table: table.type(order.text))
+        return obey(order, lambda table: _as(Table, table).type(order.text))
 
     @router.post("/advance")
     def advance(order: _Advance) -> Response:
-        return obey(order, lambda table: table.advance(order.stride))
+        return obey(order, lambda table: _as(Table, table).advance(order.stride))
 
     @router.post("/hint")
     def hint(order: _Order) -> Response:
         return obey(order, lambda table: table.hint(_PATIENCE))
 
-    def add(command: Callable[[Table], None]) -> None:
-        @router.post(f"/{command.__name__}")
+    @router.post("/enter")
+    def enter(order: _Outcomes) -> Response:
+        return obey(order, lambda table: _as(FollowedTable, table).enter(order.names))
+
+    @router.get("/form")
+    def form(table: str | None = None) -> Response:
+        sitting = lobby.sitting(table)
+        if not sitting.setting.wait(_PATIENCE):
+            return JSONResponse({"progress": sitting.setting.progress()})
+        with sitting.lock:
+            return JSONResponse({"id": sitting.id, **_as(FollowedTable, sitting.ready()).form()})
+
+    @router.post("/edit")
+    def edit(order: _Form) -> Response:
+        return obey(order, lambda table: _as(FollowedTable, table).edit(order.values))
+
+    def add(path: str, command: Callable[[BaseTable], None]) -> None:
+        @router.post(path)
         def plain(order: _Order) -> Response:
             return obey(order, command)
 
-    for command in (Table.undo, Table.save, Table.again, Table.reveal):
-        add(command)
+    add("/undo", lambda table: table.undo())
+    add("/save", lambda table: table.save())
+    add("/again", lambda table: table.again())
+    add("/reveal", lambda table: _as(Table, table).reveal())
 
 
 def _replay_routes(router: APIRouter, lobby: Lobby, lock: threading.Lock) -> None:

@@ -38,7 +38,7 @@ def scene(state: State, commentary: Commentary, view: View, in_parts: bool) -> d
     }
 
 
-def summary(state: State, log: Log, dice: Dice) -> Summary:
+def summary(state: State, log: Log, dice: Dice | None) -> Summary:
     """A game's entry in the lobby. It has no scores before the end, since those include secret points."""
     names, options = log.commentary.names, state.game.options
     variants = log.commentary.variants

@@ -17,6 +17,7 @@ EASY = "easy"
 LONGEST_NAME = 40
 _OFFERED = (EASY, "medium", "hard", CHAMPION, "heuristic", "mcts", "random")
 _PERSON = " (person)"  # in a record, ends the name of one of several people
+_FOLLOWED = " (at the table)"  # and that of a rival at a real table
 
 
 class Person(NamedTuple):
@@ -39,11 +40,25 @@ def persons_seat(record: Record) -> int:
     return next((seat for seat, name in enumerate(record.agents or ()) if person_named(name)), 0)
 
 
+def followed_seats(rivals: Sequence[str], seat: int) -> tuple[str, ...]:
+    """The `agents` of a game on a real table. The rivals are in seat order, and one without a name is numbered."""
+    names = [name.strip() for name in rivals]
+    names.insert(seat, YOU)
+    names = [name or f"Player {number}" for number, name in enumerate(names, 1)]
+    if len(set(map(_shortened, names))) < len(names):
+        raise ValueError(f"the other players need different names, and none can be {YOU!r}")
+    return tuple(name if other == seat else name + _FOLLOWED for other, name in enumerate(names))
+
+
+def is_followed(record: Record) -> bool:
+    return any(name.endswith(_FOLLOWED) for name in record.agents or ())
+
+
 def seat_names(stored: Sequence[str] | None, players: int, viewer: int) -> list[str]:
     """A short name for each seat, no two alike. Only the viewer can be "You". The page counts seats from 1."""
     if stored is None:
         return [f"Seat {seat + 1}" for seat in range(players)]
-    names = [_shortened(name.removesuffix(_PERSON)) for name in stored]
+    names = [_shortened(name.removesuffix(_PERSON).removesuffix(_FOLLOWED)) for name in stored]
     names = ["Person" if name == YOU and seat != viewer else name for seat, name in enumerate(names)]
     repeated = {name for name, count in Counter(names).items() if count > 1}
     return [f"{name} {seat + 1}" if name in repeated else name for seat, name in enumerate(names)]

@@ -22,7 +22,8 @@ from paleogym.app.browser.routes import refusal, routes
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8642
-MAX_BODY_BYTES = 1024
+MAX_BODY_BYTES = 65536  # room for the form of a whole position
+_PAGES = ("lobby", "play", "replay", "follow", "edit")
 _STATIC = Path(__file__).with_name("static")
 _HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")  # any port, so that an SSH tunnel works
 _HEADERS = {
@@ -70,14 +71,15 @@ class _Guard:
 
 
 def site(lobby: Lobby, home: str) -> FastAPI:
-    """The pages and their routes. `home` is the page at the root: "lobby", "play" or "replay"."""
+    """The pages and their routes. `home` is the page at the root."""
     app = FastAPI(openapi_url=None)  # which also turns off its documentation, a page of scripts from the network
     token = app.state.token = secrets.token_hex(16)
     app.add_middleware(_Guard, token=token)
     app.mount(f"/{token}/static", StaticFiles(directory=_STATIC))
     app.include_router(routes(lobby), prefix=f"/{token}")
-    for path, page in {"/": home, "/lobby": "lobby", "/play": "play", "/replay": "replay"}.items():
-        app.add_api_route(f"/{token}{path}", _page(page))
+    app.add_api_route(f"/{token}/", _page(home))
+    for page in _PAGES:
+        app.add_api_route(f"/{token}/{page}", _page(page))
 
     @app.exception_handler(RequestValidationError)
     def malformed(request: Request, error: RequestValidationError) -> Response:

@@ -1,6 +1,5 @@
 """People and agents at one game: moves, hints and undo. The game is kept after every change."""
 
-import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,13 +10,14 @@ import numpy as np
 from paleogym import agents
 from paleogym.agents.scripted import ScriptedAgent
 from paleogym.app.browser import scene
+from paleogym.app.browser.base_table import BaseTable
 from paleogym.app.browser.bots import Bots, blaming
 from paleogym.app.browser.coach import Coach, Hint
 from paleogym.app.browser.jobs import Progress
-from paleogym.app.browser.library import Dice, Kept
-from paleogym.app.browser.log import Log, last_moves, lines, news
+from paleogym.app.browser.library import Dice, Kept, Summary
+from paleogym.app.browser.log import Log, lines
 from paleogym.app.browser.resuming import state_at, were_rolled
-from paleogym.app.browser.saving import Copy, usual_copy
+from paleogym.app.browser.saving import Copy
 from paleogym.app.browser.seats import Person, seat_names
 from paleogym.app.browser.typed_moves import typed_action
 from paleogym.core.chance import branches
@@ -26,19 +26,14 @@ from paleogym.core.game import Game
 from paleogym.core.records import Record
 from paleogym.core.state import State
 from paleogym.util import checks
-from paleogym.util.checks import printable
 
 STRIDES = ("move", "turn", "all")  # how far the agents play in one request
 _PATIENCE = 0.3  # seconds, after which the page is shown what slow agents have played so far
 _WARM_UP_MOVES = 12
 
 
-class Stale(ValueError):
-    """The request was made for a position that has passed."""
-
-
-class Table:
-    """Each method checks before it changes anything. The caller lets in one thread at a time.
+class Table(BaseTable):
+    """It rolls the dice itself.
 
     Args:
         game: What is played.
@@ -64,19 +59,15 @@ class Table:
         deal: bool = True,
         first_hint: Hint | None = None,
     ) -> None:
-        self.game = game
+        super().__init__(game, copy, kept)
         self.adviser = adviser
-        self.copy = copy or usual_copy(game.name)
-        self.kept = kept or Kept(game.name)
         self._seats = checks.items(seats, "seats", game.num_players, game.num_players)
         self.people = [seat for seat, holder in enumerate(seats) if isinstance(holder, Person)]
         if not self.people:
             raise ValueError("a table needs at least one person")
         self._seed = checks.seed(seed)
         self._saved = saved
-        self._begun = kept is not None  # a game in which no person has moved is not worth keeping
         self._first_hint = first_hint
-        self.dealt = False
         self._load_agents()
         if deal:
             self._deal()
@@ -99,7 +90,7 @@ class Table:
             dice = Dice(seed=self._seed, since=len(record.events))
         self._dice = dice
         self.state = state_at(record, dice)
-        self.seat = self.people[0]  # whose view is on the screen
+        self.seat = self.people[0]
         self._alone: int | None = None  # the person who has said that only they are looking at it
         names = seat_names(self.seated, self.game.num_players, self.seat)
         self._logs = {seat: Log(self.state.record(), seat, names) for seat in self.people}
@@ -127,10 +118,6 @@ class Table:
     def _log(self) -> Log:
         return self._logs[self.seat]
 
-    @property
-    def key(self) -> str:
-        return self.kept.key
-
     def warm_up(self, progress: Progress = lambda done: None) -> None:
         """Compile the rules and the built-in opponents now, so that their first answer is as quick as the rest."""
         compiled = {agent.name: agent for agent in self._agents.values() if not isinstance(agent, ScriptedAgent)}
@@ -150,10 +137,8 @@ class Table:
         record, mover = self.state.record(), self.state.player
         for log in self._logs.values():
             log.follow(record)
-        # Random, so that a page left over from an earlier server is stale too, and no count tells of hidden moves.
-        self.revision = secrets.token_hex(8)
         at_start = self._saved is not None and len(record.events) == len(self._saved.events)
-        self.coach.reset(self._first_hint if at_start else None)
+        self._revise(self._first_hint if at_start else None)
         if mover in self.people and mover != self.seat and not (self._hides(mover) or self._would_interrupt()):
             self.seat = mover
         if self._alone != self.seat or not self._hides(self.seat):
@@ -169,54 +154,33 @@ class Table:
 
     @property
     def handover(self) -> int | None:
-        """The person who must have the screen to themselves before it shows their view."""
         mover = self.state.player
         if mover in self.people and mover != self.seat:
             return mover
         shared = len(self.people) > 1 and self._alone != self.seat
         return self.seat if shared and self._hides(self.seat) else None
 
-    def check(self, revision: str) -> None:
-        if revision != self.revision:
-            raise Stale("The game has moved on since that was shown, so nothing was played.")
-
     def snapshot(self, told: int | None = None, in_parts: bool = False) -> dict[str, Any]:
-        """All that the page shows. Of the log and the news, only what a page that has `told` remarks lacks."""
-        state, log, name = self.state, self._log, self.game.action_name
-        commentary, view, handover = log.commentary, log.view, self.handover
-        legal = state.legal_actions() if state.player == self.seat and handover is None else []
-        offers = {action: commentary.offer(view, name(action)) for action in legal}
+        commentary = self._log.commentary
+        view = self._log.view
+        handover = self.handover
+        legal = self.state.legal_actions() if self.state.player == self.seat and handover is None else []
         typed = commentary.typed(view) if legal else {}
         shown = {
-            **scene.about(self.game, commentary.names),
-            **scene.scene(state, commentary, view, in_parts),
-            "revision": self.revision,
-            "log": lines(log.remarks, commentary, told or 0),
-            "news": None if told is None else news(log.remarks[told:]),
-            "last_moves": last_moves(log.remarks),
+            **self._shown(self.state, commentary, view, told, in_parts),
+            **self._choices(commentary, view, legal),
             "prompt": commentary.prompt(view) if legal else commentary.meanwhile(view),
-            "actions": [[action, commentary.label(view, name(action))] for action in legal],
-            "offers": {action: offer._asdict() for action, offer in offers.items() if offer},
             "typed": {text: self.game.action_id(action) for text, action in typed.items()},
-            "wait": self.game.internal.wait,
-            "real_time": commentary.real_time,
             # People who share a screen take turns at it, so the clock waits for them.
             "tick": None if legal and self.people[1:] else commentary.tick(view, self._waited),
-            **self.coach.shown(commentary),
             "can_undo": bool(self._undo) and self._episode(self._undo[-1][1]) == self._episode(self._logs),
             "people": self.people,
-            "handover": handover,
-            "key": self.key if self._begun else None,
-            "file": printable(str(self.copy.path.absolute())),
         }
         if handover is not None:
             shown |= {"svg": None, "panels": [], "status": [], "log": lines([], commentary), "tick": None}
             shown |= {"news": None, "last_moves": {}, "hint": None, "advice": None, "hinting": None}
             shown |= {"prompt": f"Pass the screen to {commentary.names[handover]}. The others look away."}
         return shown
-
-    def guide(self) -> list[dict[str, Any]]:
-        return scene.panels(self.game, self._log.commentary.guide())
 
     def _episode(self, logs: dict[int, Log]) -> object:
         return logs[self.people[0]].commentary.episode(logs[self.people[0]].view)
@@ -294,7 +258,6 @@ class Table:
         return any(seat in self.people and internal.mask(seat).sum() > 1 for seat in internal.acting())
 
     def hint(self, patience: float | None = None) -> None:
-        """Ask the adviser, which sees only what the person does. After `patience` seconds, ask again for the answer."""
         self._check_turn()
         self.coach.ask(self.state, patience)
 
@@ -323,27 +286,8 @@ class Table:
         self._put_away()
         self._deal()
 
-    def _put_away(self) -> None:
-        """The finished game stays in both files as it is, and whatever is played next is another game."""
-        self.keep()
-        self.copy.add(self.record())
-        self.kept = Kept(self.game.name)
-        self._begun = False
-
-    def save(self) -> None:
-        """Write the user's own file, now and after each move from now on."""
-        self.copy.write(self.record())
-
-    def keep(self) -> None:
-        """Write the game to the library and to the user's own file, if it has changed."""
-        if self._kept_revision == self.revision or not self._begun:
-            return
-        try:
-            self.kept.write(self.record(), scene.summary(self.state, self._logs[self.people[0]], self._dice))
-        finally:  # either file may be out of reach
-            if self.copy.follows:
-                self.save()
-        self._kept_revision = self.revision
+    def _summary(self) -> Summary:
+        return scene.summary(self.state, self._logs[self.people[0]], self._dice)
 
     def record(self) -> Record:
         return replace(self.state.record(), agents=self.seated)

@@ -4,19 +4,16 @@ import json
 from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from paleogym.app.commands.arena import printing_to_standard_error
 from paleogym.app.commands.common import out
-from paleogym.app.commands.game_files import advising, rules_named
-from paleogym.core.game import Game
-from paleogym.core.internal.game import stored_options
+from paleogym.app.commands.game_files import advising, rules_named, stored_position
 from paleogym.core.records import Record
 from paleogym.core.state import State
 from paleogym.record_files import read_records
-from paleogym.registry import rules_of
 from paleogym.util import checks
 
 if TYPE_CHECKING:
@@ -79,16 +76,9 @@ def _state_in(file: Path, number: int, decision: int | None) -> State:
     if decision is not None:
         raise ValueError(f"--decision is for a record, but {file} holds a position")
     try:
-        return _game_of(stored[index]).from_dict(stored[index])
+        return stored_position(stored[index])
     except ValueError as error:
         raise ValueError(f"{file} holds no sound position or record: {error}") from None
-
-
-def _game_of(position: Any) -> Game:
-    if not (isinstance(position, Mapping) and isinstance(position.get("options"), Mapping) and "game" in position):
-        raise ValueError("a position names its game and its options, as State.to_dict writes them")
-    rules = rules_of(position["game"], position.get("version"))
-    return Game(rules, position.get("num_players"), "win", stored_options(rules, position["options"]))
 
 
 def _state_of_record(record: Record, decision: int | None) -> State:

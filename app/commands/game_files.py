@@ -2,15 +2,19 @@
 
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from paleogym.core.contract import Rules
 from paleogym.core.declarations import check_declarations
+from paleogym.core.game import Game
+from paleogym.core.internal.game import stored_options
+from paleogym.core.state import State
 from paleogym.registry import HOW_TO_REGISTER, register, rules_of
 from paleogym.util import checks
 
@@ -38,6 +42,15 @@ def rules_named(name: str, version: int | None = None) -> type[Rules]:
     except TypeError as error:
         raise ValueError(f"the game in {file} is not complete: {error}") from None
     return rules if version is None else rules_of(rules.name, version)
+
+
+def stored_position(position: Any) -> State:
+    """Of whichever registered game it names."""
+    if not (isinstance(position, Mapping) and isinstance(position.get("options"), Mapping) and "game" in position):
+        raise ValueError("a position names its game and its options, as State.to_dict writes them")
+    rules = rules_of(position["game"], position.get("version"))
+    game = Game(rules, position.get("num_players"), "win", stored_options(rules, position["options"]))
+    return game.from_dict(position)
 
 
 @contextmanager

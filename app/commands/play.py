@@ -1,14 +1,16 @@
 """`paleogym play`."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from paleogym.app.commands import serving
 from paleogym.app.commands.common import GAME_HELP, GameOptions, err, load_game, out
-from paleogym.app.commands.game_files import advising, rules_named
+from paleogym.app.commands.game_files import advising, rules_named, stored_position
 from paleogym.core.game import Game
 from paleogym.core.records import Record
 from paleogym.record_files import read_records
@@ -17,8 +19,16 @@ from paleogym.util import checks
 from paleogym.util.checks import printable
 from paleogym.util.errors import RecordError
 
+if TYPE_CHECKING:
+    from paleogym.app.browser.library import Kept
+    from paleogym.app.browser.saving import Copy
+
+_HEAD_BYTES = 1 << 20
 _DEFAULTS = "By default champion; in a game without one mcts, or random if it refuses search."
-_AGENTS = f"Your opponents in seat order, or one for all seats. {_DEFAULTS} In a game against the clock, easy."
+_AGENTS = (
+    f"Your opponents in seat order, or one for all seats. {_DEFAULTS} In a game against the clock, easy. "
+    "With --follow, the other players' names."
+)
 _GAME = f"{GAME_HELP} Without one, the lobby opens."
 
 
@@ -33,7 +43,10 @@ def play(
     option: GameOptions = None,
     hint: Annotated[str | None, typer.Option(metavar="AGENT", help=f"Who gives the hints. {_DEFAULTS}")] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the games in this file too.")] = None,
-    resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a saved game.")] = None,
+    resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on from a saved game or a position.")] = None,
+    follow: Annotated[
+        bool, typer.Option("--follow", help="Enter the moves, dice and cards of a game on a real table.")
+    ] = False,
     port: serving.Port = None,
     browser: serving.Browser = True,
 ) -> None:
@@ -42,37 +55,40 @@ def play(
     An agent given as file.py:Class or as an SB3 .zip runs code from that file.
     """
     with serving.listen(port) as listener:
-        from paleogym.app.browser import library, saving, server
+        from paleogym.app.browser import server
+        from paleogym.app.browser.followable import check_followable
+        from paleogym.app.browser.followed_table import FollowedTable
         from paleogym.app.browser.lobby import Lobby
-        from paleogym.app.browser.seats import default_agent
+        from paleogym.app.browser.seats import default_agent, is_followed
         from paleogym.app.browser.table import Table
 
         if game is None and resume is None:
             if option or any(flag is not None for flag in (players, seat, save)):
                 raise ValueError(f"name a game ({', '.join(games())}) to use --players, --seat, --option or --save")
             lobby = Lobby(adviser=hint, seed=None if seed is None else checks.seed(seed))
-            serving.serve(server.site(lobby, "lobby"), listener, browser)
+            serving.serve(server.site(lobby, "follow" if follow else "lobby"), listener, browser)
             return
-        earlier: list[Record] = []
-        kept = None
-        digest = None
+        named = agents or []
+        file = None
         if resume is None:
-            loaded = _new_game(str(game), agents or [], players, option)
-            saved, seats, file = None, _seats(loaded, agents or [], seat or 0), _new_file(save)
+            saved = Record(_new_game(str(game), named, players, option), None, ())
         elif players is not None or option:
             raise ValueError("a saved game has its own players and options, so leave out --players and --option")
         else:
-            digest = saving.digest_of(resume)
-            (*earlier, saved), intact = _saved_games(resume, game)
-            loaded, seats = saved.game, _saved_seats(saved, agents or [], seat)
-            in_library = library.kept_at(resume, saved)
-            kept = in_library or library.kept_as(saved)
-            if intact and (save is None or (save.exists() and save.samefile(resume))):
-                file = None if in_library else resume
-            else:
-                earlier, file, digest = [], _new_file(save), None
-        copy = None if file is None else saving.Copy(file, earlier, follows=True, digest=digest)
-        table = Table(loaded, seats, hint or default_agent(loaded), seed, copy, saved, kept, deal=False)
+            file = _read(resume, game)
+            saved = file.records[-1]
+        if is_followed(saved) and named and not follow:
+            raise ValueError("agents cannot take over a followed game. To rename its players, add --follow")
+        table: Table | FollowedTable
+        if follow or is_followed(saved):
+            check_followable(saved.game)
+            saved = replace(saved, agents=_followed_seats(saved, named, seat))
+            copy, kept = _files(saved, file, save)
+            table = FollowedTable(saved, hint or default_agent(saved.game), seed, copy, kept)
+        else:
+            seats = _saved_seats(saved, named, seat)
+            copy, kept = _files(saved, file, save)
+            table = Table(saved.game, seats, hint or default_agent(saved.game), seed, copy, saved, kept, deal=False)
         try:
             serving.serve(server.site(Lobby(table, adviser=hint), "play"), listener, browser)
         finally:
@@ -98,24 +114,90 @@ def _seats(game: Game, agents: Sequence[str], seat: int) -> list[Any]:
     return seats
 
 
-def _saved_games(path: Path, name: str | None) -> tuple[list[Record], bool]:
-    """The games of a file, and whether that is all of it, so that saving over it would lose nothing."""
+def _followed_seats(record: Record, rivals: list[str], seat: int | None) -> tuple[str, ...]:
+    """As in the record, unless the command line names a seat or the other players."""
+    from paleogym.app.browser.seats import followed_seats, is_followed, persons_seat
+
+    game = record.game
+    own = persons_seat(record) if seat is None else game.internal.seat(seat)
+    if record.agents and is_followed(record):
+        if own != persons_seat(record):
+            raise ValueError(f"this game was followed from seat {persons_seat(record)}, so leave out --seat")
+        if not rivals:
+            return record.agents
+    others = game.num_players - 1
+    if len(rivals) not in (0, others):
+        raise ValueError(f"with {game.num_players} players, name all {others} others or none, not {len(rivals)}")
+    return followed_seats(rivals or [""] * others, own)
+
+
+class _SavedFile(NamedTuple):
+    path: Path
+    digest: bytes | None  # before it was read
+    records: list[Record]
+    intact: bool  # whether the records are all of it, so that saving over it would lose nothing
+
+
+def _files(saved: Record, resumed: _SavedFile | None, save: Path | None) -> "tuple[Copy | None, Kept | None]":
+    """The user's own file and the library's, in which the game goes on. With None, the table makes a new one."""
+    from paleogym.app.browser import library
+    from paleogym.app.browser.saving import Copy
+
+    in_library = None
+    kept = None
+    if resumed is not None and resumed.records[-1] == saved:
+        in_library = library.kept_at(resumed.path, saved)
+        kept = in_library or library.kept_as(saved)
+        if resumed.intact and (save is None or (save.exists() and save.samefile(resumed.path))):
+            own = Copy(resumed.path, resumed.records[:-1], follows=True, digest=resumed.digest)
+            return None if in_library else own, kept
+    return None if save is None else Copy(_new_file(save), follows=True), kept
+
+
+def _read(path: Path, name: str | None) -> _SavedFile:
+    """A file of records or of positions, of which the last is played on."""
+    from paleogym.app.browser.saving import digest_of
+
     rules = None if name is None else rules_named(name)  # first, since it may register the saved game
+    digest = digest_of(path)
     with advising("give the file.py of your own before --resume"):
-        try:
-            records, intact = read_records(path), True
-        except RecordError as error:
-            if not error.records:
-                raise
-            err.print(f"Warning: {printable(str(error))}. Going on with the game before it.", soft_wrap=True)
-            records, intact = error.records, False
+        records, intact = ([_position_in(path)], False) if _holds_positions(path) else _records_in(path)
     if not records:
         raise ValueError(f"{path} holds no games")
     if rules is not None and rules.name != records[-1].game.name:
         raise ValueError(f"{path} holds a game of {records[-1].game.name}, not of {name}")
     if records[-1].final_state().internal.over:
         raise ValueError(f"the last game in {path} is over; paleogym replay shows it")
-    return records, intact
+    return _SavedFile(path, digest, records, intact)
+
+
+def _holds_positions(path: Path) -> bool:
+    """Told by its keys and not by parsing, so that a damaged file gets the message of its own kind."""
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    text = head.decode(json.detect_encoding(head), errors="replace")
+    return '"dice"' in text and '"reward"' not in text
+
+
+def _position_in(path: Path) -> Record:
+    from paleogym.benchmarks.tournament.starts import read_positions
+
+    position = read_positions(path)[-1]
+    try:
+        state = stored_position(position)
+    except ValueError as error:
+        raise ValueError(f"{path} holds no sound position: {error}") from None
+    return Record(state.game, state.to_dict(), ())
+
+
+def _records_in(path: Path) -> tuple[list[Record], bool]:
+    try:
+        return read_records(path), True
+    except RecordError as error:
+        if not error.records:
+            raise
+        err.print(f"Warning: {printable(str(error))}. Going on with the game before it.", soft_wrap=True)
+        return error.records, False
 
 
 def _saved_seats(record: Record, agents: list[str], seat: int | None) -> list[Any]:
@@ -138,10 +220,10 @@ def _saved_seats(record: Record, agents: list[str], seat: int | None) -> list[An
     return _seats(game, [default_opponent(game) if person_named(name) else name for name in rivals], own)
 
 
-def _new_file(path: Path | None) -> Path | None:
+def _new_file(path: Path) -> Path:
     """Checked now, so that a game is not played only to find that it cannot be saved."""
-    if path is not None and path.exists():
+    if path.exists():
         raise ValueError(f"{path} already exists: --resume it, or --save to another file")
-    if path is not None and not path.parent.is_dir():
+    if not path.parent.is_dir():
         raise ValueError(f"cannot save to {path}: there is no folder {path.parent}")
     return path

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 from paleogym.core.commentary import Commentary
 from paleogym.core.encoding import scale_only
 from paleogym.core.entities import EntityKind
+from paleogym.core.following import Following
 from paleogym.jit import structs
 from paleogym.jit.kernels import Hook
 from paleogym.jit.structs import Array, Struct, flag, number
@@ -115,6 +116,7 @@ class Rules:
     why_no_search: ClassVar[str] = ""  # if given, the search agents refuse the game with it
     needs_mixing: ClassVar[bool | None] = None  # whether a run's agent samples its moves; None looks for secrets
     commentary: ClassVar[type[Commentary]] = Commentary  # the words of the table in the browser
+    following: ClassVar[type[Following]] = Following  # and those for entering a game on a real table
 
     # These may also be set in __init__, where they depend on the options.
     position: type[Struct]

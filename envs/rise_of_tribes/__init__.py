@@ -9,6 +9,7 @@ from paleogym.authoring import EntityKind, Kernels, Rules, Statistics
 from paleogym.rise_of_tribes import entities
 from paleogym.rise_of_tribes.display import drawing, text
 from paleogym.rise_of_tribes.display.commentary import RiseOfTribesCommentary
+from paleogym.rise_of_tribes.display.following import RiseOfTribesFollowing
 from paleogym.rise_of_tribes.display.summary import SUMMARY
 from paleogym.rise_of_tribes.rules import actions, choices, knowledge, layout, moves, statistics, tribe, turns
 from paleogym.rise_of_tribes.rules.board import DIRECTIONS, MAX_HEXES, hexes_for
@@ -36,6 +37,7 @@ class RiseOfTribes(Rules):
     highest_score = layout.MAX_SCORE
     summary = SUMMARY
     commentary = RiseOfTribesCommentary
+    following = RiseOfTribesFollowing
     position = layout.Position
     observation = layout.Observation
     config = layout.Tables

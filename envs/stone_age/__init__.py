@@ -9,6 +9,7 @@ from paleogym.authoring import EntityKind, Kernels, Rules, Statistics
 from paleogym.stone_age import entities
 from paleogym.stone_age.display import drawing, text
 from paleogym.stone_age.display.commentary import StoneAgeCommentary
+from paleogym.stone_age.display.following import StoneAgeFollowing
 from paleogym.stone_age.display.summary import SUMMARY, summary_for
 from paleogym.stone_age.rules import actions, choices, knowledge, layout, moves, rounds, statistics
 from paleogym.stone_age.rules.components import GOODS, RESOURCES, SPOTS, SYMBOLS, TRADES, Box
@@ -28,6 +29,7 @@ class StoneAge(Rules):
     legal_reads_secrets = False
     history_fields = ("starved", "loaded_with")
     commentary = StoneAgeCommentary
+    following = StoneAgeFollowing
     position = layout.Position
     observation = layout.Observation
     config = layout.Tables

@@ -311,3 +311,40 @@ def test_a_kill_in_the_middle_of_a_write_leaves_the_move_before(tmp_path, monkey
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
     assert [game["title"] for game in library.kept_games()] == ["Stone Age"]
     assert paleogym.read_records(library.path_of(kept.key)) == [before]
+
+
+def test_a_followed_game_is_saved_and_resumes_as_one(command, tmp_path):
+    assert command("play stone_age Ann Bob --follow --seat 1 --save real.jsonl")[0] == 0
+    command.tables[0].enter(["card 7"])
+    command.tables[0].keep()
+    assert command("play --resume real.jsonl")[0] == 0
+    first, table = command.tables
+    assert (table.names, table.key, table.record()) == (["Ann", "You", "Bob"], first.key, first.record())
+    table.enter(["card 8"])
+    table.keep()
+    assert len(paleogym.read_records(tmp_path / "real.jsonl")[0].events) == 2
+    for line, message in {
+        "play stone_age random --resume real.jsonl": "agents cannot take over a followed game",
+        "play --resume real.jsonl --seat 0": "followed from seat 1",
+        "play stone_age Ann --players 3 --follow": "name all 2 others or none",
+        "play cro_magnon --follow": "cannot be followed: it is played against a clock",
+    }.items():
+        status, _, error = command(line)
+        assert (status, message in " ".join(error.split())) == (2, True), error
+
+
+@pytest.mark.parametrize("flags", ["", "--follow"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_position_file_is_resumed_and_left_as_it_is(command, tmp_path, flags, encoding):
+    state = GAME.new(3)
+    file = tmp_path / "position.json"
+    file.write_text(json.dumps(state.to_dict(), indent=2), encoding)
+    before = file.read_bytes()
+    assert command(f"play --resume position.json {flags}")[0] == 0
+    (table,) = command.tables
+    table.act("place hut")
+    table.keep()
+    state.step("place hut")
+    assert (table.record().final_state().key(), file.read_bytes()) == (state.key(), before)
+    file.write_text(json.dumps(state.to_dict() | {"round": 0}))
+    assert "holds no sound position: round must be" in " ".join(command("play --resume position.json")[2].split())

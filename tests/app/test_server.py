@@ -100,7 +100,7 @@ def test_its_own_page_is_answered_and_may_load_nothing_from_elsewhere(ask):
         ({"action": True}, 400, "action: "),
         ({"action": None}, 400, "action: "),
         ({"seat": 1}, 400, "seat: "),
-        ({"revision": "x" * server.MAX_BODY_BYTES}, 413, "at most 1024 bytes"),
+        ({"revision": "x" * server.MAX_BODY_BYTES}, 413, "at most 65536 bytes"),
     ],
 )
 def test_a_stale_illegal_or_malformed_move_changes_nothing(ask, table, change, status, message):

@@ -72,7 +72,7 @@ function keptGame(kept) {
   const button = (text, onclick) => element("button", { className: "choice", onclick }, text);
   const link = (text, more) => element("a", { className: "choice", href: `replay#${new URLSearchParams({ key, ...more })}` }, text);
   const standing = fault ?? result ?? stage ?? (names.length ? "Not finished" : "A record file");
-  const about = [when, names.join(", "), variant !== "Standard" && variant].filter(Boolean).join(" · ");
+  const about = [when, names.join(", "), variant !== "Standard" && variant, kept.followed && "On a real table"].filter(Boolean).join(" · ");
   const what = element("div", {}, element("b", {}, title), ` · ${standing}`, element("small", {}, about));
   const emblem = icon(lobby.games.find((game) => title.startsWith(game.title))?.emblem ?? "die");
   const uses = [!result && button("Resume", () => sitDown("api/resume", { key })), link("Replay"), link("Review", { step: 1e9, review: 1 })];

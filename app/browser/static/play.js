@@ -3,6 +3,7 @@
 import { dropStrokes, nextPoint, onStroke, showCanvas, strokesWait } from "./canvas.js";
 import { actionButton, choiceButton, isSlip, markHint, noteFocus, onChoice, showChoices } from "./choices.js";
 import { $, element, notify, outcome, progressBar, request } from "./dom.js";
+import { showFollowing } from "./follow.js";
 import { closeMenu, menuIsOpen } from "./menu.js";
 import { offerRules, showScene, told } from "./page.js";
 
@@ -113,6 +114,7 @@ function show(next) {
   $("hint").disabled = !isMine();
   $("undo").disabled = !table.can_undo;
   settle();
+  if (table.following) showFollowing(table, send);
 }
 
 function showPrompt() {
@@ -165,6 +167,7 @@ function schedule() {
   const point = isMine() && strokesWait() ? nextPoint() : null;
   if (point !== null) return send("act", { action: point });
   if (table.hinting) return send("hint", {}, { byPerson: false });
+  if (table.following) return; // the person enters every move
   const pace = PACES[$("pace").value];
   const tick = pace.tick === null ? null : table.tick;
   const mayWait = tick !== null && table.hint === null && table.actions.some(([id]) => id === table.wait);
