@@ -25,6 +25,7 @@ nav:
       - cluster.md
   - Play and design:
       - play.md
+      - follow.md
       - designers.md
       - new_game.md
   - The games:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from paleogym.core.commentary import listing, whose
 from paleogym.core.following import Following, Secret, value_at, with_values
@@ -34,7 +34,7 @@ class Course:
     unknowns: tuple[Unknown, ...]
 
     @classmethod
-    def begun(cls, words: Following, record: Record) -> Self:
+    def begun(cls, words: Following, record: Record) -> "Course":
         """At the start of a record, whose events are left out."""
         state = first_state(record)
         if record.start is None:
