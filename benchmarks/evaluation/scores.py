@@ -1,8 +1,9 @@
 """What `evaluate` reports for a game with a pool of opponents."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
+from paleogym.benchmarks.evaluation.header import Header
 from paleogym.benchmarks.tournament.text import columns, margin_cell, printable, usage_tables
 
 _FIGURES = ("wins", "95% interval", "margin")
@@ -77,20 +78,14 @@ class LearnerDifference(Difference):
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Header):
     """What `evaluate` returns for a game with a pool of opponents. Printing it gives tables.
 
+    Its `benchmark` also lists the pool's `opponents`. It is `standard` if the table, options, games and seed are the
+    benchmark's own, and no agent can have known the dice to come.
+
     Attributes:
-        benchmark: The pool's `name`, `version` and `opponents`.
-        game: The game's name.
-        version: The version of its rules.
-        players: The seats at a table.
-        options: The game's options.
         games: The games that each agent played against each opponent.
-        seed: The seed of the deals and of the agents' choices.
-        standard: Whether the table, options, games and seed are the benchmark's own, and no agent can have known the
-            dice to come.
-        software: The versions of paleogym, NumPy and Python.
         agents: For each agent, its `name`, its `win_rate` with the 95% interval from `low` to `high`, and its
             `margin` in points over the other seats' mean, from `margin_low` to `margin_high`. `opponents` lists the
             same for each opponent. `exploit` is None unless a response was trained. `usage` has the `calls`,
@@ -103,29 +98,15 @@ class Evaluation:
             `probability_high`.
     """
 
-    benchmark: dict[str, Any]
-    game: str
-    version: int
-    players: int
-    options: dict[str, Any]
     games: int
-    seed: int
-    standard: bool
-    software: dict[str, str]
     agents: list[Score]
     differences: list[Difference]
 
-    def to_dict(self) -> dict[str, Any]:
-        """Plain JSON, as `paleogym evaluate --json` prints it."""
-        return asdict(self)
-
     def title(self) -> str:
         """The benchmark and its settings, in a line."""
-        pool = f"{self.benchmark['name']} v{self.benchmark['version']}"
-        pool += "" if self.standard else " (not its standard settings)"
         return (
-            f"{pool}: {self.game} v{self.version}, {self.players} players, {self.games:,} games against each "
-            f"opponent, seed {self.seed}. A fair share is {1 / self.players:.1%}."
+            f"{self.heading()}, {self.players} players, {self.games:,} games against each opponent, seed {self.seed}. "
+            f"A fair share is {1 / self.players:.1%}."
         )
 
     def __str__(self) -> str:

@@ -1,6 +1,5 @@
 """`evaluate`: one standard score, against a frozen pool of opponents."""
 
-import platform
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -8,11 +7,10 @@ from itertools import accumulate, combinations, pairwise, starmap
 from math import ceil
 from typing import Any, Protocol
 
-import numpy as np
-
 import paleogym.agents
 from paleogym.agents.registry import agents_of, resolved
 from paleogym.benchmarks.evaluation.deals import Entrant, Played, difference, mean_margin, one_against_table, score
+from paleogym.benchmarks.evaluation.header import header_fields
 from paleogym.benchmarks.evaluation.learners import checked_learners, learner_difference, learner_of, learner_score
 from paleogym.benchmarks.evaluation.pools import DEFAULT_GAMES, pool_of
 from paleogym.benchmarks.evaluation.scores import Evaluation, Exploit
@@ -132,19 +130,9 @@ def evaluate(
         grouped = [learner_of(names[span], played[span]) for span in spans]
         scores = list(map(learner_score, grouped))
         differences = [learner_difference(*pair) for pair in combinations(grouped, 2)]
-    return Evaluation(
-        benchmark={"name": pool.name, "version": pool.version, "opponents": list(pool.opponents)},
-        game=game.name,
-        version=game.version,
-        players=players,
-        options=game.options,
-        games=deals * players,
-        seed=dealing.seed,
-        standard=dealing.standard and not session.second_chance,
-        software={"paleogym": paleogym.__version__, "numpy": np.__version__, "python": platform.python_version()},
-        agents=scores,
-        differences=differences,
-    )
+    benchmark = {"name": pool.name, "version": pool.version, "opponents": list(pool.opponents)}
+    header = header_fields(benchmark, game, dealing.seed, dealing.standard and not session.second_chance)
+    return Evaluation(**header, games=deals * players, agents=scores, differences=differences)
 
 
 def _refuse(game: Game, **given: Any) -> None:

@@ -1,7 +1,6 @@
 """Scores entrants, the baseline and the controls with the panel, and entrants with each other."""
 
 import os
-import platform
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -24,6 +23,7 @@ from paleogym.benchmarks.evaluation.cro_magnon.lineups import TEST, lineups_of
 from paleogym.benchmarks.evaluation.cro_magnon.lookup import Lookup
 from paleogym.benchmarks.evaluation.cro_magnon.results import Accuracy, Evaluation, Row
 from paleogym.benchmarks.evaluation.cro_magnon.trials import Examinee
+from paleogym.benchmarks.evaluation.header import header_fields
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.cro_magnon.display.views import marks_of
@@ -192,15 +192,8 @@ def evaluate(
             progress((len(guessed) + len(rows)) / steps)
     usual = Game(type(game.internal.rules), None, game.reward, {"ages": ages})
     return Evaluation(
-        benchmark=BENCHMARK,
-        game=game.name,
-        version=game.version,
-        players=game.num_players,
-        options=game.options,
+        **header_fields(BENCHMARK, game, seed, standard=game == usual and seed == 0 and trials >= len(TEST)),
         trials=min(trials, len(TEST)),
-        seed=seed,
-        standard=game == usual and seed == 0 and trials >= len(TEST),
-        software={"paleogym": paleogym.__version__, "numpy": np.__version__, "python": platform.python_version()},
         candidates=size,
         chance=1 / size,
         agents=[agent.name for agent in loaded],

@@ -10,6 +10,7 @@ from typing import Any
 
 from rich.table import Table
 
+from paleogym.benchmarks.evaluation.header import Header
 from paleogym.cro_magnon.display.drawing_sheet import draw_sheet
 from paleogym.util.checks import printable
 from paleogym.util.files import atomic_write
@@ -68,17 +69,14 @@ def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -
     return table
 
 
-@dataclass
-class Evaluation:
+@dataclass(frozen=True)
+class Evaluation(Header):
     """The result of the benchmark. The same `version`, `players`, `options`, `trials` and `seed` repeat it.
 
+    It is `standard` if all the settings but the ages are the defaults. The seed also fixes the intervals.
+
     Attributes:
-        benchmark: Its `name` and `version`.
-        version: The version of the game's rules.
         trials: The most words that were asked for in an age.
-        seed: Of the agents' random choices, and of the intervals.
-        standard: Whether all the settings but the ages are the defaults, as for published scores.
-        software: The versions of paleogym, NumPy and Python.
         candidates: The number of words that a guesser or a listener chooses from.
         agents: The entrants' names. `rows` also has the baseline and the controls.
         usage: For each entrant, a prompted agent's `calls`, `illegal_replies` and `fallbacks`, or None.
@@ -86,15 +84,7 @@ class Evaluation:
         messages: Each entrant's message for each test word.
     """
 
-    benchmark: dict[str, Any]
-    game: str
-    version: int
-    players: int
-    options: dict[str, Any]
     trials: int
-    seed: int
-    standard: bool
-    software: dict[str, str]
     candidates: int
     chance: float
     agents: list[str]
@@ -109,11 +99,8 @@ class Evaluation:
 
     def tables(self) -> list[str | Table]:
         """What the command prints."""
-        title = f"{self.benchmark['name']} v{self.benchmark['version']}"
-        if not self.standard:
-            title += " (not its standard settings)"
         parts: list[str | Table] = [
-            f"{title}: {self.game} v{self.version}, seed {self.seed}.\n"
+            f"{self.heading()}, seed {self.seed}.\n"
             "Right first guesses on test words, in percent with 95% intervals.\n"
             f"With {self.candidates} candidates, chance is {self.chance:.1%}. The partners are the panel."
         ]
