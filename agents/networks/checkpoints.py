@@ -19,6 +19,7 @@ from paleogym.util.notices import say_once
 CHECKPOINT_FORMAT = 1
 FILE_NAME = "checkpoint.safetensors"
 ONNX_FILE_NAME = "model.onnx"  # beside the checkpoint of a user's network
+STAGES_FOLDER = "stages"  # in a run's folder. It has a folder for each earlier checkpoint that the run kept.
 MAX_BYTES = 1 << 30
 # Facts in a header's `training`, which older checkpoints lack.
 MIXES = "mixes"  # whether the agent draws its actions from its policy

@@ -36,11 +36,16 @@ class Learner(NamedTuple):
     step: float  # what one game changes in a deal's share of wins
 
 
+def learner_name(names: Sequence[str]) -> str:
+    """From those of its runs."""
+    shared = os.path.commonprefix(list(names)).rstrip("0123456789")  # noqa: RUF071 (letters are meant)
+    return f"{shared}* ({len(names)} seeds)" if shared else f"{names[0]} and others ({len(names)} seeds)"
+
+
 def learner_of(names: Sequence[str], played: Sequence[Sequence[Played]]) -> Learner:
     runs = list(map(Played.joined, names, played))
-    shared = os.path.commonprefix(list(names)).rstrip("0123456789")  # noqa: RUF071 (letters are meant)
     return Learner(
-        name=f"{shared}* ({len(runs)} seeds)" if shared else f"{names[0]} and others ({len(runs)} seeds)",
+        name=learner_name(names),
         names=names,
         played=played,
         wins=np.array([run.wins for run in runs]),

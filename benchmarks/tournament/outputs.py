@@ -46,10 +46,17 @@ def checked_paths(**given: PathLike | None) -> dict[str, Path]:
         if reason := _why_unwritable(path) or ("another output goes there" if path in paths.values() else None):
             raise ValueError(f"cannot write the {name} to {os.fspath(value)!r}: {reason}")
         paths[name] = path
-    if "plot" in paths and (name := Path(given["plot"] or "").name).rpartition(".")[2].lower() not in PLOT_FORMATS:
-        endings = ", ".join(f".{ending}" for ending in PLOT_FORMATS)
-        raise ValueError(f"the name of the plot must end in one of {endings}, unlike {checks.show(name)}")
+    if "plot" in paths:
+        plot_format(given["plot"] or "")
     return paths
+
+
+def plot_format(path: PathLike) -> str:
+    name = Path(path).name
+    if (ending := name.rpartition(".")[2].lower()) not in PLOT_FORMATS:
+        endings = ", ".join(f".{each}" for each in PLOT_FORMATS)
+        raise ValueError(f"the name of the plot must end in one of {endings}, unlike {checks.show(name)}")
+    return ending
 
 
 def _why_unwritable(path: Path) -> str | None:
@@ -117,7 +124,7 @@ def write_plot(result: ArenaResult, path: Path, file_format: str) -> None:
     from matplotlib.ticker import PercentFormatter
 
     agents, rows = result.agents, range(len(result.agents))
-    labels = [f"{row + 1}. {_label(agent.name)}" for row, agent in enumerate(agents)]
+    labels = [f"{row + 1}. {label_of(agent.name)}" for row, agent in enumerate(agents)]
     figure = Figure(figsize=(14, 2 + 0.35 * len(agents)), dpi=150, layout="constrained")
     figure.suptitle(title(result))
     wins, ratings, duels = figure.subplots(1, 3, sharey=True)
@@ -161,7 +168,7 @@ def _draw_head_to_head(axes: Any, shares: Array) -> None:
             axes.text(column, row, f"{100 * shares[row, column]:.0f}", ha="center", va="center", color=colour, size=8)
 
 
-def _label(name: str) -> str:
+def label_of(name: str) -> str:
     """Long names are paths, which differ at their ends."""
     name = printable(name)
     return name if len(name) <= _LONGEST_LABEL else f"...{name[3 - _LONGEST_LABEL :]}"

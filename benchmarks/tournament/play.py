@@ -17,6 +17,7 @@ from paleogym.benchmarks.tournament.outputs import (
     OutputError,
     PathLike,
     checked_paths,
+    plot_format,
     write_arena_report,
     write_csv,
     write_outcomes,
@@ -140,7 +141,7 @@ def arena(
             "csv": partial(write_csv, result),
             "outcomes": partial(write_outcomes, tally),
             "report": partial(write_arena_report, game, tally),
-            "plot": lambda path: write_plot(result, path, Path(plot or "").name.rpartition(".")[2].lower()),
+            "plot": lambda path: write_plot(result, path, plot_format(plot or "")),
         }
         _write_all({path: writers[name] for name, path in paths.items()}, result)
     return result

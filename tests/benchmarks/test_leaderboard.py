@@ -11,7 +11,8 @@ import paleogym
 
 ROOT = Path(__file__).parents[2]
 NETWORK = re.compile("champion|easy|medium|hard")
-ROWS = [file for file in sorted(ROOT.glob("docs/results/*/*.json")) if "training" not in json.loads(file.read_text())]
+RESULTS = sorted(ROOT.glob("benchmarks/evaluation/*/results/*.json"))
+ROWS = [file for file in RESULTS if "training" not in json.loads(file.read_text())]
 
 
 def test_the_page_is_made_from_the_results():
@@ -19,7 +20,7 @@ def test_the_page_is_made_from_the_results():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("file", ROWS, ids=lambda file: f"{file.parent.name}-{file.stem}")
+@pytest.mark.parametrize("file", ROWS, ids=lambda file: f"{file.parents[1].name}-{file.stem}")
 def test_evaluate_repeats_the_row(file):
     kept = json.loads(file.read_text())
     again = paleogym.benchmarks.evaluate(paleogym.load(kept["game"]), [kept["agents"][0]["name"]]).to_dict()
