@@ -12,6 +12,7 @@ from paleogym.app.commands.bench import bench
 from paleogym.app.commands.common import err
 from paleogym.app.commands.evaluate import evaluate
 from paleogym.app.commands.play import play
+from paleogym.app.commands.positions import positions
 from paleogym.app.commands.replay import replay
 from paleogym.app.commands.report import report
 from paleogym.app.commands.train import train
@@ -24,7 +25,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (play, replay, advise, train, arena, report, evaluate, bench):
+for command in (play, replay, advise, train, arena, report, evaluate, positions, bench):
     app.command()(command)
 
 

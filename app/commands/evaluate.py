@@ -1,7 +1,7 @@
 """`paleogym evaluate`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -29,6 +29,16 @@ def evaluate(
         bool,
         typer.Option("--as-seeds", help=f"The agents are one learner's runs. The word {_VERSUS} begins another's."),
     ] = False,
+    positions: Annotated[
+        bool, typer.Option("--positions", help="Give error rates on a set of positions, in place of wins.")
+    ] = False,
+    position_set: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The set, from `paleogym positions`. It implies --positions.")
+    ] = None,
+    curve: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Score each run's saved stages, and draw them beside the baselines."),
+    ] = None,
     exploit: Annotated[
         int | None, typer.Option(metavar="STEPS", help="Train a response to each agent for so many decisions.")
     ] = None,
@@ -53,6 +63,7 @@ def evaluate(
     """
     from paleogym import benchmarks, training
     from paleogym.agents.registry import agents_of
+    from paleogym.benchmarks.tournament.outputs import checked_paths
 
     with printing_to_standard_error():
         game = load_game(name, players, option)
@@ -62,18 +73,22 @@ def evaluate(
             raise ValueError(f"{flag} shows messages, but {name} is no game of communication")
         if path is not None and (path.suffix.lower() != suffix or not path.parent.is_dir() or path.is_dir()):
             raise ValueError(f"{flag} must be an {suffix} file in a folder that exists, not {path}")
+    agents = _learners(entrants or []) if as_seeds else entrants or ["champion"]
+    on_positions = position_set or positions
+    settings: dict[str, Any] = {"games": games, "as_seeds": as_seeds, "workers": workers, "move_timeout": move_timeout}
+    if curve is not None:
+        if on_positions or exploit is not None or trials is not None:
+            raise ValueError("--curve draws wins against the pool, so it takes no --positions, --exploit or --trials")
+        checked_paths(plot=curve)
+        with printing_to_standard_error():
+            curves = benchmarks.learning_curves(game, agents, seed, progress=True, **settings)
+        print_result(curves, as_json)
+        curves.draw(curve)
+        return
     with printing_to_standard_error():
+        exploiter = None if exploit is None else training.Exploiter(exploit, threads=workers)
         result = benchmarks.evaluate(
-            game,
-            _learners(entrants or []) if as_seeds else entrants or ["champion"],
-            seed,
-            games=games,
-            as_seeds=as_seeds,
-            exploit=None if exploit is None else training.Exploiter(exploit, threads=workers),
-            workers=workers,
-            move_timeout=move_timeout,
-            trials=trials,
-            progress=True,
+            game, agents, seed, positions=on_positions, exploit=exploiter, trials=trials, progress=True, **settings
         )
     if communicates and not as_json:
         out.print(*result.tables(), sep="\n")

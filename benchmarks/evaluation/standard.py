@@ -1,5 +1,6 @@
 """`evaluate`: one standard score, against a frozen pool of opponents."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -13,6 +14,7 @@ from paleogym.benchmarks.evaluation.deals import Entrant, Played, difference, me
 from paleogym.benchmarks.evaluation.header import header_fields
 from paleogym.benchmarks.evaluation.learners import checked_learners, learner_difference, learner_of, learner_score
 from paleogym.benchmarks.evaluation.pools import DEFAULT_GAMES, pool_of
+from paleogym.benchmarks.evaluation.position_sets.rating import error_rates
 from paleogym.benchmarks.evaluation.scores import Evaluation, Exploit
 from paleogym.benchmarks.evaluation.secrecy import PUBLIC_SEED, dealing_for
 from paleogym.benchmarks.tournament.entrants import loaded_agents
@@ -47,6 +49,7 @@ def evaluate(
     *,
     games: int | None = None,
     as_seeds: bool = False,
+    positions: bool | str | os.PathLike[str] = False,
     exploit: Exploiter | None = None,
     workers: int | None = None,
     move_timeout: float | None = None,
@@ -66,6 +69,8 @@ def evaluate(
         games: The games against each opponent, rounded up to whole deals; 400 by default.
         as_seeds: The agents are one learner's runs with different seeds, or a list of such runs for each learner. A
             learner gets one result, with intervals over seeds as well as deals.
+        positions: Give each agent's error rate on the test positions of a set, in place of its wins. It is a file
+            from `make_positions`, or True for the set that ships with the game, which is an error if none does.
         exploit: `paleogym.training.Exploiter(steps)`, to train a response to each agent and rate it.
         workers: The cores to use, by default all. It does not change the result.
         move_timeout: The most seconds that a user's agent may take over a move.
@@ -73,17 +78,25 @@ def evaluate(
         progress: Draw a progress bar on standard error.
 
     Returns:
-        An `Evaluation`, or the result of the game's own benchmark. Each has `to_dict()`.
+        An `Evaluation`, or `ErrorRates`, or the result of the game's own benchmark. Each has `to_dict()`.
     """
     check_game(game)
     listed = checks.items(agents, "agents", 1, MAX_AGENTS)
     seed = None if seed is None else checks.seed(seed)
     progress = checks.boolean(progress, "progress")
     learners = checked_learners(listed, MAX_AGENTS) if checks.boolean(as_seeds, "as_seeds") else None
+    workers = None if workers is None else checks.integer(workers, "workers", 1, MAX_THREADS)
+    timeouts = checked_timeouts(move_timeout)
+    if positions is not False:
+        _refuse("an error rate", games=games, exploit=exploit, trials=trials)
+        file = None if positions is True else positions
+        seed = PUBLIC_SEED if seed is None else seed
+        return error_rates(game, learners or [[agent] for agent in listed], file, seed, workers, timeouts, progress)
+    title = f"the benchmark of {game.name}"
     if own := resolved(agents_of(game).benchmark):
-        _refuse(game, games=games, as_seeds=learners, exploit=exploit, workers=workers, move_timeout=move_timeout)
+        _refuse(title, games=games, as_seeds=learners, exploit=exploit, workers=workers, move_timeout=move_timeout)
         return _run_own(partial(own, game, listed, seed=PUBLIC_SEED if seed is None else seed), trials, progress)
-    _refuse(game, trials=trials)
+    _refuse(title, trials=trials)
     if exploit is not None and not callable(getattr(exploit, "respond", None)):
         raise ValueError(f"exploit must be a paleogym.training.Exploiter(steps), not {checks.show(exploit)}")
     if learners is not None:
@@ -92,8 +105,6 @@ def evaluate(
         listed = [run for runs in learners for run in runs]
     players, pool = game.num_players, pool_of(game)
     deals = ceil(checks.integer(DEFAULT_GAMES if games is None else games, "games", players + 1, MAX_GAMES) / players)
-    workers = None if workers is None else checks.integer(workers, "workers", 1, MAX_THREADS)
-    timeouts = checked_timeouts(move_timeout)
     opponents = [(name, paleogym.agents.load(name, game, 0)) for name in pool.opponents]
     total = len(listed) * deals * players * (len(opponents) + _EXPLOIT_GAMES * (exploit is not None))
     usual = game == Game(type(game.internal.rules), None, game.reward, {}) and deals == ceil(DEFAULT_GAMES / players)
@@ -135,9 +146,9 @@ def evaluate(
     return Evaluation(**header, games=deals * players, agents=scores, differences=differences)
 
 
-def _refuse(game: Game, **given: Any) -> None:
+def _refuse(benchmark: str, **given: Any) -> None:
     if unused := [name for name, value in given.items() if value is not None]:
-        raise ValueError(f"the benchmark of {game.name} does not take {' or '.join(unused)}")
+        raise ValueError(f"{benchmark} does not take {' or '.join(unused)}")
 
 
 def _run_own(run: Callable[..., Any], trials: int | None, progress: bool) -> Any:

@@ -90,8 +90,12 @@ class Session:
         player = paleogym.agents.load("heuristic" if has_heuristic(game) else "random", game, 0)
         every_seat = np.full(_SAMPLE_GAMES, (1 << game.num_players) - 1)
         moves = player.take_turns(game.batch(_SAMPLE_GAMES, 0, autoreset=False), every_seat)
+        self.announce(seats * moves / (_SAMPLE_GAMES * game.num_players))
+
+    def announce(self, moves: float) -> None:
+        """The same, if each agent makes so many moves."""
         for name in dict.fromkeys(self._endpoints):
-            calls = seats * self._endpoints.count(name) * moves / (_SAMPLE_GAMES * game.num_players)
+            calls = moves * self._endpoints.count(name)
             rounded = float(f"{calls:.2g}")
             say_once(f"{printable(name)} will get about {rounded:,.0f} calls, and one more for each illegal reply")
 

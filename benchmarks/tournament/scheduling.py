@@ -10,7 +10,7 @@ from paleogym.agents.compiled import CompiledAgent
 from paleogym.agents.search.mcts import SearchAgent
 from paleogym.benchmarks.tournament.shards import Job, ShardPlayer, ShardResult, Stint, Tournament
 from paleogym.benchmarks.tournament.supervision import blaming_agents
-from paleogym.benchmarks.workers.executor import Executor, ThreadExecutor, Worker
+from paleogym.benchmarks.workers.executor import Executor, MakeWorker, ThreadExecutor, Worker
 from paleogym.benchmarks.workers.processes import ProcessExecutor, Unsendable, WorkerProcess
 from paleogym.benchmarks.workers.ray_session import MAX_RAY_WORKERS, ray_cluster
 from paleogym.util.notices import say_once
@@ -78,12 +78,14 @@ def play_all(
 ) -> None:
     """Play every game, and call `keep` with the finished ones, in any order. `spare` is a process to reuse."""
     stop = Event()
+    make_worker = partial(ShardPlayer, tournament)
+    local_workers = min(workers or usable_cores(), tournament.games)
     with blaming_agents(tournament.game), ExitStack() as stack:
         executor: Executor | None
         if ray is not None:
             start = stack.enter_context(ray_cluster(ray, workers, min(tournament.games, MAX_RAY_WORKERS)))
             executor = start(partial(_ray_worker, tournament))
-        elif executor := _local_executor(tournament, min(workers or usable_cores(), tournament.games), stop, spare):
+        elif executor := local_executor(tournament, local_workers, make_worker, spare, partial(make_worker, stop)):
             stack.enter_context(executor)
             stack.callback(stop.set)
         shards = Shards(tournament, executor.size if executor else 1)
@@ -94,17 +96,23 @@ def play_all(
                 keep(result)
 
 
-def _local_executor(tournament: Tournament, workers: int, stop: Event, spare: WorkerProcess | None) -> Executor | None:
-    """None means to play on the caller's thread."""
+def local_executor(
+    tournament: Tournament,
+    workers: int,
+    make_worker: MakeWorker,
+    spare: WorkerProcess | None = None,
+    make_for_thread: MakeWorker | None = None,
+) -> Executor | None:
+    """None means to play on the caller's thread. `make_for_thread` may hold what cannot go to a process."""
     if tournament.isolated or (tournament.scripted and workers > 1):
         try:
-            return ProcessExecutor(partial(ShardPlayer, tournament), workers, spare)
+            return ProcessExecutor(make_worker, workers, spare)
         except Unsendable as error:
             if tournament.timeouts.move is not None:
                 raise ValueError(f"move_timeout needs worker processes, but {error}") from None
             say_once(f"playing in this process, on one core, because {error}")
             return None
-    return ThreadExecutor(partial(ShardPlayer, tournament, stop), workers) if workers > 1 else None
+    return ThreadExecutor(make_for_thread or make_worker, workers) if workers > 1 else None
 
 
 def _ray_worker(tournament: Tournament) -> Worker:

@@ -4,7 +4,7 @@ import copy
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from threading import Event
 from typing import NamedTuple
@@ -87,6 +87,12 @@ class Tournament:
             return max(self.concurrency, _LARGEST_SCRIPTED_SHARD)
         return max(self.concurrency, min(self.games // _FEWEST_SCRIPTED_SHARDS, _LARGEST_SCRIPTED_SHARD))
 
+    def begin_episodes(self, bot: ScriptedAgent, games: range) -> None:
+        """Name the games in the bot's first rows for its transcript, and give it any replies that were recorded."""
+        for row, seat, model in bot.prompted_seats(len(games)):
+            episode = f"{self.label}-{games[row]}"
+            model.begin_episode(episode, self.replies.get((episode, seat), ()))
+
 
 class ShardResult(NamedTuple):
     """Some finished games."""
@@ -133,7 +139,7 @@ class ShardPlayer:
     def __init__(self, tournament: Tournament, stop: Event | None = None) -> None:
         self._tournament = tournament
         self._stop = stop or Event()
-        self._agents = [_own_copy(agent, tournament.timeouts) for agent in tournament.agents]
+        self._agents = [own_copy(agent, tournament.timeouts) for agent in tournament.agents]
         self._has_moved: set[int] = set()
         self._recorder = Recorder(tournament.game)
         self._shard: _Shard | None = None
@@ -169,11 +175,7 @@ class ShardPlayer:
             self._move(entrant, batch, no_seats, Decisions(1) if self._tournament.noted else None)
         if not all(isinstance(agent, CompiledAgent) for agent in self._agents):
             self._play_rows(no_seats, nowhere)
-        if self._tournament.scripted:
-            load_state_kernels(self._tournament.game)
-        for agent in self._agents:
-            if isinstance(agent, PolicyAgent) and self._tournament.timeouts.move:
-                _load_policy_kernels(agent)
+        load_agent_kernels(self._tournament, self._agents)
 
     def _open(self, seeds: Array, starts: list[State] | None = None) -> Batch:
         batch = self._tournament.game.batch(len(seeds), 0, autoreset=False)
@@ -206,9 +208,7 @@ class ShardPlayer:
             keys = seating.bot_keys if isinstance(agent, ScriptedAgent) else seating.agent_keys
             agent.begin(np.arange(len(games)), seats[entrant], keys(games, entrant))
             if isinstance(agent, ScriptedAgent):
-                for row, seat, model in agent.prompted_seats(len(games)):
-                    episode = f"{tournament.label}-{games[row]}"
-                    model.begin_episode(episode, tournament.replies.get((episode, seat), ()))
+                tournament.begin_episodes(agent, games)
         return _Shard(games, batch, tables, seeds, starts, seats, Decisions(len(games)) if tournament.noted else None)
 
     def _play(self, shard: _Shard, ended: int) -> None:
@@ -276,11 +276,8 @@ class ShardPlayer:
             if not isinstance(agent, CompiledAgent | PolicyAgent):  # which read the slots themselves
                 batch.internal.show(where)
             watched = entrant in tournament.isolated and not isinstance(agent, ScriptedAgent)
-            call = Call(agent.name, "its policy", starts=entrant not in self._has_moved)
-            limit, start_limit = tournament.timeouts
-            if limit and start_limit:
-                limit = max(limit * moves, start_limit if call.starts else 0)
-            with supervised(call, batch.game, limit) if watched else nullcontext():
+            is_first = entrant not in self._has_moved
+            with watching_policy(agent, tournament.timeouts, moves, is_first) if watched else nullcontext():
                 agent.act_rows(batch, where, actions)
             self._has_moved.add(entrant)
             self._play_rows(actions, where)
@@ -298,6 +295,23 @@ def _try_rules(game: Game) -> None:
         batch.internal.play(batch.random_actions(), playing)
 
 
+def watching_policy(agent: BatchAgent, timeouts: Timeouts, moves: int, is_first: bool) -> AbstractContextManager[None]:
+    """Supervise one call of a user's network, which makes so many moves."""
+    limit, start_limit = timeouts
+    if limit and start_limit:
+        limit = max(limit * moves, start_limit if is_first else 0)
+    return supervised(Call(agent.name, "its policy", starts=is_first), agent.game, limit)
+
+
+def load_agent_kernels(tournament: Tournament, agents: Sequence[BatchAgent]) -> None:
+    """Those that users' bots and networks reach, so that compiling does not count against their time."""
+    if tournament.scripted:
+        load_state_kernels(tournament.game)
+    for agent in agents:
+        if isinstance(agent, PolicyAgent) and tournament.timeouts.move:
+            _load_policy_kernels(agent)
+
+
 def _load_policy_kernels(agent: PolicyAgent) -> None:
     """Play one move by a policy of zeros, so that compiling does not count against the real one's time."""
     game, twin = agent.game, copy.copy(agent)
@@ -305,7 +319,7 @@ def _load_policy_kernels(agent: PolicyAgent) -> None:
     twin.act_batch(game.batch(1, 0))
 
 
-def _own_copy(agent: BatchAgent, timeouts: Timeouts) -> BatchAgent:
+def own_copy(agent: BatchAgent, timeouts: Timeouts) -> BatchAgent:
     if isinstance(agent, ScriptedAgent):
         bot = SupervisedAgent(agent.traits, agent.game, agent.make, timeouts)
         bot.run_file()

@@ -212,6 +212,23 @@ def test_an_interrupted_run_goes_on_from_its_transcript_and_a_finished_one_does_
     assert announced == pytest.approx(usage["calls"] - usage["illegal_replies"], rel=0.5)
 
 
+def test_an_interrupted_error_rate_goes_on_from_its_transcript(tmp_path, caplog):
+    file = tmp_path / "positions.jsonl.xz"
+    paleogym.benchmarks.make_positions(SHORT, file, test=6, train=0, playouts=2, horizon=2, workers=1)
+    server = Flaky()
+    with serving(server, transcript=tmp_path / "calls.jsonl", patience=0, concurrency=1) as agent:
+        agent.name = "examinee"
+        whole = evaluate(SHORT, [agent], positions=file, workers=1)
+        calls = whole.agents[0].usage["calls"]
+        server.fails_at = calls + 3
+        with pytest.raises(AgentError, match="Slow down"):
+            evaluate(SHORT, [agent], positions=file, workers=1)
+        server.fails_at = None
+        assert evaluate(SHORT, [agent], positions=file, workers=1) == whole
+    assert server.answered == 2 * calls
+    assert "examinee will get about 6 calls" in caplog.text
+
+
 @pytest.mark.usefixtures("_two_opponents")
 def test_a_standard_score_keeps_its_secret_seed_and_other_settings_start_anew(tmp_path, monkeypatch):
     monkeypatch.setattr(standard, "DEFAULT_GAMES", 8)
