@@ -8,7 +8,7 @@ import numpy as np
 
 from paleogym.agents.compiled import CompiledAgent, choose
 from paleogym.agents.guides import Guide, returns_from_logits
-from paleogym.agents.registry import Heuristic, agents_of
+from paleogym.agents.registry import has_heuristic, heuristic_of
 from paleogym.core.chance import Stream, below
 from paleogym.core.contract import Config
 from paleogym.core.engine import Slot
@@ -21,15 +21,6 @@ from paleogym.util import checks
 rate = Hook("rate", 1)
 prospects = Hook("prospects", 1)
 stage = Hook("stage", 1)
-
-
-def heuristic_of(game: Game) -> Heuristic | None:
-    return agents_of(game).heuristic
-
-
-def has_heuristic(game: Game) -> bool:
-    """Whether the agent `heuristic` plays the game. It may be one that rates no actions."""
-    return heuristic_of(game) is not None or "heuristic" in agents_of(game).named
 
 
 @cache

@@ -148,7 +148,7 @@ def register(
         benchmark: For a game of communication, a function of `(game, agents, *, seed, progress, trials)` to which
             `evaluate` hands over. Its result has `to_dict()`.
         methods: A function of the game that returns its own methods of training by name, each a
-            `paleogym.training.learner.Method`. They are preferred to the general ones.
+            `paleogym.training.Method`. They are preferred to the general ones.
     """
     if not (isinstance(rules, type) and issubclass(rules, Rules)):
         raise TypeError(f"register takes a subclass of paleogym.authoring.Rules, not {checks.show(rules)}")
@@ -171,6 +171,15 @@ def register(
 def agents_of(game: Game) -> GameAgents:
     _import_built_in(game.name)
     return _registered.get((game.name, game.version), GameAgents())
+
+
+def heuristic_of(game: Game) -> Heuristic | None:
+    return agents_of(game).heuristic
+
+
+def has_heuristic(game: Game) -> bool:
+    """Whether the agent `heuristic` plays the game. It may be one that rates no actions."""
+    return heuristic_of(game) is not None or "heuristic" in agents_of(game).named
 
 
 def resolved(registered: Any) -> Any:

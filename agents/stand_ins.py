@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from paleogym.agents.champions import load_champion, weights_of
-from paleogym.agents.heuristics import HeuristicAgent, heuristic_of
+from paleogym.agents.heuristics import HeuristicAgent
 from paleogym.agents.networks.afterstates import AfterstateAgent, evaluator_for
 from paleogym.agents.networks.checkpoints import read_checkpoint
+from paleogym.agents.registry import heuristic_of
 from paleogym.agents.search.loading import under_search
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game

@@ -7,8 +7,7 @@ import sys
 import pytest
 
 import paleogym
-from paleogym.agents.heuristics import heuristic_of
-from paleogym.agents.registry import agents_of
+from paleogym.agents.registry import agents_of, heuristic_of
 from paleogym.registry import rules_of, versions_of
 
 BUILT_IN = [

@@ -1,6 +1,8 @@
 """Data-parallel training on `torch.distributed`. Every worker plays its own games, and only gradients travel."""
 
+import hashlib
 import os
+import platform
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,6 +26,7 @@ class Workers:
     def __init__(self) -> None:
         self.rank = distributed.get_rank() if distributed.is_initialized() else 0
         self.size = distributed.get_world_size() if distributed.is_initialized() else 1
+        self._is_in_step = False
 
     def average(self, tensors: Sequence[Tensor]) -> None:
         """Replace each tensor by its mean over the workers, in one message."""
@@ -58,6 +61,36 @@ class Workers:
             distributed.all_gather_object(values, value)
         return values
 
+    @contextmanager
+    def step(self, order: Any) -> Iterator[None]:
+        """On the first worker: hand the others their next of `orders`, and work beside them meanwhile."""
+        self._is_in_step = True
+        self.gather(order)
+        yield
+        self._is_in_step = False
+
+    def orders(self) -> Iterator[Any]:
+        """On the others: the order of each `step`, until they are dismissed."""
+        while (order := self.gather(None)[0]) is not None:
+            yield order
+
+    def dismiss(self) -> None:
+        """End the others' `orders`. If a step failed, they are stopping too, or are lost."""
+        if not self._is_in_step:
+            self.gather(None)
+
+    def launches(self) -> list[str]:
+        """A name for the `torchrun` command of each node, which lasts while it stops and starts its workers.
+
+        Its count of restarts stays as it is when a node joins, and its job's id can be used again. But its log folder
+        is new.
+        """
+        if "TORCHELASTIC_RUN_ID" not in os.environ:
+            return []
+        logs = os.environ.get("TORCHELASTIC_ERROR_FILE", "").rpartition("attempt_")[0]  # empty without logs
+        name = hashlib.sha256(f"{platform.node()} {logs or os.getppid()}".encode()).hexdigest()[:16]
+        return sorted(set(self.gather(name)))
+
 
 def _sendable(tensor: Tensor) -> Tensor:
     """On a device that the group serves: NCCL takes nothing from the CPU, and Gloo nothing from Apple's GPU."""
@@ -68,6 +101,11 @@ def _sendable(tensor: Tensor) -> Tensor:
 def world_size() -> int:
     """How many workers were started together with this process, itself included."""
     return int(os.environ.get("WORLD_SIZE", "1"))
+
+
+def rank() -> int:
+    """This process's number among the workers, or 0."""
+    return int(os.environ.get("RANK", "0")) if world_size() > 1 else 0
 
 
 def cores_per_worker() -> int:

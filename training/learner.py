@@ -1,17 +1,123 @@
-"""What a run asks of a method of training. A new method is a `Learner`, its settings, and an entry in `methods.py`."""
+"""The contract between a run and a method of training: what the method is given, and what it must do.
 
+A new method is a `Learner`, its `CheckedSettings`, and an entry in `methods.py` or in its game's registration.
+"""
+
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
 import torch
 from torch import nn
 
-from paleogym.agents.networks.checkpoints import Checkpoint
+from paleogym.agents.networks.checkpoints import CUSTOM, Checkpoint
+from paleogym.core.agent import BatchAgent
+from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.jit.structs import Array
-from paleogym.training.description import CheckedSettings, Progress, Run
+from paleogym.training.distributed import cores_per_worker
+from paleogym.training.networks.choice import ModuleSource
+from paleogym.util import checks
+
+SECONDS, STEPS = "seconds", "steps"
+USUAL_THREADS = 8  # more would only wait for the optimizer
+
+
+def setting(default: Any, low: float = 0, high: float = math.inf) -> Any:
+    """A field of a method's settings. A number must lie within these limits."""
+    return field(default=default, metadata={"limits": (low, high)})
+
+
+@dataclass(frozen=True)
+class CheckedSettings:
+    """The base of a method's settings, whose fields are made with `setting`."""
+
+    def __post_init__(self) -> None:
+        for entry in fields(self):
+            value = getattr(self, entry.name)
+            name = f"the setting {entry.name}"
+            if entry.type is not str:
+                check = checks.integer if entry.type is int else checks.number
+                object.__setattr__(self, entry.name, check(value, name, *entry.metadata["limits"]))
+            elif not isinstance(value, str):
+                raise ValueError(f"{name} must be text, not {checks.show(value)}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """All that decides a run's result. `run.json` and the checkpoint's header hold it."""
+
+    game: Game
+    method: str
+    settings: Any  # the method's `CheckedSettings`
+    network: str | ModuleSource  # one of the method's own kinds, or a torch module
+    opponents: Sequence[BatchAgent]  # those given from Python; the setting of that name has the rest
+    seed: int
+    steps: int | None  # the budget that was last given, in one of these two
+    minutes: float | None
+    threads: int | None  # None leaves it to the machine
+    device: torch.device
+    start: str | None  # where its first weights came from
+    versions: Mapping[str, str]  # of the software
+    earlier_versions: Sequence[Mapping[str, str]] = ()  # under which it was begun or resumed before
+
+    @property
+    def kind(self) -> str:
+        """That of its network, which picks the player of its checkpoint."""
+        return self.network if isinstance(self.network, str) else CUSTOM
+
+    @property
+    def threads_here(self) -> int:
+        """The threads that this process may use."""
+        return self.threads or min(cores_per_worker(), USUAL_THREADS)
+
+    def to_json(self) -> dict[str, Any]:
+        """Every field but the game, which has a header of its own."""
+        plain = {name: value for name, value in vars(self).items() if name != "game"}
+        return plain | {
+            "settings": asdict(self.settings),
+            "network": str(self.network),
+            "opponents": [agent.name for agent in self.opponents],
+            "device": str(self.device),
+        }
+
+
+@dataclass
+class Progress:
+    """How far a run has come. It is stored in the checkpoint."""
+
+    seed: int
+    budget: float  # in `unit`, like the next
+    imitation_until: float
+    elapsed: float = 0.0  # seconds
+    samples: int = 0  # decisions
+    rival: str = "random"
+    win_rate: float | None = None  # against a table of that rival, at the last save
+    unit: str = SECONDS
+
+    @property
+    def spent(self) -> float:
+        """How much of the budget is used."""
+        return self.samples if self.unit == STEPS else self.elapsed
+
+    @property
+    def imitating(self) -> bool:
+        return self.spent < self.imitation_until
+
+    @property
+    def share_of_stage(self) -> float:
+        """From 0 to 1, for schedules. Under a budget of steps it does not depend on the clock."""
+        if self.imitating:
+            return self.spent / self.imitation_until
+        return (self.spent - self.imitation_until) / (self.budget - self.imitation_until)
+
+    @property
+    def key(self) -> int:
+        """A seed for this update. A generator that is seeded with it at every update has no state to store."""
+        return int(branches(self.seed, self.samples)[0])
 
 
 class Learner(ABC):
@@ -25,7 +131,7 @@ class Learner(ABC):
     networks: ClassVar[Sequence[str]]  # the kinds that it trains, its own first. A checkpoint's kind picks its player.
     has_pool: ClassVar[bool] = False  # otherwise `opponents=` is refused
     can_mix: ClassVar[bool] = True  # otherwise it is no default for a game that needs a mixed policy
-    data_parallel: ClassVar[bool] = False  # whether several workers can learn together; see `assist`
+    data_parallel: ClassVar[bool] = False  # otherwise several workers are refused. Each calls `advance` in step.
     model: nn.Module
     optimizer: torch.optim.Optimizer
 
@@ -46,10 +152,6 @@ class Learner(ABC):
     def imitation_budget(self, progress: Progress) -> float:
         """How much of a new network's budget goes on imitating the game's heuristic."""
         return 0.0
-
-    def assist(self) -> None:
-        """In a data-parallel method, on every worker but the first: join in each `advance` until the run ends."""
-        raise NotImplementedError
 
     def stored(self) -> dict[str, Any]:
         """What the checkpoint's header must keep, as JSON."""

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import count, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import safetensors
@@ -16,10 +17,14 @@ from paleogym.util import checks
 from paleogym.util.files import atomic_write
 from paleogym.util.notices import say_once
 
+if TYPE_CHECKING:
+    from torch import nn
+
 CHECKPOINT_FORMAT = 1
 FILE_NAME = "checkpoint.safetensors"
 ONNX_FILE_NAME = "model.onnx"  # beside the checkpoint of a user's network
 STAGES_FOLDER = "stages"  # in a run's folder. It has a folder for each earlier checkpoint that the run kept.
+CUSTOM = "custom"  # the kind of network of every torch module
 MAX_BYTES = 1 << 30
 # Facts in a header's `training`, which older checkpoints lack.
 MIXES = "mixes"  # whether the agent draws its actions from its policy
@@ -98,3 +103,38 @@ def checked_tensors(checkpoint: Checkpoint, shapes: Mapping[str, tuple[int, ...]
         if not np.isfinite(tensor).all():
             raise ValueError(f"the network in {checkpoint.path} has weights that are not finite")
     return {name: checkpoint.tensors[name].astype(np.float32) for name in shapes}
+
+
+def tensors_of(model: "nn.Module") -> dict[str, Array]:
+    """A copy of the weights."""
+    return {name: tensor.cpu().numpy().copy() for name, tensor in model.state_dict().items()}
+
+
+def load_tensors(model: "nn.Module", tensors: Mapping[str, Array], source: object) -> None:
+    """Give a network the weights of its own names, or say which one `source` lacks."""
+    wanted = model.state_dict()
+    for name, tensor in wanted.items():
+        if name not in tensors or tensors[name].shape not in (tensor.shape, tensor.shape or (1,)):  # a stored scalar
+            raise ValueError(f"the network in {source} does not fit these settings: its {name} differs")
+    model.load_state_dict({name: old.new_tensor(tensors[name]).view(old.shape) for name, old in wanted.items()})
+
+
+def prefixed(prefix: str, tensors: Mapping[str, Array]) -> dict[str, Array]:
+    """The tensors, with `prefix.` before their names."""
+    return {f"{prefix}.{name}": tensor for name, tensor in tensors.items()}
+
+
+def section(prefix: str, tensors: Mapping[str, Array]) -> dict[str, Array]:
+    """The reverse of `prefixed`. Other tensors are left out."""
+    start = f"{prefix}."
+    return {name.removeprefix(start): tensor for name, tensor in tensors.items() if name.startswith(start)}
+
+
+def numbered(prefix: str, groups: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
+    """Several groups of tensors, with `prefix.0.`, `prefix.1.` and so on before their names."""
+    return {f"{prefix}.{index}.{name}": group[name] for index, group in enumerate(groups) for name in group}
+
+
+def sections(prefix: str, tensors: Mapping[str, Array]) -> list[dict[str, Array]]:
+    """The reverse of `numbered`."""
+    return list(takewhile(bool, (section(f"{prefix}.{index}", tensors) for index in count())))

@@ -8,11 +8,11 @@ import numpy as np
 
 from paleogym.agents import loading
 from paleogym.agents.compiled import CompiledAgent, RandomAgent
-from paleogym.agents.heuristics import HeuristicAgent, has_heuristic
+from paleogym.agents.heuristics import HeuristicAgent
 from paleogym.agents.networks.afterstates import Evaluator
 from paleogym.agents.networks.features import features_of
 from paleogym.agents.playouts.luck import play_out
-from paleogym.agents.registry import agents_of
+from paleogym.agents.registry import agents_of, has_heuristic
 from paleogym.agents.search.mcts import SearchAgent
 from paleogym.core import rows
 from paleogym.core.agent import BatchAgent

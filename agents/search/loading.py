@@ -3,8 +3,9 @@
 from typing import Any
 
 from paleogym.agents.compiled import CompiledAgent, RandomAgent
-from paleogym.agents.heuristics import HeuristicAgent, heuristic_of
+from paleogym.agents.heuristics import HeuristicAgent
 from paleogym.agents.networks.policies import PolicyAgent
+from paleogym.agents.registry import heuristic_of
 from paleogym.agents.search.batched import BatchedSearchAgent
 from paleogym.agents.search.mcts import SearchAgent
 from paleogym.agents.search.root import MAX_SIMULATIONS

@@ -24,12 +24,12 @@ from paleogym.app.commands.game_files import rules_named
 from paleogym.core.game import Game
 from paleogym.core.internal.game import stored_options
 from paleogym.registry import versions_of
-from paleogym.training.runs.requests import Request, checked_request, overridden, read_request
 from paleogym.util.checks import printable
 from paleogym.util.extras import require
 
 if TYPE_CHECKING:
-    from paleogym.training.description import Progress
+    from paleogym.training.learner import Progress
+    from paleogym.training.request import Request
 
 
 def train(
@@ -64,6 +64,11 @@ def train(
     ray: RayAddress = None,
 ) -> None:
     """Train an agent by self-play."""
+    require("train", "torch")
+    from paleogym.training import distributed, migrations, run
+    from paleogym.training.request import checked_request
+    from paleogym.training.request_files import migrated_file, overridden, read_request
+
     flags = checked_request(
         {
             "players": players,
@@ -84,13 +89,10 @@ def train(
     request = overridden(written, flags)
     header = read_checkpoint(folder / FILE_NAME, None).header if resume else None
     game = _new_game(name, request) if header is None else _resumed_game(name, request, folder, header)
-    require("train", "torch")
-    from paleogym.training.runs import launchers, migrations, run
-
     if written:
         known_method = method if header is None else migrations.method_of(header)
-        request = overridden(migrations.migrated_file(written, game, known_method, resume), flags)
-    if launchers.rank() > 0:  # the first worker reports for all
+        request = overridden(migrated_file(written, game, known_method, resume), flags)
+    if distributed.rank() > 0:  # the first worker reports for all
         run.follow(request, game, folder, resume, lambda progress: None)
         return
     columns = bars.TextColumn("{task.description}"), bars.BarColumn(), bars.TextColumn("{task.fields[figures]}")
@@ -113,7 +115,7 @@ def train(
     out.print(f"Trained on {done.samples:,} decisions. The agent's name is {printable(agent)}", soft_wrap=True)
 
 
-def _new_game(name: str, request: Request) -> Game:
+def _new_game(name: str, request: "Request") -> Game:
     """A request that names no version is for the latest that has all its options, as an old settings file may be."""
     rules = rules_named(name)
     wanted = request["options"].keys() - {"reward", "version"}
@@ -125,7 +127,7 @@ def _new_game(name: str, request: Request) -> Game:
     return game_with(name, request.get("players"), {"version": max(fitting, default=None), **request["options"]})
 
 
-def _resumed_game(name: str, request: Request, folder: Path, header: Mapping[str, Any]) -> Game:
+def _resumed_game(name: str, request: "Request", folder: Path, header: Mapping[str, Any]) -> Game:
     """The run's own table. The run refuses it if the request has changed anything."""
     rules = rules_named(name)
     if header["game"] != rules.name:

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from paleogym.agents.heuristics import has_heuristic
-from paleogym.agents.registry import agents_of, resolved
+from paleogym.agents.registry import agents_of, has_heuristic, resolved
 from paleogym.benchmarks.evaluation.shared_chance import by_last_mover, open_shared
 from paleogym.benchmarks.tournament.shards import Play
 from paleogym.core.batch import Batch

@@ -13,8 +13,7 @@ import numpy as np
 
 import paleogym.agents
 from paleogym.agents import transcripts
-from paleogym.agents.heuristics import has_heuristic
-from paleogym.agents.registry import agents_of
+from paleogym.agents.registry import agents_of, has_heuristic
 from paleogym.agents.scripted import ScriptedAgent
 from paleogym.benchmarks.tournament.entrants import runs_own_code
 from paleogym.benchmarks.tournament.shards import Tournament

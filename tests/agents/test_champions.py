@@ -8,7 +8,7 @@ import paleogym
 from paleogym.agents.champions import weights_of
 from paleogym.agents.networks.checkpoints import read_checkpoint
 from paleogym.testing.play import samples
-from paleogym.training.runs.requests import read_request
+from paleogym.training.request_files import read_request
 
 pytestmark = pytest.mark.xdist_group("afterstates")
 

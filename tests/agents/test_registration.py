@@ -6,7 +6,8 @@ from nim import Nim
 import paleogym
 from paleogym.benchmarks import Pool, evaluate
 from paleogym.core.game import Game
-from paleogym.training.methods import METHODS, methods_for
+from paleogym.training.methods import METHODS
+from paleogym.training.request import methods_for
 
 
 class OwnNim(Nim):

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import paleogym
-from paleogym.agents.heuristics import HeuristicAgent, heuristic_of
+from paleogym.agents.heuristics import HeuristicAgent
+from paleogym.agents.registry import heuristic_of
 
 from ..envs.rise_of_tribes.crafting import LARGEST, SMALLEST, craft, drawn, load, members, on_hex, player
 

@@ -1,9 +1,8 @@
 import pytest
 
-from paleogym.training import description
+from paleogym.training import learner, run
 from paleogym.training.networks.export import OnnxExport
-from paleogym.training.runs import run
-from paleogym.training.seeding import seeded
+from paleogym.training.run import seeded
 
 
 @pytest.fixture(autouse=True)
@@ -14,7 +13,7 @@ def short_ratings(monkeypatch):
 @pytest.fixture(autouse=True)
 def one_thread_by_default(monkeypatch):
     """Beside other tests, torch's threads would wait for each other."""
-    monkeypatch.setattr(description, "USUAL_THREADS", 1)
+    monkeypatch.setattr(learner, "USUAL_THREADS", 1)
 
 
 @pytest.fixture(autouse=True)

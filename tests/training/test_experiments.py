@@ -12,11 +12,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import paleogym
 from paleogym.agents.networks.checkpoints import read_checkpoint
-from paleogym.training import train
-from paleogym.training.description import Run
-from paleogym.training.figures import ActionKinds, explained_variance
+from paleogym.training import run, train
+from paleogym.training.learner import Run
+from paleogym.training.logs import ActionKinds, explained_variance
 from paleogym.training.policy_gradient.trainer import Trainer
-from paleogym.training.runs import run
 
 STONE_AGE = paleogym.load("stone_age", 2, max_rounds=3)
 SMALL = {"shard": 256, "imitation_minibatches": 2, "minibatches": 2}

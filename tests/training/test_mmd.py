@@ -14,8 +14,7 @@ from paleogym.agents.sparse.advice import contrast_size
 from paleogym.agents.sparse.layout import Layout
 from paleogym.core.game import Game
 from paleogym.testing.play import samples
-from paleogym.training import train
-from paleogym.training.runs import run
+from paleogym.training import run, train
 
 pytestmark = pytest.mark.xdist_group("mmd")
 

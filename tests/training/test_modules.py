@@ -12,11 +12,10 @@ import paleogym
 from paleogym.agents.networks.checkpoints import WIN_VALUES, read_checkpoint, write_checkpoint
 from paleogym.agents.networks.onnx import read_model
 from paleogym.core.game import Game
-from paleogym.training import load_network, train
+from paleogym.training import load_network, run, train
 from paleogym.training.networks.custom import example_inputs
 from paleogym.training.networks.export import OnnxExport
-from paleogym.training.policy_gradient.soap import Soap
-from paleogym.training.runs import run
+from paleogym.training.soap import Soap
 
 pytestmark = pytest.mark.xdist_group("mmd")
 

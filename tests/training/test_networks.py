@@ -11,10 +11,9 @@ from sealed_bids import SealedBids
 from torch import nn
 
 import paleogym
-from paleogym.agents.networks.checkpoints import read_checkpoint, write_checkpoint
+from paleogym.agents.networks.checkpoints import read_checkpoint, tensors_of, write_checkpoint
 from paleogym.core.game import Game
 from paleogym.training import EntityNetwork, load_network, train
-from paleogym.training.model import tensors_of
 from paleogym.training.networks.mlp import MlpNetwork
 from paleogym.training.policy_gradient.settings import PPO
 

@@ -16,10 +16,11 @@ from paleogym.agents.sparse.layout import DIRECT, HIDDEN, NARROW, WIDE, Layout
 from paleogym.agents.sparse.network import evaluate, new_network
 from paleogym.core.chance import Stream
 from paleogym.testing.play import samples
-from paleogym.training.policy_gradient.backward import backward, new_gradients
-from paleogym.training.policy_gradient.loss import Figures, Outputs, Samples, Weights, loss_of, write_gradient
-from paleogym.training.policy_gradient.shards import Step, Target, write_targets
-from paleogym.training.policy_gradient.soap import Soap
+from paleogym.training.networks.built_in import backward, new_gradients
+from paleogym.training.networks.module import Outputs
+from paleogym.training.policy_gradient.loss import Figures, Samples, Weights, loss_of, write_gradient
+from paleogym.training.policy_gradient.returns import Step, Target, write_targets
+from paleogym.training.soap import Soap
 
 pytestmark = pytest.mark.xdist_group("mmd")
 

@@ -10,7 +10,7 @@ from paleogym.agents.sparse.player import NETWORK
 from paleogym.core.game import Game
 from paleogym.training import train
 from paleogym.training.policy_gradient.trainer import Trainer
-from paleogym.training.runs.choices import new_progress, new_run
+from paleogym.training.request import new_progress, new_run
 
 pytestmark = pytest.mark.xdist_group("mmd")
 each_network = pytest.mark.parametrize("network", [{}, {"network": Mine}], ids=[NETWORK, "module"])

@@ -9,11 +9,10 @@ from sealed_bids import SealedBids
 import paleogym
 from paleogym.app.cli import main
 from paleogym.core.game import Game
-from paleogym.training.methods import settings_for
+from paleogym.training import run
 from paleogym.training.policy_gradient.settings import PPO
-from paleogym.training.runs import run
-from paleogym.training.runs.migrations import migrated_file
-from paleogym.training.runs.requests import overridden, read_request
+from paleogym.training.request import settings_for
+from paleogym.training.request_files import migrated_file, overridden, read_request
 
 GAME = paleogym.load("stone_age")
 OUTSIDE = Game(SealedBids, 2, "win", {"max_rounds": 1})
@@ -91,7 +90,7 @@ def test_a_run_says_its_method(tmp_path, caplog):
         ({"settings": {"clip": 0.3}}, "method is td, which has no setting 'clip': use --method mmd or ppo"),
         ({"settings": {"minibatches": 4}}, "method is td, which has no setting 'minibatches'.*--method mmd or ppo"),
         ({"method": "ppo", "settings": {"minibatch": 4}}, "is ppo, which has no setting .* mean 'minibatches'"),
-        ({"method": "ppo", "settings": {"gae_lambda": 0.5}}, "no setting 'gae_lambda'. It has learning_rate"),
+        ({"method": "ppo", "settings": {"gae_lambda": 0.5}}, "no setting 'gae_lambda'. It has advisor, clip"),
         ({"network": "mlp"}, "td cannot train the network mlp: use --method mmd or ppo"),
         ({"network": lambda: None}, "td cannot train the network <lambda>: use --method mmd or ppo"),
         ({"ray": "local"}, "td has one learner, .*: use --method mmd or ppo"),

@@ -13,9 +13,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import paleogym
 from paleogym.agents.networks.checkpoints import FILE_NAME, read_checkpoint
 from paleogym.core.game import Game
-from paleogym.training import train
+from paleogym.training import run, train
 from paleogym.training.policy_gradient.trainer import Trainer
-from paleogym.training.runs import run
 
 pytestmark = pytest.mark.xdist_group("mmd")
 

@@ -10,7 +10,7 @@ import paleogym
 from paleogym.agents.networks.checkpoints import read_checkpoint
 from paleogym.app.commands.train import _new_game
 from paleogym.training import train
-from paleogym.training.runs.requests import read_request
+from paleogym.training.request_files import read_request
 
 pytestmark = pytest.mark.xdist_group("cro_magnon v1")
 SHORT = {"ages": "mime", "max_turns": 1}

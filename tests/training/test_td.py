@@ -8,8 +8,8 @@ from every_game import BOARD_GAMES, each_game
 
 import paleogym
 from paleogym.agents.networks.afterstates import WIN, Prior, appraise, connect_features, new_evaluator
-from paleogym.training.model import tensors_of
-from paleogym.training.runs import run
+from paleogym.agents.networks.checkpoints import tensors_of
+from paleogym.training import run
 from paleogym.training.td import trainer as td
 from paleogym.training.td.games import Trajectory, fill_targets, play_shard
 

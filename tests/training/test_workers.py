@@ -19,8 +19,7 @@ import paleogym
 from paleogym.agents.networks.checkpoints import read_checkpoint
 from paleogym.app.cli import main
 from paleogym.core.game import Game
-from paleogym.training import distributed, train
-from paleogym.training.runs import launchers, run
+from paleogym.training import distributed, ray_train, run, train
 
 pytestmark = pytest.mark.xdist_group("mmd")
 
@@ -36,7 +35,7 @@ from paleogym.core.game import Game
 from paleogym.training import train
 from paleogym.training.policy_gradient.trainer import Trainer
 from paleogym.training.networks.export import OnnxExport
-from paleogym.training.runs import run
+from paleogym.training import run
 
 kind, trouble, out = sys.argv[1:]
 rank, size, attempt = (os.environ[name] for name in ("RANK", "WORLD_SIZE", "TORCHELASTIC_RESTART_COUNT"))
@@ -125,7 +124,7 @@ def test_a_method_with_one_learner_refuses_several_workers(tmp_path, monkeypatch
 def test_only_the_first_worker_reports(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("WORLD_SIZE", "2")
     monkeypatch.setenv("RANK", "1")
-    monkeypatch.setattr("paleogym.training.runs.run.follow", lambda *arguments: SimpleNamespace(samples=0))
+    monkeypatch.setattr("paleogym.training.run.follow", lambda *arguments: SimpleNamespace(samples=0))
     with pytest.raises(SystemExit) as stopped:
         main(["train", "stone_age", "--method", "mmd", "--out", str(tmp_path / "run")])
     assert (stopped.value.code, *capsys.readouterr()) == (0, "", "")
@@ -148,7 +147,7 @@ def test_a_message_is_on_a_device_that_the_group_serves(backends, device, sent, 
 
 def test_rays_workers_get_a_gpu_only_for_a_module_and_the_driver_needs_none(tmp_path, monkeypatch):
     requests = []
-    monkeypatch.setattr(launchers, "on_ray", lambda follow, request, *rest: requests.append(request))
+    monkeypatch.setattr(ray_train, "_launch", lambda follow, request, *rest: requests.append(request))
     train(GAME, tmp_path, steps=1, ray="local")
     train(GAME, tmp_path, steps=1, network=torch.nn.Identity, device="cuda", ray="local")
     assert [request["device"] for request in requests] == ["cpu", "cuda"]

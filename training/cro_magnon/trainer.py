@@ -16,8 +16,7 @@ from paleogym.cro_magnon.v1.deck import SPLITS, load_rows
 from paleogym.jit.structs import Array
 from paleogym.training.cro_magnon.pictures import PictureLessons, PicturePlayers
 from paleogym.training.cro_magnon.tokens import TokenLessons, TokenPlayers
-from paleogym.training.description import CheckedSettings, Progress, Run, setting
-from paleogym.training.learner import Learner
+from paleogym.training.learner import CheckedSettings, Learner, Progress, Run, setting
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """What `network=` and `--network` may be: a user's torch module, or the name of one of ours."""
 
 import inspect
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from torch import nn
 
@@ -13,22 +14,18 @@ from paleogym.training.networks.entity import EntityNetwork
 from paleogym.training.networks.mlp import MlpNetwork
 from paleogym.util import checks
 
-CUSTOM = "custom"  # the kind of every torch module
 OUR_MODULES = "entity", "mlp"
 SIZES = "width", "depth", "entity_width"  # the settings that shape those two
 
 
-class NetworkChoice(NamedTuple):
-    """A kind of network. That of a torch module has a name in `OUR_MODULES`, or a module, class, function or file."""
+@dataclass(frozen=True)
+class ModuleSource:
+    """Where a torch module comes from: a name in `OUR_MODULES`, or a module, class, function or file."""
 
-    kind: str
-    source: Any = None
+    source: Any
 
-    @property
-    def name(self) -> str:
+    def __str__(self) -> str:
         """What to call it in a run's description. Nothing is ever imported by this name."""
-        if self.kind != CUSTOM:
-            return self.kind
         found = self._found()
         return found if isinstance(found, str) else getattr(found, "__name__", type(found).__name__)
 
@@ -45,8 +42,8 @@ class NetworkChoice(NamedTuple):
         if callable(module) and not isinstance(module, nn.Module):
             module = module(game) if _takes_game(module) else module()
         if not isinstance(module, nn.Module):
-            raise ValueError(f"the network {self.name} must be or make a torch.nn.Module, not {checks.show(module)}")
-        return trainable(self.name, module, game)
+            raise ValueError(f"the network {self} must be or make a torch.nn.Module, not {checks.show(module)}")
+        return trainable(str(self), module, game)
 
 
 def _takes_game(make: Any) -> bool:
@@ -56,18 +53,18 @@ def _takes_game(make: Any) -> bool:
     return first.name == "game" or first.default is first.empty
 
 
-def network_choice(network: Any) -> NetworkChoice:
+def module_source(network: Any) -> ModuleSource:
     """From `entity`, `mlp`, `file.py:NAME` (which is run), a module, or a class or function that makes one."""
     if callable(network):
-        return NetworkChoice(CUSTOM, network)
+        return ModuleSource(network)
     if isinstance(network, str):
         file, _, member = network.strip().rpartition(":")
         if file.lower().endswith(".py"):
             if not (path := Path(file).expanduser()).is_file():
                 raise ValueError(f"there is no network file {checks.show(file)}")
-            return NetworkChoice(CUSTOM, FromFile(path, member.strip()))
+            return ModuleSource(FromFile(path, member.strip()))
         if checks.plain(network) in OUR_MODULES:
-            return NetworkChoice(CUSTOM, checks.plain(network))
+            return ModuleSource(checks.plain(network))
     raise ValueError(
         f"unknown network {checks.show(network)}{checks.suggestion(network, OUR_MODULES)}: "
         f"give {', '.join(OUR_MODULES)}, file.py:Class, or in Python a torch module or its class"

@@ -15,7 +15,6 @@ from paleogym.agents.networks.checkpoints import MIXES, ONNX_FILE_NAME
 from paleogym.agents.networks.onnx import OnnxPolicy, runtime
 from paleogym.core.game import Game
 from paleogym.training.networks.custom import copy_of, example_inputs
-from paleogym.training.seeding import seeded
 from paleogym.util.extras import require
 from paleogym.util.files import atomic_write
 from paleogym.util.notices import say_once
@@ -42,10 +41,7 @@ class _Player(nn.Module):
 
 
 class OnnxExport:
-    """Keeps a module's graph, and gives it the present weights at each `write`.
-
-    The first export is made at once, so that the user hears of a module that has none before it trains.
-    """
+    """Keeps a module's graph, and gives it the present weights at each `write`."""
 
     def __init__(self, name: str, module: nn.Module, game: Game, mixes: bool) -> None:
         self._name = name
@@ -55,7 +51,6 @@ class OnnxExport:
         self._inputs = example_inputs(game)
         self._program: Any = None
         self._has_failed = False
-        self._export()
 
     def write(self, folder: Path) -> None:
         """Replace the model. Without an export, remove it, since its weights would be older than the run's."""
@@ -69,7 +64,7 @@ class OnnxExport:
         if self._has_failed:
             return None
         try:
-            with seeded(0), torch.no_grad(), _quietly():
+            with torch.no_grad(), _quietly():
                 return self._checked_model()
         except Exception as error:  # copying, tracing and running a user's module can each raise anything
             self._has_failed = True

@@ -6,8 +6,27 @@ import torch
 from torch import Tensor, nn
 
 from paleogym.core.game import Game
-from paleogym.training.model import Standardise
 from paleogym.training.networks.entity import random_observations
+
+
+class Standardise(nn.Module):
+    """Centres and scales each input. One resource more or less is otherwise too faint to learn from quickly."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("scale", torch.ones(size))
+
+    def fit(self, inputs: Tensor) -> None:
+        """Take each input's mean and spread from a sample."""
+        self.mean = inputs.mean(dim=0)
+        self.scale = 1 / (inputs.std(dim=0, correction=0) + 0.2)  # the floor keeps rare flags from dominating
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.addcmul(-self.mean * self.scale, inputs, self.scale)
 
 
 class MlpNetwork(nn.Module):

@@ -1,37 +1,111 @@
-"""The kernels in which a network plays."""
+"""Self-play: how a network draws an action and records it, and whole games of the built-in network with itself."""
+
+import math
 
 import numpy as np
 
-from paleogym.agents.sparse.advice import Advice, advise_after, write_standing
+from paleogym.agents.softmax import sample, softmax, uniform
+from paleogym.agents.sparse.advice import Advice, advise_after
 from paleogym.agents.sparse.player import Player, weigh_actions
-from paleogym.core.bits import nth_legal
-from paleogym.core.chance import Stream, branch
+from paleogym.core.bits import count_legal
+from paleogym.core.chance import Stream, branch, branches
 from paleogym.core.contract import PLAYING, Config
 from paleogym.core.engine import Slot, deal, play
 from paleogym.core.game import Game
-from paleogym.jit.intrinsics import each, scratch
+from paleogym.jit.intrinsics import clear, copy_into, scratch
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
-from paleogym.training.policy_gradient.shards import (
-    MOST_DECISIONS,
+from paleogym.training.networks.built_in import BuiltInModel
+from paleogym.training.policy_gradient.returns import (
     STANDING,
     STEP,
-    UNTAUGHT,
     Objective,
     Shard,
     Step,
-    decide,
+    Target,
+    Totals,
     finish,
-    new_shard,
     utility,
 )
-from paleogym.training.policy_gradient.tables import Tables, rank_played
 
+MOST_DECISIONS = 4000  # a longer game is cut there, and its standing counts as its result
+LEAST_KEPT = 0.2  # the share of the surest decisions that are still learnt from, mainly for their values
+UNTAUGHT = -1
 STREAM = Stream.dtype
 
 
+def new_shard(game: Game, room: int) -> Shard:
+    return Shard(
+        slots=np.zeros(room, game.internal.slot_dtype),
+        targets=np.zeros(room, Target.dtype),
+        priors=np.zeros((room, game.num_actions), np.float32),
+        totals=np.zeros(1, Totals.dtype),
+    )
+
+
+def split(shard: Shard, parts: int) -> list[Shard]:
+    """Its filled rows, in so many parts. The first has all the totals."""
+    columns = (np.array_split(array[: shard.totals["samples"][0]], parts) for array in shard[:-1])
+    totals = [shard.totals] + [np.zeros_like(shard.totals)] * (parts - 1)
+    return [Shard._make(part) for part in zip(*columns, totals, strict=True)]
+
+
+@kernel(inline=True)
+def _share_kept(probabilities: Array) -> float:
+    """A decision that the policy is sure of has almost no gradient, and learning costs three times as much as play."""
+    doubt = 1.0
+    for probability in probabilities:
+        doubt -= probability**2
+    return min(max(1.6 * doubt, LEAST_KEPT), 1.0)
+
+
 @kernel
-def _play_rank(player: Player, objective: Objective, slot: Slot, config: Config, rank: int, step: Step) -> None:
+def decide(
+    results: Array,
+    advice: Advice,
+    objective: Objective,
+    slot: Slot,
+    config: Config,
+    stream: Stream,
+    taught: int,
+    step: Step,
+    shard: Shard,
+) -> int:
+    """Draw an action's rank from a row like `Network.results`, which is overwritten, and record the decision.
+
+    `taught` is the rank of a teacher's action, which is then the one to learn.
+    """
+    count = count_legal(slot.legal)
+    players = config.players
+    probabilities = results[:count]
+    chances = results[count + players : count + 2 * players]
+    softmax(probabilities, probabilities)
+    softmax(chances, chances)
+    clear(step)
+    step.mover = slot.player
+    step.sample = -1
+    for place in range(players):
+        seat = (slot.player + place) % players
+        step.base[seat] = utility(objective, config, advice.standing[0], seat)
+        step.values[seat] = step.base[seat] + results[count + place]
+        step.chances[seat] = chances[place]
+    rank = sample(probabilities, stream)
+    kept = _share_kept(probabilities) if taught == UNTAUGHT else 1.0
+    if uniform(stream) < kept:
+        step.sample = shard.totals[0].samples
+        shard.totals[0].samples += 1
+        target = shard.targets[step.sample]
+        target.rank = rank if taught == UNTAUGHT else taught
+        target.probability = max(probabilities[target.rank], 1e-30)
+        target.weight = 1 / kept
+        copy_into(shard.slots[step.sample], slot)
+        for other in range(count):
+            shard.priors[step.sample, other] = advice.priors[other]
+    return rank
+
+
+@kernel
+def play_rank(player: Player, objective: Objective, slot: Slot, config: Config, rank: int, step: Step) -> None:
     """Play one of the actions just weighed, and note what an advisor thinks that it cost."""
     action = player.network.listed[rank]
     if player.network.advice.priors[rank] < 0:
@@ -65,58 +139,21 @@ def _play_games(
             step = steps[made]
             weigh_actions(player, slot, config, stream, True)
             rank = decide(network.results, network.advice, objective, slot, config, stream, UNTAUGHT, step, shard)
-            _play_rank(player, objective, slot, config, rank, step)
+            play_rank(player, objective, slot, config, rank, step)
             made += 1
         finish(objective, slot, config, steps[:made], shard)
 
 
-def play_alone(game: Game, player: Player, objective: Objective, decisions: int, key: np.uint64) -> Shard:
-    """Whole games with the built-in network in every seat, until so many decisions are made. It frees the GIL."""
-    shard = new_shard(game, decisions + MOST_DECISIONS)
-    slots = np.zeros(1, game.internal.slot_dtype)
-    _play_games(player, objective, slots, game.internal.configs, key, decisions, np.zeros(MOST_DECISIONS, STEP), shard)
-    return shard
+def play_alone(model: BuiltInModel, objective: Objective, decisions: int, key: np.uint64) -> list[Shard]:
+    """Whole games with the network in every seat, until so many decisions are made. Each thread gives a shard."""
+    game = model.game
+    players = model.players()
+    share = math.ceil(decisions / len(players))
 
+    def play_share(player: Player, key: np.uint64) -> Shard:
+        shard = new_shard(game, share + MOST_DECISIONS)
+        slots = np.zeros(1, game.internal.slot_dtype)
+        _play_games(player, objective, slots, game.internal.configs, key, share, np.zeros(MOST_DECISIONS, STEP), shard)
+        return split(shard, 1)[0]
 
-@kernel
-def move_built_in(player: Player, objective: Objective, tables: Tables, rows: Array, shard: Shard) -> None:
-    """A `Move` of the built-in network."""
-    config = tables.configs[0]
-    network = player.network
-    for row in rows:
-        slot = tables.slots[row]
-        stream = tables.streams[row]
-        step = tables.steps[row, tables.made[row]]
-        weigh_actions(player, slot, config, stream, True)
-        rank = decide(network.results, network.advice, objective, slot, config, stream, tables.taught[row], step, shard)
-        _play_rank(player, objective, slot, config, rank_played(tables, row, rank), step)
-        tables.made[row] += 1
-
-
-@kernel(inline=True)
-def _keep_legal(slot: Slot, players: int, outputs: Array) -> None:
-    """Close up a row of `Outputs`, so that it is like `Network.results`."""
-    count = 0
-    for word in range(len(slot.legal)):
-        for bit in each(slot.legal[word]):
-            outputs[count] = outputs[64 * word + bit]
-            count += 1
-    for place in range(2 * players):
-        outputs[count + place] = outputs[len(outputs) - 2 * players + place]
-
-
-@kernel
-def move_by_outputs(
-    outputs: Array, advice: Advice, objective: Objective, tables: Tables, rows: Array, shard: Shard
-) -> None:
-    """A `Move` of a torch module, given its `Outputs` side by side for each of the rows."""
-    config = tables.configs[0]
-    for index, row in enumerate(rows):
-        slot = tables.slots[row]
-        stream = tables.streams[row]
-        step = tables.steps[row, tables.made[row]]
-        _keep_legal(slot, config.players, outputs[index])
-        write_standing(slot, config, advice.standing[0])
-        rank = decide(outputs[index], advice, objective, slot, config, stream, tables.taught[row], step, shard)
-        play(slot, config, nth_legal(slot.legal, rank_played(tables, row, rank)))
-        tables.made[row] += 1
+    return list(model.threads.map(play_share, players, branches(int(key), np.arange(len(players)))))

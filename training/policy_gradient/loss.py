@@ -7,10 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from paleogym.agents.networks.values import returns_from_chances
 from paleogym.agents.softmax import softmax
+from paleogym.agents.sparse.network import Network, evaluate
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array, Struct, typed
-from paleogym.training.policy_gradient.shards import Target
+from paleogym.training.networks.built_in import Gradients, backward
+from paleogym.training.networks.module import ModuleModel, Outputs
+from paleogym.training.policy_gradient.returns import Shard, Target
 
 MOST_RATIO = 3.0  # of an action's probability now to that when it was played
 CHANCE_WEIGHT = 0.3  # of the cross-entropy on who wins, which hints and search use
@@ -24,14 +28,6 @@ class Weights(NamedTuple):
     clip: float
     scale: float  # gives the advantages a standard deviation of 1
     imitating: bool
-
-
-class Outputs(NamedTuple):
-    """A network's, with a row for each decision. Seats begin with the mover."""
-
-    logits: Tensor  # by action
-    values: Tensor  # each seat's utility to come
-    win_logits: Tensor  # whose softmax is each seat's chance of winning
 
 
 class Samples(NamedTuple):
@@ -79,6 +75,32 @@ def loss_of(weights: Weights, outputs: Outputs, samples: Samples) -> tuple[Tenso
             "clip_fraction": (ratio != clipped).sum(),
         }
     return loss, figures
+
+
+def module_loss(model: ModuleModel, weights: Weights, shard: Shard, rows: Array) -> tuple[Tensor, dict[str, Tensor]]:
+    """`loss_of` these rows, plus the error of the module's own values, which learn the returns of winning."""
+    observations, masks = model.inputs(shard.slots, rows)
+    samples = _samples(shard.targets[rows], masks, model.game.num_players)
+    outputs, returns = model(observations, masks)
+    loss, figures = loss_of(weights, outputs, samples)
+    errors = returns - returns_from_chances(model.game, samples.chances)
+    return loss + weights.value * weights.scale * errors.square().sum() / 2, figures
+
+
+def _samples(targets: Array, masks: Tensor, players: int) -> Samples:
+    def column(name: str) -> Tensor:
+        return torch.from_numpy(targets[name].copy()).to(masks.device)
+
+    return Samples(
+        mask=masks,
+        magnet_logits=torch.zeros(masks.shape, device=masks.device),
+        action=(masks.cumsum(dim=1) <= column("rank")[:, None]).sum(dim=1),
+        probability=column("probability"),
+        weight=column("weight"),
+        advantage=column("advantage"),
+        values=column("values")[:, :players],
+        chances=column("chances")[:, :players],
+    )
 
 
 class Figures(Struct):
@@ -149,3 +171,17 @@ def write_gradient(
         gradient[count + place] = weights.value * weights.scale * error
         chances[place] = CHANCE_WEIGHT * (chances[place] - target.chances[place])
         figures.value_loss += error * error / players
+
+
+@kernel
+def add_gradients(
+    network: Network, gradients: Gradients, weights: Weights, configs: Array, shard: Shard, rows: Array, figures: Array
+) -> None:
+    """Those of `loss_of` these rows, by the built-in network's weights."""
+    players = configs[0].players
+    for row in rows:
+        count = evaluate(network, shard.slots[row], configs[0], True)
+        priors = shard.priors[row]
+        target = shard.targets[row]
+        write_gradient(weights, network.results, count, players, priors, target, gradients.results, figures[0])
+        backward(network, gradients)

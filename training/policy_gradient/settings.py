@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass
 
-from paleogym.training.description import CheckedSettings, setting
+from paleogym.training.learner import setting
+from paleogym.training.network_learner import NetworkSettings
 
 MOST_DECISIONS_A_SHARD = 1 << 22
 MOST_MINIBATCHES = 1024
 
 
 @dataclass(frozen=True)
-class Settings(CheckedSettings):
+class Settings(NetworkSettings):
     """Sizes are for all workers together, so their number does not change the method."""
 
     learning_rate: float = setting(0.01, high=1)  # falls to a twentieth over the run
     shard: int = setting(32768, 1, MOST_DECISIONS_A_SHARD)  # the decisions that one set of weights plays
     minibatches: int = setting(4, 1, MOST_MINIBATCHES)  # the steps of one pass over them
     epochs: int = setting(1, 1, 100)  # the passes
-    soap_side: int = setting(1024, 0, 1 << 14)  # the longest side of a matrix that SOAP rotates; 0 makes it Adam
 
     trace: float = setting(0.985, high=1)  # GAE's lambda, for each of the network's decisions at a table
     win_weight: float = setting(0.5, high=100)  # the utility of a win ...
@@ -37,10 +37,6 @@ class Settings(CheckedSettings):
     past_selves: int = setting(0, 0, 100)  # the latest so many copies of the network are in the pool too ...
     updates_a_self: int = setting(20, 1, 1 << 32)  # ... one for every so many shards
     pool_share: float = setting(0.25, high=1)  # of the games, if there is a pool
-
-    width: int = setting(256, 1, 1 << 14)  # these three shape the networks `entity` and `mlp`
-    depth: int = setting(2, 1, 64)
-    entity_width: int = setting(32, 1, 1 << 12)
 
 
 # Magnetic mirror descent (Sokota et al., 2023) learns from nothing, with a strong pull that fades.

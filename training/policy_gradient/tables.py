@@ -2,18 +2,27 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
+from paleogym.agents.sparse.advice import Advice, new_advice, write_standing
+from paleogym.agents.sparse.player import Player, weigh_actions
 from paleogym.core.agent import BatchAgent
+from paleogym.core.bits import nth_legal
 from paleogym.core.chance import Stream, branches
 from paleogym.core.contract import PLAYING
+from paleogym.core.engine import Slot, play
 from paleogym.core.game import Game
 from paleogym.jit.intrinsics import each
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
-from paleogym.training.policy_gradient.shards import MOST_DECISIONS, STEP, UNTAUGHT, Objective, Shard, finish, new_shard
+from paleogym.training.network_learner import Model
+from paleogym.training.networks.built_in import BuiltInModel
+from paleogym.training.policy_gradient.games import MOST_DECISIONS, UNTAUGHT, decide, new_shard, play_rank, split
+from paleogym.training.policy_gradient.returns import STEP, Objective, Shard, finish
 
 MOST_GAMES_AT_ONCE = 256
 LEAST_MOVES_A_ROW = 32  # which is worth the room for a game
@@ -41,7 +50,7 @@ class Tables(NamedTuple):
 
 
 @kernel(inline=True)
-def rank_played(tables: Tables, row: int, drawn: int) -> int:
+def _rank_played(tables: Tables, row: int, drawn: int) -> int:
     """A teacher labels every move but plays only half the games, so that the network meets its own mistakes."""
     if tables.taught[row] != UNTAUGHT and row % 2 == 0:
         return int(tables.taught[row])
@@ -69,6 +78,67 @@ def _close_ended(objective: Objective, tables: Tables, shard: Shard) -> None:
 
 
 Move = Callable[[Tables, Array, Shard], None]  # makes the network's decision in each of these rows
+
+
+@kernel
+def _move_built_in(player: Player, objective: Objective, tables: Tables, rows: Array, shard: Shard) -> None:
+    """A `Move` of the built-in network."""
+    config = tables.configs[0]
+    network = player.network
+    for row in rows:
+        slot = tables.slots[row]
+        stream = tables.streams[row]
+        step = tables.steps[row, tables.made[row]]
+        weigh_actions(player, slot, config, stream, True)
+        rank = decide(network.results, network.advice, objective, slot, config, stream, tables.taught[row], step, shard)
+        play_rank(player, objective, slot, config, _rank_played(tables, row, rank), step)
+        tables.made[row] += 1
+
+
+@kernel(inline=True)
+def _keep_legal(slot: Slot, players: int, outputs: Array) -> None:
+    """Close up a row of `Outputs`, so that it is like `Network.results`."""
+    count = 0
+    for word in range(len(slot.legal)):
+        for bit in each(slot.legal[word]):
+            outputs[count] = outputs[64 * word + bit]
+            count += 1
+    for place in range(2 * players):
+        outputs[count + place] = outputs[len(outputs) - 2 * players + place]
+
+
+@kernel
+def _move_by_outputs(
+    outputs: Array, advice: Advice, objective: Objective, tables: Tables, rows: Array, shard: Shard
+) -> None:
+    """A `Move` of a torch module, given its `Outputs` side by side for each of the rows."""
+    config = tables.configs[0]
+    for index, row in enumerate(rows):
+        slot = tables.slots[row]
+        stream = tables.streams[row]
+        step = tables.steps[row, tables.made[row]]
+        _keep_legal(slot, config.players, outputs[index])
+        write_standing(slot, config, advice.standing[0])
+        rank = decide(outputs[index], advice, objective, slot, config, stream, tables.taught[row], step, shard)
+        play(slot, config, nth_legal(slot.legal, _rank_played(tables, row, rank)))
+        tables.made[row] += 1
+
+
+@torch.no_grad()
+def play_at_tables(model: Model, objective: Objective, company: Company, decisions: int, key: np.uint64) -> list[Shard]:
+    """Whole games with so many of the network's decisions, on one thread. It gives a shard for each that learns."""
+    dealer = Dealer(model.game, company, decisions, key)
+    if isinstance(model, BuiltInModel):
+        players = model.players()
+        return split(dealer.play(objective, partial(_move_built_in, players[0], objective)), len(players))
+    advice = new_advice(model.game)
+
+    def move(tables: Tables, rows: Array, shard: Shard) -> None:
+        outputs, _ = model(*model.inputs(tables.slots, rows))
+        _move_by_outputs(torch.cat(outputs, dim=1).cpu().numpy(), advice, objective, tables, rows, shard)
+
+    model.eval()
+    return split(dealer.play(objective, move), 1)
 
 
 class Dealer:

@@ -26,7 +26,7 @@ from paleogym.core.rollout import lambda_return
 from paleogym.jit.intrinsics import clear, scratch
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
-from paleogym.training.figures import ActionKinds, count_choice
+from paleogym.training.logs import ActionKinds, count_choice
 
 MOST_STEPS = 2000  # a longer game counts as truncated there
 STREAM = Stream.dtype

@@ -24,17 +24,24 @@ from paleogym.agents.networks.afterstates import (
     WIN,
     Prior,
 )
-from paleogym.agents.networks.checkpoints import Checkpoint
+from paleogym.agents.networks.checkpoints import (
+    Checkpoint,
+    load_tensors,
+    numbered,
+    prefixed,
+    section,
+    sections,
+    tensors_of,
+)
 from paleogym.agents.networks.features import features_of
 from paleogym.agents.registry import Features
 from paleogym.benchmarks.workers.executor import ThreadExecutor
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.jit.structs import Array
-from paleogym.training.description import CheckedSettings, Progress, Run, setting
-from paleogym.training.figures import ActionKinds, explained_variance
-from paleogym.training.learner import Learner
-from paleogym.training.model import Standardise, load_tensors, numbered, prefixed, section, sections, tensors_of
+from paleogym.training.learner import CheckedSettings, Learner, Progress, Run, setting
+from paleogym.training.logs import ActionKinds, explained_variance
+from paleogym.training.networks.mlp import Standardise
 from paleogym.training.td.games import Behaviour, Samples, make_worker
 
 

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import paleogym.agents
-from paleogym.agents.heuristics import has_heuristic
 from paleogym.agents.playouts.playing import Playouts, playout_agent
-from paleogym.agents.registry import agents_of
+from paleogym.agents.registry import agents_of, has_heuristic
 from paleogym.benchmarks.evaluation.position_sets.files import SPLITS, stored_position
 from paleogym.benchmarks.evaluation.position_sets.labels import LEAST_SPREAD, Labeller, moves_differ
 from paleogym.core.agent import BatchAgent

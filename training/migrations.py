@@ -1,49 +1,21 @@
-"""Runs and settings files of release 0.2.0 and before, in today's terms."""
+"""The runs of release 0.2.0 and before, in today's terms."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from paleogym.agents.networks.checkpoints import Checkpoint, read_checkpoint
+from paleogym.agents.networks.checkpoints import CUSTOM, Checkpoint, prefixed, section
 from paleogym.agents.sparse.advice import ADVISOR, CONTRASTS, embedded_advisor, reads_contrasts
 from paleogym.agents.sparse.layout import Layout
 from paleogym.core.game import Game
-from paleogym.training.methods import default_method, methods_that_learn
-from paleogym.training.model import prefixed, section
-from paleogym.training.networks.choice import CUSTOM, OUR_MODULES, SIZES
+from paleogym.training.networks.choice import OUR_MODULES, SIZES
 from paleogym.training.policy_gradient.settings import MOST_DECISIONS_A_SHARD, MOST_MINIBATCHES
-from paleogym.training.runs.requests import Request
 from paleogym.util import checks
 from paleogym.util.notices import say_once
 
-_RENAMED = {
-    "td": {
-        "batch_size": "minibatch",
-        "ema_window": "averaged",
-        "td_lambda": "trace",
-        "prior_weight": "advice",
-        "prior_cutoff": "reach",
-        "epsilon": "exploration",
-        "sample_rate": "kept",
-        "heuristic_share": "scripted",
-    },
-    "ppo": {
-        "num_envs": "games",
-        "n_steps": "steps",
-        "batch_size": "minibatch",
-        "n_epochs": "epochs",
-        "gae_lambda": "trace",
-        "clip_range": "clip",
-        "ent_coef": "entropy_weight",
-        "vf_coef": "value_weight",
-        "snapshot_every": "updates_a_self",
-    },
-    "mmd": {"gae_lambda": "trace"},
-}
 _PPO_SIZES = {"games": 256, "steps": 128, "minibatch": 2048, "imitation_minibatch": 512}  # with their defaults
-_RETIRED = {"ppo": {*_PPO_SIZES, "entropy_weight", "max_grad_norm"}, "mmd": {CONTRASTS}}
+RETIRED = {"ppo": {*_PPO_SIZES, "entropy_weight", "max_grad_norm"}, "mmd": {CONTRASTS}}
 
 
 def method_of(header: Mapping[str, Any]) -> str:
@@ -54,7 +26,7 @@ def method_of(header: Mapping[str, Any]) -> str:
 def migrated_checkpoint(checkpoint: Checkpoint, game: Game) -> Checkpoint:
     """As today's learners resume it or start from it. The file is not changed."""
     training = checkpoint.header["training"] | {"method": method_of(checkpoint.header)}
-    training["settings"] = _migrated_settings(training["method"], training.get("settings", {}))
+    training["settings"] = migrated_settings(training["method"], training.get("settings", {}))
     checkpoint = checkpoint._replace(header=checkpoint.header | {"training": training})
     if checkpoint.header["network"] in OUR_MODULES or "yardsticks" in training:
         return _as_module(checkpoint)
@@ -92,45 +64,8 @@ def _without_contrasts(checkpoint: Checkpoint, game: Game) -> Checkpoint:
     return Checkpoint(checkpoint.path, checkpoint.header | {"training": training}, tensors)
 
 
-def migrated_file(written: Request, game: Game, method: str | None, resume: bool) -> Request:
-    """`method` is that of a flag, or of the run that is resumed."""
-    method = checks.plain(method or written.get("method") or _meant_method(written, game))
-    settings = _renamed(method, written.get("settings", {}))
-    request = {"method": method, **written, "settings": _migrated_settings(method, settings)}
-    if method == "td" and checks.plain(written.get("start", "")) == "champion":
-        request["start"] = "champion-v0"
-    sizes_a_module = method in _RETIRED and settings.keys() & {*SIZES, *_RETIRED["ppo"]}
-    if sizes_a_module and not resume and "start" not in written:
-        request.setdefault("network", "entity")  # which was the default of `ppo`
-    return request
-
-
-def _meant_method(written: Request, game: Game) -> str:
-    """The game's own, unless only another takes all that the file gives."""
-    default = default_method(game)
-    methods = methods_that_learn(game)
-    kind = CUSTOM if "network" in written else None
-    if kind is None and "start" in written and (start := Path(written["start"]).expanduser()).exists():
-        kind = migrated_checkpoint(read_checkpoint(start, game), game).header["network"]
-    for name in sorted(methods, key=lambda name: (name != default, name == "mmd")):
-        known = {*vars(methods[name].defaults), *_RENAMED.get(name, ()), *_RETIRED.get(name, ())}
-        if written.get("settings", {}).keys() <= known and kind in (None, *methods[name].learner.networks):
-            if name != default:
-                say_once(f'the settings file names no method, and is read as having method = "{name}"')
-            return name
-    return default
-
-
-def _renamed(method: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-    names = _RENAMED.get(method, {})
-    for old, new in names.items():
-        if old in settings and new in settings:
-            raise ValueError(f"{old} and {new} are the same setting: give only {new}")
-    return {names.get(name, name): value for name, value in settings.items()}
-
-
-def _migrated_settings(method: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-    kept = {name: value for name, value in settings.items() if name not in _RETIRED.get(method, ())}
+def migrated_settings(method: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    kept = {name: value for name, value in settings.items() if name not in RETIRED.get(method, ())}
     if method == "mmd" and settings.get(CONTRASTS):
         say_once("networks no longer learn from contrasts, so that setting is left out")
     if method != "ppo":

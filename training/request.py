@@ -1,27 +1,106 @@
-"""From a request to a `Run`: what it leaves open comes from the defaults, or from the run that is resumed."""
+"""From what a user asks to a `Run`, or to a refusal that says why.
 
-from dataclasses import asdict
+A request is a dictionary of the keywords of `train`, and of the command's `players` and `options`. What it leaves out
+comes from the defaults, or from the run that is resumed.
+"""
+
+import platform
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, replace
+from importlib.metadata import version
+from numbers import Integral, Real
 from pathlib import Path
+from typing import Any
 
 import torch
 
 from paleogym import agents
 from paleogym.agents.champions import weights_of
-from paleogym.agents.heuristics import has_heuristic
-from paleogym.agents.networks.checkpoints import FILE_NAME, Checkpoint, read_checkpoint
-from paleogym.agents.registry import agents_of
+from paleogym.agents.networks.checkpoints import CUSTOM, FILE_NAME, Checkpoint, read_checkpoint
+from paleogym.agents.registry import agents_of, has_heuristic, resolved
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
-from paleogym.training.description import SECONDS, STEPS, Progress, Run
-from paleogym.training.methods import advice, checked_method, default_method, methods_for, settings_for
-from paleogym.training.networks.choice import CUSTOM, OUR_MODULES, NetworkChoice, network_choice
-from paleogym.training.runs.folder import versions
-from paleogym.training.runs.requests import Request
+from paleogym.core.mixing import needs_mixing
+from paleogym.training.distributed import world_size
+from paleogym.training.learner import SECONDS, STEPS, CheckedSettings, Method, Progress, Run
+from paleogym.training.methods import METHODS
+from paleogym.training.migrations import migrated_checkpoint
+from paleogym.training.networks.choice import OUR_MODULES, ModuleSource, module_source
 from paleogym.util import checks
 from paleogym.util.threads import MAX_THREADS
 
+Request = Mapping[str, Any]
+
 DEFAULT_MINUTES = 5.0
 MAX_STEPS = 10**15
+_KINDS: dict[str, type] = {
+    "method": str,
+    "network": object,
+    "players": Integral,
+    "options": Mapping,
+    "settings": Mapping,
+    "minutes": Real,
+    "steps": Real,  # so that 5e6 will do
+    "seed": Integral,
+    "start": str,
+    "threads": Integral,
+    "device": str,
+    "ray": str,
+}
+_KIND_NAMES: dict[type, str] = {str: "text in quotes", Real: "a number", Mapping: "a table", Integral: "a whole number"}
+
+
+def checked_request(given: Mapping[str, Any]) -> Request:
+    """The values that are not None, once they have the right types. The run checks their ranges."""
+    request = {}
+    for key, value in _plain_keys(given).items():
+        kind = _KINDS[checks.choice(key, "key", _KINDS)]
+        if value is None:
+            continue
+        if kind is not object and (not isinstance(value, kind) or isinstance(value, bool)):
+            raise ValueError(f"{key} must be {_KIND_NAMES[kind]}, not {checks.show(value)}")
+        request[key] = _plain_keys(value) if kind is Mapping else value
+    return request
+
+
+def _plain_keys(table: Mapping[str, Any]) -> dict[str, Any]:
+    plain: dict[str, Any] = {}
+    for key, value in table.items():
+        if not isinstance(key, str):
+            raise ValueError(f"a setting's name must be text, not {checks.show(key)}")
+        if (name := checks.plain(key).replace("-", "_").replace(" ", "_")) in plain:
+            raise ValueError(f"{checks.show(key)} is given twice")
+        plain[name] = value
+    return plain
+
+
+def without_budget(request: Request) -> Request:
+    return {key: value for key, value in request.items() if key not in ("minutes", "steps")}
+
+
+def settled(request: Request, game: Game, folder: Path, resume: bool) -> tuple[Run, Progress, Checkpoint | None]:
+    """The run that was asked for, how far it has come, and the weights that it goes on from."""
+    weights = None
+    if resume:
+        weights = migrated_checkpoint(read_checkpoint(folder / FILE_NAME, game), game)
+        run = _resumed_run(game, request, weights)
+        progress = _resumed_progress(run, request, weights)
+    else:
+        check_unused(folder)
+        if "start" in request:
+            weights = migrated_checkpoint(_first_weights(game, request["start"]), game)
+        run = new_run(game, request, weights)
+        progress = new_progress(run)
+    if ("ray" in request or world_size() > 1) and not methods_for(game)[run.method].learner.data_parallel:
+        others = advice(game, lambda other: other.learner.data_parallel)
+        raise ValueError(f"{run.method} has one learner, which workers of Ray or torchrun cannot share{others}")
+    return run, progress, weights
+
+
+def check_unused(folder: Path) -> None:
+    """Refuse to begin a run where one is already."""
+    if folder.exists() and (not folder.is_dir() or (folder / FILE_NAME).exists()):
+        raise ValueError(f"{folder} already exists: add --resume to continue a run there, or name another folder")
 
 
 def training_table(game: Game, folder: Path, resume: bool) -> Game:
@@ -36,7 +115,7 @@ def training_table(game: Game, folder: Path, resume: bool) -> Game:
     return Game(rules, game.num_players, game.reward, game.options | unchosen)
 
 
-def first_weights(game: Game, start: str) -> Checkpoint:
+def _first_weights(game: Game, start: str) -> Checkpoint:
     """Those of a champion, a run or a checkpoint."""
     name = checks.plain(start)
     is_built_in = name == "champion" or name in agents_of(game).named
@@ -61,7 +140,7 @@ def new_run(game: Game, request: Request, weights: Checkpoint | None) -> Run:
         threads=_threads(request.get("threads")),
         device=_device(request.get("device"), method, network),
         start=request.get("start"),
-        versions=versions(),
+        versions=_versions(),
     )
 
 
@@ -70,7 +149,7 @@ def new_progress(run: Run) -> Progress:
     return Progress(run.seed, budget, 0.0, rival="heuristic" if has_heuristic(run.game) else "random", unit=unit)
 
 
-def resumed_run(game: Game, request: Request, checkpoint: Checkpoint) -> Run:
+def _resumed_run(game: Game, request: Request, checkpoint: Checkpoint) -> Run:
     """The request may repeat the run's choices, and may change only the budget and the hardware."""
     stored = checkpoint.header["training"]
     method = stored["method"]
@@ -78,7 +157,7 @@ def resumed_run(game: Game, request: Request, checkpoint: Checkpoint) -> Run:
     network = _network(game, method, request, checkpoint)
     steps, minutes = _budget(request) or (stored.get("steps"), stored.get("minutes"))
     earlier = list(stored.get("earlier_versions", ()))
-    if stored.get("versions") not in (None, versions()):
+    if stored.get("versions") not in (None, _versions()):
         earlier.append(stored["versions"])
     return Run(
         game=game,
@@ -92,7 +171,7 @@ def resumed_run(game: Game, request: Request, checkpoint: Checkpoint) -> Run:
         threads=_threads(request.get("threads", stored.get("threads"))),
         device=_device(request.get("device"), method, network),
         start=stored.get("start"),
-        versions=versions(),
+        versions=_versions(),
         earlier_versions=earlier,
     )
 
@@ -115,7 +194,7 @@ def _check_unchanged(game: Game, request: Request, checkpoint: Checkpoint) -> No
         raise ValueError(f"{run} has {there}, not {here}: begin another with --start {folder}")
 
 
-def resumed_progress(run: Run, request: Request, checkpoint: Checkpoint) -> Progress:
+def _resumed_progress(run: Run, request: Request, checkpoint: Checkpoint) -> Progress:
     """With any budget of the request added to what is spent."""
     stored = checkpoint.header["training"]
     progress = Progress(**stored["progress"])
@@ -158,7 +237,7 @@ def _in_units(run: Run) -> tuple[str, float]:
     return SECONDS, 60 * run.minutes
 
 
-def _network(game: Game, method: str, request: Request, weights: Checkpoint | None) -> NetworkChoice:
+def _network(game: Game, method: str, request: Request, weights: Checkpoint | None) -> str | ModuleSource:
     """The one given, or else that of the weights to be loaded, or else the method's own."""
     kinds = methods_for(game)[method].learner.networks
     if weights is not None and (kind := weights.header["network"]) not in kinds:
@@ -166,18 +245,18 @@ def _network(game: Game, method: str, request: Request, weights: Checkpoint | No
         start = checks.show(request.get("start"))
         raise ValueError(f"{method} cannot start from {start}, whose network is of kind {kind}{others}")
     if "network" in request:
-        given = network_choice(request["network"])
-        if given.kind not in kinds:
-            others = advice(game, lambda other: given.kind in other.learner.networks)
-            raise ValueError(f"{method} cannot train the network {given.name}{others}")
+        given = module_source(request["network"])
+        if CUSTOM not in kinds:
+            others = advice(game, lambda other: CUSTOM in other.learner.networks)
+            raise ValueError(f"{method} cannot train the network {given}{others}")
         return given
     if weights is None or weights.header["network"] != CUSTOM:
-        return NetworkChoice(kinds[0])
+        return kinds[0]
     if (name := weights.header["training"].get("network")) not in OUR_MODULES:
         raise ValueError(
             f"{weights.path} holds weights of the network {checks.show(name)}, but not its code: give --network again"
         )
-    return network_choice(name)
+    return module_source(name)
 
 
 def _opponents(game: Game, method: str, request: Request) -> list[BatchAgent]:
@@ -191,14 +270,15 @@ def _threads(threads: int | None) -> int | None:
     return None if threads is None else checks.integer(threads, "threads", 1, MAX_THREADS)
 
 
-def _device(name: str | None, method: str, network: NetworkChoice) -> torch.device:
+def _device(name: str | None, method: str, network: str | ModuleSource) -> torch.device:
     """A torch module trains on a GPU if there is one, and any other network on the CPU."""
+    is_module = isinstance(network, ModuleSource)
     if name is None:
-        accelerator = torch.accelerator.current_accelerator(check_available=True) if network.kind == CUSTOM else None
+        accelerator = torch.accelerator.current_accelerator(check_available=True) if is_module else None
         return accelerator or torch.device("cpu")
     try:
         device = torch.device(checks.plain(name))
-        if device.type != "cpu" and network.kind != CUSTOM:
+        if device.type != "cpu" and not is_module:
             raise ValueError(
                 f"without a torch module as its network, {method} trains on the CPU alone, "
                 f"not on {checks.show(name)}: leave out the device"
@@ -206,3 +286,55 @@ def _device(name: str | None, method: str, network: NetworkChoice) -> torch.devi
         return torch.zeros(1, device=device).cpu().to(device).device
     except (RuntimeError, AssertionError, ImportError) as error:  # torch asserts that it was built for the device
         raise ValueError(f"the device {checks.show(name)} cannot be used: {str(error).splitlines()[0]}") from None
+
+
+def _versions() -> dict[str, str]:
+    """The software on which a run's exact result depends."""
+    packages = {name: version(name) for name in ("paleogym", "numpy", "numba")}
+    return {**packages, "torch": str(torch.__version__), "python": platform.python_version()}
+
+
+def methods_for(game: Game) -> dict[str, Method]:
+    """The methods that the game registers, and then the shared ones."""
+    own_methods = resolved(agents_of(game).methods)
+    own = {} if own_methods is None else dict(own_methods(game))
+    return own | {name: method for name, method in METHODS.items() if name not in own}
+
+
+def methods_that_learn(game: Game) -> dict[str, Method]:
+    return {name: method for name, method in methods_for(game).items() if method.learner.why_not(game) is None}
+
+
+def default_method(game: Game) -> str:
+    """The first that can learn the game, and can play it as it must be played."""
+    for name, method in methods_that_learn(game).items():
+        if method.learner.can_mix or not needs_mixing(game):
+            return name
+    raise ValueError(f"no method can learn {game.name}: {METHODS['mmd'].learner.why_not(game)}")
+
+
+def advice(game: Game, suits: Callable[[Method], bool]) -> str:
+    """The end of a refusal, which names the methods that would do."""
+    names = [name for name, method in methods_that_learn(game).items() if suits(method)]
+    return f": use --method {' or '.join(names)}" if names else ""
+
+
+def checked_method(game: Game, name: str) -> str:
+    """The name of a method that can learn the game."""
+    methods = methods_for(game)
+    name = checks.choice(name, "method", methods)
+    if reason := methods[name].learner.why_not(game):
+        raise ValueError(f"{name} cannot learn {game.name}: {reason}")
+    return name
+
+
+def settings_for(game: Game, method: str, values: Mapping[str, Any]) -> CheckedSettings:
+    """A method's defaults, with these values in their place."""
+    defaults = methods_for(game)[checked_method(game, method)].defaults
+    for name in values:
+        if name not in vars(defaults):
+            hint = checks.suggestion(name, vars(defaults))
+            others = advice(game, lambda other: name in vars(other.defaults))  # noqa: B023 (called at once)
+            known = others or f". It has {', '.join(sorted(vars(defaults)))}"
+            raise ValueError(f"this run's method is {method}, which has no setting {checks.show(name)}{hint}{known}")
+    return replace(defaults, **values)

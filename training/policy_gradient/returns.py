@@ -1,24 +1,16 @@
-"""What is learnt from: the decisions that are kept from some whole games, with their advantages and returns."""
+"""The returns: from a finished game's decisions to their advantages (GAE) and the targets of their values."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from paleogym.agents.softmax import sample, softmax, uniform
-from paleogym.agents.sparse.advice import Advice, Standing, write_standing
-from paleogym.core.bits import count_legal
-from paleogym.core.chance import Stream
+from paleogym.agents.sparse.advice import Standing, write_standing
 from paleogym.core.contract import MAX_SEATS, Config
 from paleogym.core.engine import Slot
-from paleogym.core.game import Game
 from paleogym.core.rollout import lambda_return
-from paleogym.jit.intrinsics import clear, copy_into, scratch
+from paleogym.jit.intrinsics import scratch
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array, Struct, typed
-
-MOST_DECISIONS = 4000  # a longer game is cut there, and its standing counts as its result
-LEAST_KEPT = 0.2  # the share of the surest decisions that are still learnt from, mainly for their values
-UNTAUGHT = -1
 
 
 class Objective(NamedTuple):
@@ -70,80 +62,10 @@ class Shard(NamedTuple):
 STEP, STANDING = Step.dtype, Standing.dtype
 
 
-def new_shard(game: Game, room: int) -> Shard:
-    return Shard(
-        slots=np.zeros(room, game.internal.slot_dtype),
-        targets=np.zeros(room, Target.dtype),
-        priors=np.zeros((room, game.num_actions), np.float32),
-        totals=np.zeros(1, Totals.dtype),
-    )
-
-
-def split(shard: Shard, parts: int) -> list[Shard]:
-    """Its filled rows, in so many parts. The first has all the totals."""
-    columns = (np.array_split(array[: shard.totals["samples"][0]], parts) for array in shard[:-1])
-    totals = [shard.totals] + [np.zeros_like(shard.totals)] * (parts - 1)
-    return [Shard._make(part) for part in zip(*columns, totals, strict=True)]
-
-
 @kernel(inline=True)
 def utility(objective: Objective, config: Config, standing: Standing, seat: int) -> float:
     chance = standing.chances[seat] - 1 / config.players
     return float(objective.win_weight * chance + objective.point_weight * standing.margins[seat])
-
-
-@kernel(inline=True)
-def _share_kept(probabilities: Array) -> float:
-    """A decision that the policy is sure of has almost no gradient, and learning costs three times as much as play."""
-    doubt = 1.0
-    for probability in probabilities:
-        doubt -= probability**2
-    return min(max(1.6 * doubt, LEAST_KEPT), 1.0)
-
-
-@kernel
-def decide(
-    results: Array,
-    advice: Advice,
-    objective: Objective,
-    slot: Slot,
-    config: Config,
-    stream: Stream,
-    taught: int,
-    step: Step,
-    shard: Shard,
-) -> int:
-    """Draw an action's rank from a row like `Network.results`, which is overwritten, and record the decision.
-
-    `taught` is the rank of a teacher's action, which is then the one to learn.
-    """
-    count = count_legal(slot.legal)
-    players = config.players
-    probabilities = results[:count]
-    chances = results[count + players : count + 2 * players]
-    softmax(probabilities, probabilities)
-    softmax(chances, chances)
-    clear(step)
-    step.mover = slot.player
-    step.sample = -1
-    for place in range(players):
-        seat = (slot.player + place) % players
-        step.base[seat] = utility(objective, config, advice.standing[0], seat)
-        step.values[seat] = step.base[seat] + results[count + place]
-        step.chances[seat] = chances[place]
-    rank = sample(probabilities, stream)
-    kept = _share_kept(probabilities) if taught == UNTAUGHT else 1.0
-    if uniform(stream) < kept:
-        step.sample = shard.totals[0].samples
-        shard.totals[0].samples += 1
-        target = shard.targets[step.sample]
-        target.rank = rank if taught == UNTAUGHT else taught
-        target.probability = max(probabilities[target.rank], 1e-30)
-        target.weight = 1 / kept
-        copy_into(shard.slots[step.sample], slot)
-        for other in range(count):
-            shard.priors[step.sample, other] = advice.priors[other]
-    return rank
 
 
 @kernel

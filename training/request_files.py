@@ -1,0 +1,97 @@
+"""The TOML file of `paleogym train --settings`, also as release 0.2.0 and those before it read it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from paleogym.agents.networks.checkpoints import CUSTOM, read_checkpoint
+from paleogym.core.game import Game
+from paleogym.training.migrations import RETIRED, migrated_checkpoint, migrated_settings
+from paleogym.training.networks.choice import SIZES
+from paleogym.training.request import Request, checked_request, default_method, methods_that_learn, without_budget
+from paleogym.util import checks
+from paleogym.util.notices import say_once
+from paleogym.util.toml_file import read_toml
+
+_RENAMED = {
+    "td": {
+        "batch_size": "minibatch",
+        "ema_window": "averaged",
+        "td_lambda": "trace",
+        "prior_weight": "advice",
+        "prior_cutoff": "reach",
+        "epsilon": "exploration",
+        "sample_rate": "kept",
+        "heuristic_share": "scripted",
+    },
+    "ppo": {
+        "num_envs": "games",
+        "n_steps": "steps",
+        "batch_size": "minibatch",
+        "n_epochs": "epochs",
+        "gae_lambda": "trace",
+        "clip_range": "clip",
+        "ent_coef": "entropy_weight",
+        "vf_coef": "value_weight",
+        "snapshot_every": "updates_a_self",
+    },
+    "mmd": {"gae_lambda": "trace"},
+}
+
+
+def read_request(path: Path) -> Request:
+    """The request in a TOML file."""
+    try:
+        request = checked_request(read_toml(path))
+        if all(value == {} for value in request.values()):
+            raise ValueError("it is empty, or sets nothing")
+        if str(network := request.get("network")).lower().rpartition(":")[0].endswith(".py"):
+            raise ValueError(f"a settings file cannot run code: give {checks.show(network)} with --network")
+    except ValueError as error:
+        raise ValueError(f"cannot use the settings in {path}: {error}") from None
+    return request
+
+
+def overridden(written: Request, flags: Request) -> Request:
+    """A file's request, with the flags that were given. A flag's budget replaces the file's in any unit."""
+    if "minutes" in flags or "steps" in flags:
+        written = without_budget(written)
+    tables = {name: {**written.get(name, {}), **flags.get(name, {})} for name in ("options", "settings")}
+    return {**written, **flags, **tables}
+
+
+def migrated_file(written: Request, game: Game, method: str | None, resume: bool) -> Request:
+    """`method` is that of a flag, or of the run that is resumed."""
+    method = checks.plain(method or written.get("method") or _meant_method(written, game))
+    settings = _renamed(method, written.get("settings", {}))
+    request = {"method": method, **written, "settings": migrated_settings(method, settings)}
+    if method == "td" and checks.plain(written.get("start", "")) == "champion":
+        request["start"] = "champion-v0"
+    sizes_a_module = method in RETIRED and settings.keys() & {*SIZES, *RETIRED["ppo"]}
+    if sizes_a_module and not resume and "start" not in written:
+        request.setdefault("network", "entity")  # which was the default of `ppo`
+    return request
+
+
+def _meant_method(written: Request, game: Game) -> str:
+    """The game's own, unless only another takes all that the file gives."""
+    default = default_method(game)
+    methods = methods_that_learn(game)
+    kind = CUSTOM if "network" in written else None
+    if kind is None and "start" in written and (start := Path(written["start"]).expanduser()).exists():
+        kind = migrated_checkpoint(read_checkpoint(start, game), game).header["network"]
+    for name in sorted(methods, key=lambda name: (name != default, name == "mmd")):
+        known = {*vars(methods[name].defaults), *_RENAMED.get(name, ()), *RETIRED.get(name, ())}
+        if written.get("settings", {}).keys() <= known and kind in (None, *methods[name].learner.networks):
+            if name != default:
+                say_once(f'the settings file names no method, and is read as having method = "{name}"')
+            return name
+    return default
+
+
+def _renamed(method: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    names = _RENAMED.get(method, {})
+    for old, new in names.items():
+        if old in settings and new in settings:
+            raise ValueError(f"{old} and {new} are the same setting: give only {new}")
+    return {names.get(name, name): value for name, value in settings.items()}
