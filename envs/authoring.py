@@ -1,6 +1,7 @@
 """Everything that a game needs from the engine. Its pictures come from `paleogym.pictures`."""
 
 from paleogym.core.bits import allow, allow_each, allows, count_legal, nth_legal
+from paleogym.core.board import NARROW, WIDE, Board, Box, Piece
 from paleogym.core.chance import Stream, below, branch
 from paleogym.core.commentary import (
     Canvas,
@@ -56,11 +57,15 @@ from paleogym.jit.structs import Array, Struct, flag, nested, number, typed
 
 __all__ = [
     "EMPTY",
+    "NARROW",
     "PLAYING",
     "SEATS",
     "TERMINATED",
     "TRUNCATED",
+    "WIDE",
     "Array",
+    "Board",
+    "Box",
     "Canvas",
     "Change",
     "Chip",
@@ -75,6 +80,7 @@ __all__ = [
     "Offer",
     "Outcome",
     "Panel",
+    "Piece",
     "Remark",
     "Role",
     "Rules",

@@ -155,7 +155,7 @@ def visiting(browser, lobby, home="play", size=DESKTOP):
         page.on("request", lambda request: address in request.url or page.complaints.append(request.url))
         page.address = address
         page.goto(address)
-        page.wait_for_selector("#board > *, #buttons > .choice:not([id]), #start", timeout=120_000)
+        page.wait_for_selector("#board:has(*), #buttons > .choice:not([id]), #start", timeout=120_000)
         yield page
 
 

@@ -77,14 +77,14 @@ def lines(remarks: Sequence[Remark], commentary: Commentary, start: int = 0, sto
         run, first = [remarks[at] for at in numbers], remarks[numbers[0]]
         changes = _summed((change for remark in run for change in remark.changes), first.seat, commentary)
         line = {"seat": first.seat, "text": _text(run), "heading": first.heading, "changes": changes}
-        told.append({"number": numbers[0], **line})
+        told.append({"number": numbers[0], **line, "picture": run[-1].picture, "tile": run[-1].tile})
     return {"start": start, "stop": stop, "lines": told}
 
 
 def news(remarks: Sequence[Remark]) -> dict[str, Any] | None:
     """The last of these remarks that the table stops for."""
     last = next((remark for remark in reversed(remarks) if remark.halts), None)
-    return last and {"seat": last.seat, "text": _text([last])}
+    return last and {"seat": last.seat, "text": _text([last]), "picture": last.picture}
 
 
 def last_moves(remarks: Sequence[Remark], stop: int | None = None) -> dict[int, str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from paleogym.app.browser.library import Dice, Summary
 from paleogym.app.browser.log import Log, last_heading
+from paleogym.core.board import Board
 from paleogym.core.commentary import Commentary, Panel, Tile, View, listing
 from paleogym.core.game import Game
 from paleogym.core.state import State
@@ -25,12 +26,15 @@ def about(game: Game, names: Sequence[str]) -> dict[str, Any]:
 
 
 def scene(state: State, commentary: Commentary, view: View, in_parts: bool) -> dict[str, Any]:
-    """The position as panels if they are asked for and the game has some, and otherwise as one drawing."""
+    """The position as panels and boards if they are asked for and the game has any, and otherwise as one drawing."""
     if state.internal.over:  # as for `draw`, since a view may lack the rivals' secret points
         view = view | {"result": {"scores": state.scores(), "winners": state.winners(), "truncated": state.truncated}}
     parts = panels(state.game, commentary.panels(view)) if in_parts else []
+    wide = commentary.board(view, narrow=False) if in_parts else None
+    boards = wide and {"wide": _board(wide), "narrow": _board(commentary.board(view, narrow=True) or wide)}
     return {
-        "svg": None if parts else state.draw(commentary.seat, commentary.names),
+        "boards": boards,
+        "svg": None if parts or boards else state.draw(commentary.seat, commentary.names),
         "panels": parts,
         "status": [chip._asdict() for chip in commentary.status(view)],
         "seat": commentary.seat,
@@ -66,6 +70,10 @@ def panels(game: Game, parts: Iterable[Panel]) -> list[dict[str, Any]]:
             canvas["points"] = [[game.internal.action_ids[action], x, y] for action, x, y in canvas["points"]]
         shown.append(panel._asdict() | {"tiles": [_tile(tile) for tile in panel.tiles], "canvas": canvas})
     return shown
+
+
+def _board(board: Board) -> dict[str, Any]:
+    return board._asdict() | {"pieces": [piece._asdict() for piece in board.pieces]}
 
 
 def _tile(tile: Tile) -> dict[str, Any]:

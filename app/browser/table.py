@@ -177,7 +177,8 @@ class Table(BaseTable):
             "people": self.people,
         }
         if handover is not None:
-            shown |= {"svg": None, "panels": [], "status": [], "log": lines([], commentary), "tick": None}
+            shown |= {"svg": None, "boards": None, "panels": [], "status": []}
+            shown |= {"log": lines([], commentary), "tick": None}
             shown |= {"news": None, "last_moves": {}, "hint": None, "advice": None, "hinting": None}
             shown |= {"prompt": f"Pass the screen to {commentary.names[handover]}. The others look away."}
         return shown
@@ -225,12 +226,14 @@ class Table(BaseTable):
         self._changed()
 
     def advance(self, stride: str) -> None:
-        """Let the agents play: one move, the moves of one seat, or all up to a person's next decision."""
+        """Let the agents play: one move, one seat's up to a roll or the like, or all up to a person's next move."""
         stride = checks.choice(stride, "stride", STRIDES)
         deadline = time.monotonic() + _PATIENCE
         while (mover := self.state.player) in self._bots.seated:
+            told = len(self._log.remarks)
             self._finish_step(self._log.history.steps)
-            turn_over = stride == "turn" and self.state.player != mover
+            has_moment = any(remark.picture for remark in self._log.remarks[told:])
+            turn_over = stride == "turn" and (self.state.player != mover or has_moment)
             if self._log.commentary.real_time or stride == "move" or turn_over or time.monotonic() > deadline:
                 return
 

@@ -1,8 +1,9 @@
 """How a game is put to a person at the table in the browser: its words, and the parts of its board."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
+from paleogym.core.board import Board
 from paleogym.core.records import Event
 
 View = dict[str, Any]
@@ -28,6 +29,7 @@ class Remark(NamedTuple):
     tile: str = ""  # the key of the tile to mark as the seat's last move
     heading: bool = False  # whether it opens a turn or a round
     halts: bool = False  # whether the table stops on the last position to announce it
+    picture: str = ""  # an SVG element with a viewBox and no text, such as dice. The table gives it a moment.
 
 
 class Chip(NamedTuple):
@@ -51,7 +53,6 @@ class Tile(NamedTuple):
     colour: str = ""  # a light background
     side: int | None = None  # the side whose colour its title has
     badge: str = ""  # opposite the title: a score or a price
-    at: tuple[float, float] | None = None  # in a panel of hexes: its centre, in widths of a hex
     current: bool = False  # whether play is at this tile now
 
 
@@ -64,16 +65,14 @@ class Canvas(NamedTuple):
 
 
 class Panel(NamedTuple):
-    """A group of tiles, which the page arranges to suit the screen."""
+    """A group of tiles, such as the cards on offer or a section of the rules."""
 
     title: str
     tiles: Sequence[Tile] = ()
     note: str = ""  # text under the title. A blank line starts a paragraph.
-    # "words" are small tiles that typing filters, "large" ones grow with the screen, and a "picture" is one tile.
-    kind: Literal["tiles", "hexes", "words", "large", "picture"] = "tiles"
-    place: Literal["stage", "side", "foot"] = "side"  # a wide screen has the stage on the left, and the foot below both
-    tile_width: int = 104  # the least, in pixels
-    canvas: Canvas | None = None  # for a "picture"
+    tile_width: int = 104  # the least, in pixels, where tiles are shown as cards
+    searchable: bool = False  # whether a tile can be found by typing its title
+    canvas: Canvas | None = None  # on the first tile
 
 
 class Offer(NamedTuple):
@@ -167,8 +166,15 @@ class Commentary:
         return {}
 
     def panels(self, view: View) -> Iterable[Panel]:
-        """The board, in parts. Without any, the page shows the game's `draw`."""
+        """The position in words. The page shows them as cards if there is no `board`, and `draw` if there are none."""
         return ()
+
+    def board(self, view: View, narrow: bool) -> Board | None:
+        """The position as it is drawn, for a phone if `narrow` and otherwise for the table, a GIF and `render`.
+
+        Once the game is over the view has a `result`, with the `scores`, the `winners` and whether it was `truncated`.
+        """
+        return None
 
     def status(self, view: View) -> Sequence[Chip]:
         """What stays in sight beside the prompt, such as the round and the seat's stock."""

@@ -204,7 +204,7 @@ class Rules:
         return "\n".join(f"{key}: {structs.labelled(fields.get(key), value)}" for key, value in view.items())
 
     def draw(self, view: dict[str, Any], seat: int) -> str:
-        """A view as SVG, 960 by 720. Like `describe`, it is given nothing secret.
+        """A view as SVG, 960 by 720, if the commentary has no `board`. Like `describe`, it is given nothing secret.
 
         The view has two more keys: `seat_names`, which are the user's and must be escaped, and `result`, which is
         None until the game is over and then has `scores`, `winners` and `truncated`.

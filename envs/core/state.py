@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from paleogym.core import engine, rows
+from paleogym.core.board import picture_of
 from paleogym.core.contract import TERMINATED, TRUNCATED
 from paleogym.core.internal.state import StateInternal
 from paleogym.core.records import AnyGame, Event, Record, seen_by
@@ -113,12 +114,16 @@ class State:
             names = [f"Seat {other}" for other in range(players)]
         if not all(isinstance(name, str) for name in checks.items(names, "names", players, players)):
             raise ValueError(f"names must be strings, not {checks.show(names)}")
+        names = [name[:_LONGEST_NAME] for name in names]
         result = {"scores": self.scores(), "winners": self.winners(), "truncated": self.truncated}
-        shown = {
-            "seat_names": [name[:_LONGEST_NAME] for name in names],
-            "result": result if self.internal.over else None,
-        }
-        return self.internal.game.rules.draw(view | shown, int(seat))
+        view = view | {"result": result if self.internal.over else None}
+        rules = self.internal.game.rules
+        commentary = rules.commentary(int(seat), names, rules)
+        board = commentary.board(view, narrow=False)
+        if board is None:
+            return rules.draw(view | {"seat_names": names}, int(seat))
+        words = commentary.prompt(view) if seat == self.player else commentary.meanwhile(view)
+        return picture_of(board, commentary.title or rules.name, words)
 
     def _repr_svg_(self) -> str:
         """A notebook shows the game as the seat to move knows it, or else as seat 0 does."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from paleogym.authoring import EntityKind, Kernels, Role, Rules
 from paleogym.cro_magnon import entities
-from paleogym.cro_magnon.display import drawing, events, text, views
+from paleogym.cro_magnon.display import events, text, views
 from paleogym.cro_magnon.display.commentary import CroMagnonCommentary
 from paleogym.cro_magnon.display.summary import SUMMARY
 from paleogym.cro_magnon.rules import actions, choices, deck, features, knowledge, layout, moves, turns
@@ -154,6 +154,3 @@ class CroMagnon(Rules):
 
     def describe(self, view: dict[str, Any], seat: int) -> str:
         return text.describe(view, seat)
-
-    def draw(self, view: dict[str, Any], seat: int) -> str:
-        return drawing.draw(view, seat)

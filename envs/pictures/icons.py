@@ -1,6 +1,6 @@
 """Our own icons. Each is some outlined layers, as (fill, path), in a square from -12 to 12."""
 
-from functools import cache
+from functools import cache, lru_cache
 from math import cos, pi, sin
 
 from paleogym.pictures.shapes import path, placed
@@ -154,6 +154,25 @@ _ICONS: dict[str, tuple[tuple[str, str], ...]] = {
         (_CLAY, "M-10.5-2C-10.5-7.5 10.5-7.5 10.5-2Q8 5 0 12Q-8 5-10.5-2Z"),
         (OCHRE, "M-10.5-2Q0 3 10.5-2L8.7 1.8Q0 6-8.7 1.8Z"),
     ),
+    "spears": (
+        (_BARK, "M-11 9.5L5-6.5L6.5-5L-9.5 11ZM11 9.5L-5-6.5L-6.5-5L9.5 11Z"),
+        (_PALE, "M11.5-11.5L9-3L5-5L3-9ZM-11.5-11.5L-9-3L-5-5L-3-9Z"),
+    ),
+    "bow": (
+        (_BARK, "M-9-10Q14-14 10 9L8 8Q10-10-8-8Z"),
+        (_LINE, "M-8-9L9 8M-9 9L9-9M-9 9V5M-9 9H-5"),
+        (_PALE, "M12-12L10-6L6-10Z"),
+    ),
+    "basket": (
+        (_LINE, "M-7-1C-7-14 7-14 7-1"),
+        (_HIDE, "M-11-1H11L7 10H-7Z"),
+        (_LINE, "M-9 4.5H9M-4-1L-3 10M4-1L3 10"),
+    ),
+    "steps": (
+        (_HIDE, "M-9-2C-10-11-1-11-2-2L-3 2H-7ZM-7 4.5H-3C-2 10-8 10-7 4.5Z"),
+        (_HIDE, "M2-5C1-14 10-14 9-5L7-1H3ZM3 1.5H7C8 7 2 7 3 1.5Z"),
+    ),
+    "hex": ((_LEAF, "M0-11L9.5-5.5V5.5L0 11L-9.5 5.5V-5.5Z"),),
     "drop": ((_WATER, "M0-11Q9 1 7 6C4 12-4 12-7 6Q-9 1 0-11Z"), (_LINE, "M-10 10L10-8")),
     "blank": ((WHITE, "M-6-10H6Q10-10 10-6V6Q10 10 6 10H-6Q-10 10-10 6V-6Q-10-10-6-10Z"),),
 }
@@ -170,6 +189,7 @@ def _outlined(x: float, y: float, size: float, content: str, opacity: float | No
     return placed(x, y, content, scale=scale, stroke=CHARCOAL, stroke_width=scale**-0.7, opacity=opacity)
 
 
+@lru_cache(4096)
 def icon(name: str, x: float, y: float, size: float = 24, opacity: float | None = None) -> str:
     """An icon about its centre."""
     return _outlined(x, y, size, _layers(name), opacity)

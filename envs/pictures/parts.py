@@ -1,18 +1,28 @@
-"""What every game's drawing has: the seats' pieces, the heading, a seat's name plate and the result."""
+"""The things in every game's box: the seats' pieces, dice, cards, signs, sheets and the result."""
 
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import Any
 
+from paleogym.core.board import Box, Piece
 from paleogym.pictures import fonts
 from paleogym.pictures.icons import NAMES, icon, tinted
-from paleogym.pictures.shapes import SERIF, box, centred, paragraph, path, placed, shortened, spread, tag, text
-from paleogym.pictures.style import CHALK, CHARCOAL, FADED, GLOW, OCHRE, PAPER, SEAT_COLOURS, SHADOW, WALL, WHITE
-from paleogym.util.svg import WIDTH
+from paleogym.pictures.shapes import box, centred, disc, oval, paragraph, path, placed, shortened, spread, tag, text
+from paleogym.pictures.style import (
+    BARK,
+    CHALK,
+    CHARCOAL,
+    FADED,
+    GLOW,
+    OCHRE,
+    PAPER,
+    SEAT_COLOURS,
+    SERIF,
+    SHADOW,
+    WHITE,
+)
 
-View = dict[str, Any]
-
-MARGIN, TOP = 12, 52  # the wall that shows round the edge, and where the heading ends
-SHEET_WIDTH, SHEET_HEIGHT, _SHEETS = 240, 158, 4  # down the right of a board game
+BAND = 26  # the height of the top of a sheet
 
 # By seat: circle, square, triangle, diamond, cross and shield, about 20 across.
 _EMBLEMS = (
@@ -23,119 +33,179 @@ _EMBLEMS = (
     "M-5-11H5V-5H11V5H5V11H-5V5H-11V-5H-5Z",
     "M-10-10H10V3L0 12L-10 3Z",
 )
+# For each number on a die, its pips' places in a grid of three by three.
+_PIPS = {1: (4,), 2: (2, 6), 3: (2, 4, 6), 4: (0, 2, 6, 8), 5: (0, 2, 4, 6, 8), 6: (0, 2, 3, 5, 6, 8)}
+_TILTS = (-9, 6, -3, 11, -6)  # of thrown dice, in degrees
 
 
-def token(seat: int, x: float, y: float, size: float = 20, label: object = "") -> str:
-    """A seat's shape in its colour, perhaps with a number on it."""
-    shape = placed(x, y, path(_EMBLEMS[seat], SEAT_COLOURS[seat], stroke=WHITE, stroke_width=1.4), scale=size / 20)
-    words = str(label)
-    return shape + (centred(x, y, words, size * (0.6, 0.46)[len(words) > 1], WHITE, bold=True) if words else "")
+def token(seat: int, x: float, y: float, size: float = 20) -> str:
+    """A seat's shape in its colour."""
+    return placed(x, y, path(_EMBLEMS[seat], SEAT_COLOURS[seat], stroke=WHITE, stroke_width=1.4), scale=size / 20)
 
 
+@lru_cache(4096)
 def pawn(seat: int, x: float, y: float, size: float = 26) -> str:
-    """One of a seat's people, wearing its shape."""
-    emblem = placed(0, 1.8, path(_EMBLEMS[seat], WHITE, stroke="none"), scale=0.28)
-    return tinted("person", x, y, size, SEAT_COLOURS[seat], emblem)
+    """One of a seat's people, standing about its centre and wearing its shape."""
+    emblem = placed(0, 1.8, path(_EMBLEMS[seat], WHITE, stroke="none"), scale=0.26)
+    shadow = oval(x + 0.06 * size, y + 0.45 * size, 0.42 * size, 0.11 * size, CHARCOAL, opacity=0.3)
+    return shadow + tinted("person", x, y, size, SEAT_COLOURS[seat], emblem)
 
 
+def counter(number: object, x: float, y: float, fill: str = CHARCOAL) -> str:
+    """A number on a small disc."""
+    words = str(number)
+    width = 9 + 8 * len(words)
+    rim = box(x - width / 2, y - 8.5, width, 17, fill, 8.5, stroke=WHITE, stroke_width=1.2)
+    return rim + centred(x, y, words, 12, WHITE, bold=True)
+
+
+@lru_cache(1024)
+def die(face: int | str, x: float, y: float, size: float, tilt: float = 0, opacity: float | None = None) -> str:
+    """A die that shows so many pips, an icon, or nothing for "blank"."""
+    cube = box(-12, -10, 24, 24.5, "#c9b897", 5.5, stroke=CHARCOAL, stroke_width=1)
+    cube += box(-12, -12, 24, 23, WHITE, 5.5, stroke=CHARCOAL, stroke_width=1)
+    if isinstance(face, int):
+        cube += "".join(disc(6 * (pip % 3) - 6, 6 * (pip // 3) - 6.5, 2.3, CHARCOAL) for pip in _PIPS[face])
+    elif face != "blank":
+        cube += icon(face, 0, -0.5, 18)
+    return placed(x, y, tag("g", cube, transform=f"rotate({tilt})"), scale=size / 24, opacity=opacity)
+
+
+def thrown(faces: Sequence[int | str]) -> str:
+    """The picture of a roll. The table makes each die tumble."""
+    dice = (
+        tag("g", die(face, 24 + 46 * place, 25, 34, _TILTS[place % len(_TILTS)]), **{"class": "tumbles"})
+        for place, face in enumerate(faces)
+    )
+    return vignette(46 * len(faces) + 2, 52, *dice)
+
+
+def emblem(name: str) -> str:
+    """The picture of an event: an icon in a glow."""
+    glow = disc(26, 26, 25, GLOW) + disc(26, 26, 21, WHITE, opacity=0.5)
+    return vignette(52, 52, tag("g", glow, icon(name, 26, 26, 34), **{"class": "rises"}))
+
+
+@cache
 def icon_sheet() -> str:
     """Every icon and each side's piece and village as an SVG symbol, for a page to use by its id."""
     drawn = {name: icon(name, 0, 0) for name in NAMES}
-    drawn |= {f"pawn-{side}": token(side, 0, 0, 21) for side in range(len(_EMBLEMS))}
-    drawn |= {f"village-{side}": token(side, 0, 0, 25) + icon("hut", 0, 0, 17) for side in range(len(_EMBLEMS))}
+    for side in range(len(_EMBLEMS)):
+        drawn[f"pawn-{side}"] = token(side, 0, 0, 21)
+        drawn[f"person-{side}"] = pawn(side, 0, -1, 23)
+        drawn[f"village-{side}"] = token(side, 0, 0, 25) + icon("hut", 0, 0, 17)
     symbols = (tag("symbol", shape, id=f"icon-{name}", viewBox="-13 -13 26 26") for name, shape in drawn.items())
     return tag("svg", *symbols)
 
 
-def vignette(width: float, height: float, *content: str, left: float = 0, top: float = 0, **attributes: Any) -> str:
-    """A picture for a tile, which the page scales."""
+def vignette(width: float, height: float, *content: str) -> str:
+    """A picture on its own, which the page scales."""
     style = {"stroke_linejoin": "round", "stroke_linecap": "round"}
-    return tag("svg", "", *content, viewBox=f"{left:g} {top:g} {width:g} {height:g}", **style, **attributes)
+    return tag("svg", "", *content, viewBox=f"0 0 {width:g} {height:g}", **style)
 
 
 def amount(name: str, count: object, x: float, y: float, size: float = 20, room: float | None = None) -> str:
     """An icon at `x`, and a number after it."""
-    number = text(x + 0.6 * size, y, count, 0.66 * size, FADED if count == 0 else CHARCOAL, bold=count != 0, room=room)
-    return icon(name, x, y, size, 0.45 if count == 0 else None) + number
+    number = text(x + 0.56 * size, y, count, 13, FADED if count == 0 else CHARCOAL, bold=count != 0, room=room)
+    return icon(name, x, y, size, 0.4 if count == 0 else None) + number
 
 
-def heading(title: str, progress: str, prompt: str, mover: tuple[int, str] | None) -> str:
-    """The game, how far it has gone, and what is to be done by whom: a seat's colour and a name."""
-    left, middle = 330.0, TOP / 2
-    drawn = text(MARGIN + 4, middle, title, 22, OCHRE, bold=True, font_family=SERIF)
-    drawn += text(left - 12, middle + 1, progress, 13, CHALK, anchor="end")
-    drawn += box(left, 10, WIDTH - MARGIN - left, 32, SHADOW, 16)
-    left += 16
-    if mover is not None:
-        name = shortened(mover[1], 150, 14, bold=True) + ":"
-        drawn += token(mover[0], left + 4, middle, 17) + text(left + 21, middle, name, 14, WHITE, bold=True)
-        left += 28 + fonts.width(name, 14, bold=True)
-    return drawn + text(left, middle, prompt, 14, PAPER, room=WIDTH - MARGIN - 14 - left)
+def icon_row(names: Sequence[str], x: float, y: float, size: float, room: float) -> str:
+    """Icons about `x`, which overlap if they need to."""
+    gap = min(size + 1, (room - size) / max(1, len(names) - 1))
+    places = spread(x, len(names), gap)
+    return "".join(icon(name, across, y, size) for name, across in zip(names, places, strict=True))
 
 
-def seat_name(view: View, seat: int, viewer: int, room: float, size: float = 13) -> str:
-    """A name cut to fit in bold type, with "(you)" kept."""
-    name = view["seat_names"][seat]
-    you = " (you)" * (seat == viewer and name.strip().lower() != "you")
-    return shortened(name, room - fonts.width(you, size, bold=True), size, bold=True) + you
+def card(width: float, height: float, fill: str = PAPER, current: bool = False, corner: float = 8) -> str:
+    """A piece of board that lies on the table. The one that play is at has a rim."""
+    drawn = box(0, 2.5, width, height, "#000", corner, opacity=0.4) + box(0, 0, width, height, fill, corner)
+    return drawn + rim(width, height, corner) if current else drawn
 
 
-def band(seat: int, x: float, y: float, width: float, height: float) -> str:
-    """The top of a seat's sheet, in its colour and with its shape."""
-    outline = f"M{x:g} {y + height:g}V{y + 8:g}q0-8 8-8H{x + width - 8:g}q8 0 8 8V{y + height:g}Z"
-    return path(outline, SEAT_COLOURS[seat]) + token(seat, x + 17, y + height / 2 + 0.5, 15)
+def rim(width: float, height: float, corner: float = 8) -> str:
+    return box(-1, -1, width + 2, height + 2, "none", corner + 1, stroke=OCHRE, stroke_width=3.5)
 
 
-def sheet_corner(place: int) -> tuple[int, int]:
-    return WIDTH - MARGIN - SHEET_WIDTH, TOP + place * (SHEET_HEIGHT + 8)
+def slot(width: float, height: float, words: str) -> str:
+    """A place on the table where nothing lies."""
+    outline = box(1, 1, width - 2, height - 2, SHADOW, stroke=CHALK, stroke_opacity=0.3, stroke_dasharray="5 5")
+    return outline + paragraph(width / 2, height / 2, words, width - 14, height - 8, 12, CHALK, anchor="middle")
 
 
-def sheet(view: View, seat: int, viewer: int, score: int, active: bool) -> str:
-    """A seat's sheet, blank below a band 28 high with its name and score. The seat to move has a rim."""
-    x, y = sheet_corner(seat)
-    right = x + SHEET_WIDTH
-    drawn = box(x - 3, y - 3, SHEET_WIDTH + 6, SHEET_HEIGHT + 6, OCHRE, 11) if active else ""
-    drawn += box(x, y, SHEET_WIDTH, SHEET_HEIGHT, PAPER)
-    drawn += band(seat, x, y, SHEET_WIDTH, 28)
-    drawn += text(x + 32, y + 14, seat_name(view, seat, viewer, 136), 13, WHITE, bold=True)
-    drawn += text(right - 29, y + 14, score, 15, WHITE, bold=True, anchor="end", room=42)
-    return drawn + icon("points", right - 16, y + 13, 19)
+def sign(x: float, y: float, width: float, words: str, size: float = 13) -> str:
+    """A name on a plank, about its centre."""
+    left = x - width / 2
+    plank = box(left, y - 8, width, 20, "#3d2714", 4) + box(left, y - 10, width, 20, BARK, 4)
+    return plank + centred(x, y, words, size, PAPER, bold=True, room=width - 6)
 
 
-def scene(x: float, y: float, width: float, height: float, *content: str) -> str:
-    """Scenery in its own coordinates, cut to a rounded frame. A clip path would need an id, and pages share ids."""
-    inside = tag("svg", *content, x=x, y=y, width=width, height=height)
-    return inside + box(x - 2, y - 2, width + 4, height + 4, "none", 11, stroke=WALL, stroke_width=5)
+def label(place: Box, words: str) -> Piece:
+    """A line of words on the table itself."""
+    return Piece("", place, text(2, place.height / 2, words, 12, CHALK, room=place.width - 2))
 
 
-def notes(reminders: Sequence[tuple[str, str]], players: int) -> str:
-    """Reminders of the rules, each a title and some words, in the places of absent seats' sheets."""
-    drawn = ""
-    for place, (title, words) in zip(range(_SHEETS - 1, players - 1, -1), reminders, strict=False):
-        x, y = sheet_corner(place)
-        drawn += box(x, y, SHEET_WIDTH, SHEET_HEIGHT, SHADOW) + text(x + 12, y + 20, title, 13, OCHRE, bold=True)
-        drawn += paragraph(x + 12, y + 12 + SHEET_HEIGHT / 2, words, SHEET_WIDTH - 24, SHEET_HEIGHT - 40, 12, CHALK)
-    return drawn
+def landscape(width: float, height: float, size: tuple[float, float], *content: str) -> str:
+    """Scenery that is drawn at `size` and stretched into a wooden frame. A clip path would need an id."""
+    inside = tag(
+        "svg",
+        *content,
+        x=3,
+        y=3,
+        width=width - 6,
+        height=height - 6,
+        viewBox="0 0 {:g} {:g}".format(*size),
+        preserveAspectRatio="none",
+    )
+    frame = box(2.5, 2.5, width - 5, height - 5, "none", 6, stroke=BARK, stroke_width=5)
+    return card(width, height, BARK) + inside + frame
 
 
-def result(view: View, sides: Sequence[Sequence[int]], x: float, y: float, width: float, height: float) -> str:
+def seat_name(names: Sequence[str], seat: int, viewer: int, room: float) -> str:
+    """A name cut to fit the top of a sheet, with "(you)" kept."""
+    you = " (you)" if seat == viewer and names[seat].strip().lower() != "you" else ""
+    return shortened(names[seat], room - fonts.width(you, 12, bold=True), 12, bold=True) + you
+
+
+def sheet(side: int, name: str, width: float, height: float, current: bool, score: int | None = None) -> str:
+    """A side's sheet, blank below a band in its colour. The side that play is at has a rim."""
+    drawn = card(width, height, current=current)
+    drawn += path(f"M0 {BAND}V8q0-8 8-8H{width - 8:g}q8 0 8 8V{BAND}Z", SEAT_COLOURS[side])
+    drawn += token(side, 14, BAND / 2 + 0.5, 14)
+    drawn += text(27, BAND / 2, name, 13, WHITE, bold=True, room=width - (32 if score is None else 86))
+    if score is None:
+        return drawn
+    drawn += text(width - 26, BAND / 2, score, 16, WHITE, bold=True, anchor="end", room=34)
+    return drawn + icon("points", width - 14, BAND / 2 - 1, 19)
+
+
+def reminder(place: Box, title: str, words: str) -> Piece:
+    """A rule, written where an absent seat's sheet would lie."""
+    drawn = box(0, 0, place.width, place.height, SHADOW)
+    drawn += text(12, 19, title, 14, OCHRE, bold=True, font_family=SERIF)
+    drawn += paragraph(12, 13 + place.height / 2, words, place.width - 22, place.height - 38, 12, CHALK)
+    return Piece("", place, drawn)
+
+
+def result(place: Box, outcome: dict[str, Any], names: Sequence[str], sides: Sequence[Sequence[int]]) -> Piece:
     """The winners and the final scores. `sides` has the seats that share each colour."""
-    outcome, names = view["result"], view["seat_names"]
     winners = [side for side, seats in enumerate(sides) if seats[0] in outcome["winners"]]
     title = "Cut short, with no winner" if outcome["truncated"] else "A shared win" if winners[1:] else "Final scores"
-    drawn = box(x, y, width, height, PAPER, 12, stroke=CHARCOAL, stroke_width=2)
-    drawn += centred(x + width / 2, y + 22, title, 17, bold=True, font_family=SERIF)
-    gap, middle = min(170, (width - 16) / len(sides)), y + 16 + height / 2
+    drawn = card(place.width, place.height, corner=12)
+    drawn += centred(place.width / 2, 17, title, 16, bold=True, font_family=SERIF)
+    gap = min(170, (place.width - 12) / len(sides))
+    top = 32
+    floor = place.height - 5
+    size = min(floor - top - 36, 0.42 * gap)
+    level = (top + floor - 28) / 2
     ranked = sorted(range(len(sides)), key=lambda side: (side not in winners, -outcome["scores"][sides[side][0]]))
-    for side, across in zip(ranked, spread(x + width / 2, len(sides), gap), strict=True):
+    for side, x in zip(ranked, spread(place.width / 2, len(sides), gap), strict=True):
         if side in winners:
-            drawn += box(across - gap / 2 + 3, middle - 42, gap - 6, 84, GLOW, 10)
-            drawn += centred(across, middle + 32, "winner", 12, bold=True)
+            drawn += box(x - gap / 2 + 2, top, gap - 4, floor - top, GLOW, 9)
+            drawn += icon("points", x - gap / 2 + 8, top + 4, 22)
         score = outcome["scores"][sides[side][0]]
-        half = fonts.width(str(score), 24, bold=True) / 2
-        drawn += pawn(side, across - half - 3, middle - 17, 32)
-        drawn += centred(across + 16, middle - 16, score, 24, bold=True)
-        size = 13 if len(sides[side]) == 1 else 11
-        for seat, row in zip(sides[side], spread(middle + 12, len(sides[side]), size), strict=True):
-            drawn += centred(across, row, names[seat], size, SEAT_COLOURS[side], bold=True, room=gap - 14)
-    return drawn
+        drawn += pawn(side, x - size / 2, level, size)
+        drawn += text(x + 2, level + 2, score, min(26, gap / 4.4), bold=True, room=gap / 2 - 6)
+        for seat, y in zip(sides[side], spread(floor - 17, len(sides[side]), 13), strict=True):
+            drawn += centred(x, y, names[seat], 12, SEAT_COLOURS[side], bold=True, room=gap - 10)
+    return Piece("", place, drawn)

@@ -7,9 +7,9 @@ from paleogym.pictures import fonts
 from paleogym.pictures.style import CHARCOAL
 from paleogym.util.svg import escape
 
-SERIF = "DejaVu Serif, Georgia, serif"
-_SMALLEST_TYPE = 9
-_LEADING = 1.22
+_SMALLEST_TYPE = 12
+_NARROWEST_TYPE = 0.72  # of its natural width
+_LEADING = 1.18
 
 
 def tag(name: str, *content: str, **attributes: Any) -> str:
@@ -30,6 +30,10 @@ def disc(x: float, y: float, radius: float, fill: str, **attributes: Any) -> str
     return tag("circle", cx=x, cy=y, r=radius, fill=fill, **attributes)
 
 
+def oval(x: float, y: float, across: float, down: float, fill: str, **attributes: Any) -> str:
+    return tag("ellipse", cx=x, cy=y, rx=across, ry=down, fill=fill, **attributes)
+
+
 def path(outline: str, fill: str, **attributes: Any) -> str:
     return tag("path", d=outline, fill=fill, **attributes)
 
@@ -44,12 +48,6 @@ def polygon(points: Iterable[tuple[float, float]], fill: str, **attributes: Any)
 
 def placed(x: float, y: float, *content: str, scale: float = 1, **attributes: Any) -> str:
     return tag("g", *content, transform=f"translate({x:.1f} {y:.1f}) scale({scale:.3g})", **attributes)
-
-
-def clickable(actions: Iterable[int], outline: str, *content: str, title: str = "") -> str:
-    """What a page may light and click: the ids that belong to it, legal now or not, and first of all its outline."""
-    tooltip = tag("title", escape(title)) if title else ""
-    return tag("g", outline, *content, tooltip, data_actions=" ".join(map(str, actions)) or None)
 
 
 def shortened(words: str, room: float, size: float, bold: bool = False) -> str:
@@ -72,11 +70,13 @@ def text(
     room: float | None = None,
     **attributes: Any,
 ) -> str:
-    """One line, with `y` at its middle. To fit `room` it shrinks by up to a quarter, and is then cut short."""
+    """One line, with `y` at its middle. To fit `room` it shrinks, is then squeezed, and is last cut short."""
     shown = str(words)
     if room is not None and (needed := fonts.width(shown, size, bold)) > room:
         size = max(size * room / needed - 0.01, 0.75 * size, min(size, _SMALLEST_TYPE))
-        shown = shortened(shown, room, size, bold)
+        shown = shortened(shown, room / _NARROWEST_TYPE, size, bold)
+        if fonts.width(shown, size, bold) > room:
+            attributes |= {"textLength": float(room), "lengthAdjust": "spacingAndGlyphs"}
     style = {"font_size": size, "fill": fill, "font_weight": "bold" if bold else None, "text_anchor": anchor}
     return tag("text", escape(shown), x=x, y=y + 0.36 * size, **style, **attributes)
 

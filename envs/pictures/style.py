@@ -1,15 +1,14 @@
 """The pigments that all drawings share."""
 
-from paleogym.util.svg import CHARCOAL, PAPER
+from paleogym.util.svg import CHARCOAL, OCHRE, PAPER, SERIF, WALL
 
-__all__ = ["CHARCOAL", "PAPER", "SEAT_COLOURS"]
+__all__ = ["CHARCOAL", "OCHRE", "PAPER", "SEAT_COLOURS", "SERIF", "WALL"]
 
-WALL = "#30261f"  # behind everything
 SHADOW = "#43362c"  # an empty place on the wall
 SAND = "#eadbbd"
-FADED = "#75665a"  # lesser text on paper
+FADED = "#665749"  # lesser text on paper
 CHALK = "#cdbba0"  # lesser text on the wall
-OCHRE = "#eab549"
+BARK = "#6b4526"  # frames and signs
 GLOW = "#f6d98c"  # behind what has won or is advised
 RUST = "#a8431f"
 WHITE = "#fffdf7"

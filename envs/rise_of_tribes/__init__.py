@@ -7,7 +7,7 @@ from typing import Any
 
 from paleogym.authoring import EntityKind, Kernels, Rules, Statistics
 from paleogym.rise_of_tribes import entities
-from paleogym.rise_of_tribes.display import drawing, text
+from paleogym.rise_of_tribes.display import text
 from paleogym.rise_of_tribes.display.commentary import RiseOfTribesCommentary
 from paleogym.rise_of_tribes.display.following import RiseOfTribesFollowing
 from paleogym.rise_of_tribes.display.summary import SUMMARY
@@ -167,6 +167,3 @@ class RiseOfTribes(Rules):
 
     def describe(self, view: dict[str, Any], seat: int) -> str:
         return text.describe(view, seat)
-
-    def draw(self, view: dict[str, Any], seat: int) -> str:
-        return drawing.draw(view, seat)

@@ -7,7 +7,7 @@ from typing import Any
 
 from paleogym.authoring import EntityKind, Kernels, Rules, Statistics
 from paleogym.stone_age import entities
-from paleogym.stone_age.display import drawing, text
+from paleogym.stone_age.display import text
 from paleogym.stone_age.display.commentary import StoneAgeCommentary
 from paleogym.stone_age.display.following import StoneAgeFollowing
 from paleogym.stone_age.display.summary import SUMMARY, summary_for
@@ -164,6 +164,3 @@ class StoneAge(Rules):
 
     def describe(self, view: dict[str, Any], seat: int) -> str:
         return text.describe(view, seat)
-
-    def draw(self, view: dict[str, Any], seat: int) -> str:
-        return drawing.draw(view, seat)

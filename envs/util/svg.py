@@ -5,7 +5,11 @@ import textwrap
 import unicodedata
 
 WIDTH, HEIGHT = 960, 720
-PAPER, CHARCOAL = "#f8efdc", "#2b2420"
+PAPER = "#f8efdc"
+CHARCOAL = "#2b2420"
+WALL = "#30261f"  # behind a board
+OCHRE = "#eab549"
+SERIF = "DejaVu Serif, Georgia, serif"
 _MARGIN = 24
 _LETTER_WIDTH, _LINE_HEIGHT = 0.61, 1.25  # of monospaced type, in ems
 

@@ -6,6 +6,7 @@ import { notify, shape } from "./dom.js";
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const overlay = shape("svg", { class: "overlay", viewBox: "0 0 1 1", "aria-hidden": true });
 
+let shown = null;
 let canvas = null;
 let node = null;
 let labels = new Map();
@@ -19,6 +20,7 @@ export const dropStrokes = () => (strokes = []);
 export const strokesWait = () => strokes.length > 0;
 
 export function showCanvas(table) {
+  shown = table;
   const panel = table.panels.find((panel) => panel.canvas);
   node?.classList.remove("canvas");
   [canvas, node, labels] = [panel?.canvas, panel && tileAt(panel.tiles[0].key), new Map(table.actions)];
@@ -97,6 +99,7 @@ addEventListener("pointerup", (event) => {
   add(from[0] === cursor[0] ? cursor : from, cursor);
 });
 
+addEventListener("reflow", () => shown && showCanvas(shown));
 addEventListener("pointercancel", () => (pressed = null));
 
 function key(event) {

@@ -3,8 +3,10 @@
 import { allTiles, tileAt } from "./board.js";
 import { $, element } from "./dom.js";
 import { closeChoices, closeMenu, menuIsOpen, openMenu } from "./menu.js";
+import { bringIntoSight, pointToChoices } from "./sight.js";
 
 const DOUBLE_CLICK = { milliseconds: 400, pixels: 12 };
+const MOST_CAPTIONS = 6;
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 let table = null;
@@ -15,7 +17,7 @@ let wasChoosing = true; // whether the focus was on a choice when there last wer
 let play = () => {};
 
 export const onChoice = (handler) => (play = handler);
-const choices = () => [...document.querySelectorAll("#board .lit:not([hidden]), #buttons .choice")];
+const choices = () => [...document.querySelectorAll("#board .lit, #buttons .choice")];
 
 /** Whether this is the second half of a double click, and would do something else than the first half did. */
 export function isSlip(event, meaning) {
@@ -90,6 +92,9 @@ function lightTiles() {
     light(tileAt(key), here.map((offer) => offer.action), source ? "To here" : here[0].caption);
   }
   if (source) tileAt(source).classList.add("source");
+  // The same words on many tiles say nothing new and hide the board, so they wait for the pointer.
+  const captions = [...$("board").querySelectorAll(".caption")].map((caption) => caption.textContent);
+  $("board").classList.toggle("terse", captions.length > MOST_CAPTIONS && new Set(captions).size === 1);
 }
 
 function buttons() {
@@ -119,6 +124,7 @@ function render() {
   const fresh = buttons();
   const html = fresh.map((button) => button.outerHTML).join("");
   if ($("buttons").innerHTML !== html) $("buttons").replaceChildren(...fresh);
+  pointToChoices();
 }
 
 /** Where the keyboard is, to be given to `showChoices` after the board has changed. */
@@ -140,25 +146,13 @@ export function showChoices(next, focus) {
 
 function restoreFocus(focus, moved) {
   if (menuIsOpen() || $("rules").open) return;
-  const order = ["#typing:not([hidden]) input", ".canvas", ":not(.words) > .grid > .lit", "#buttons .choice", ".lit"];
+  const order = ["#typing:not([hidden]) input", ".canvas", ".lit:not(.word)", "#buttons .choice", ".lit"];
   const all = order.flatMap((path) => [...document.querySelectorAll(path)]);
   const same = all.find((node) => node === focus?.node) ?? all.find((node) => node.textContent === focus?.text);
   const ending = document.querySelector("#ending:not([hidden]) > :not([hidden])");
   if (focus && focus.node !== document.body && document.activeElement === document.body) wasChoosing = true; // its node has gone
   if (wasChoosing || !focus) (same ?? all[0] ?? ending ?? $("prompt")).focus({ preventScroll: true });
-  if (moved) scrollToChoices();
-}
-
-/** Show all that is lit if it is one panel, and otherwise some of it. The top of a list of words has their message. */
-function scrollToChoices() {
-  const lit = [...$("board").querySelectorAll(".tile.lit, .canvas")];
-  const panels = new Set(lit.map((node) => node.closest(".panel")));
-  const view = $("stage").getBoundingClientRect();
-  const seen = lit.map((node) => node.getBoundingClientRect()).map((box) => box.top >= view.top && box.bottom <= view.bottom);
-  const [first] = panels;
-  if (!first || (panels.size > 1 || first.matches(".words") ? seen.some(Boolean) : seen.every(Boolean))) return;
-  if (first.matches(".words")) $("stage").scrollTop = 0;
-  else first.scrollIntoView({ block: "nearest" });
+  if (moved) bringIntoSight();
 }
 
 function activate(node, event) {
@@ -200,6 +194,8 @@ addEventListener("keydown", (event) => {
   else if (!(key === "Enter" && event.repeat)) return; // a held key must not play move after move
   event.preventDefault();
 });
+
+addEventListener("reflow", () => table && render());
 
 // Before the listener that opens an explanation, which goes by whether the tile is lit.
 $("board").addEventListener("click", (event) => {

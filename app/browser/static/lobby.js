@@ -85,6 +85,7 @@ function showKept(count) {
   if (lobby.kept.length > count) $("kept").append(element("li", {}, all));
 }
 
+$("loading").remove();
 notify(lobby.error, true);
 if (!lobby.error) {
   for (const [at, { name, title, blurb, emblem }] of lobby.games.entries()) {

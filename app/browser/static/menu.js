@@ -10,8 +10,8 @@ let tipTimer = null;
 
 export const menuIsOpen = () => opener !== null;
 
-function explanation({ title, about, rows }, id) {
-  const meanings = rows.flatMap((row) => (typeof row === "string" ? [] : spoken(row.filter((one) => one.meaning))));
+function explanation({ title, about, badge, rows }, id) {
+  const meanings = [badge, ...rows.flatMap(spoken)].filter(Boolean).map((words) => words.replace(/\.$/, ""));
   return [
     element("b", { id }, title),
     about && element("p", {}, about),

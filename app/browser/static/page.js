@@ -1,7 +1,7 @@
 // What the table and the replay share: the board, the log, the score sheet, the rules and the keys.
 
 import { chip, plainPanels, showBoard } from "./board.js";
-import { $, element, notify, request } from "./dom.js";
+import { $, element, icon, notify, request } from "./dom.js";
 import "./menu.js";
 
 let wordGame = false; // then a letter alone is never a shortcut, since the person may be typing a word
@@ -13,7 +13,7 @@ export function showScene(scene) {
   $("title").textContent = scene.title;
   $("rules-title").textContent = `How to play ${scene.title}`;
   $("status").replaceChildren(...scene.status.map(chip));
-  wordGame ||= Object.keys(scene.typed ?? {}).length > 0 || (scene.actions && scene.panels.some(({ kind }) => kind === "words"));
+  wordGame ||= Object.keys(scene.typed ?? {}).length > 0 || (scene.actions && scene.panels.some((panel) => panel.searchable));
   showBoard(scene);
   showSheet(scene);
   showLog(scene);
@@ -31,10 +31,11 @@ export const told = (scene, { seat, text }) => (seat === null ? [text] : [nameOf
 function showLog(scene) {
   const log = $("log");
   while (log.lastChild && log.lastChild.number >= scene.log.start) log.lastChild.remove();
-  for (const { number, seat, text, heading, changes } of scene.log.lines) {
+  for (const { number, seat, text, heading, changes, picture } of scene.log.lines) {
     const className = heading ? "heading" : seat === null ? "news" : "";
     const effects = changes.flatMap(({ text, gain }) => [" ", element("span", { className: gain ? "gain" : "loss" }, text)]);
-    log.append(element("li", { number, className }, ...told(scene, { seat, text }), ...effects));
+    const thumbnail = picture && element("span", { className: "thumbnail", innerHTML: picture, "aria-hidden": true });
+    log.append(element("li", { number, className }, thumbnail, ...told(scene, { seat, text }), ...effects));
   }
   if (following) requestAnimationFrame(toLatest);
 }
@@ -49,19 +50,21 @@ $("log").onscroll = ({ target: log }) => {
 };
 new ResizeObserver(() => following && toLatest()).observe($("log"));
 
+export function verdict({ sheet, names }) {
+  const winners = sheet.rows.filter((row) => row.won).map((row) => names[row.seat]);
+  return sheet.truncated ? "The game was cut short" : `${new Intl.ListFormat("en").format(winners) || "Nobody"} won`;
+}
+
 function showSheet(scene) {
   const appears = $("sheet").hidden && scene.sheet;
   $("sheet").hidden = !scene.sheet;
   if (!scene.sheet) return;
-  const { rows, truncated } = scene.sheet;
-  const winners = rows.filter((row) => row.won).map((row) => scene.names[row.seat]);
-  const verdict = truncated ? "The game was cut short" : `${new Intl.ListFormat("en").format(winners) || "Nobody"} won`;
-  const lines = rows.map(({ seat, score, won, parts }) => {
+  const lines = scene.sheet.rows.map(({ seat, score, won, parts }) => {
     const detail = element("small", {}, parts.map(([name, points]) => `${name}\u00a0${points}`).join(", "));
-    const who = element("td", {}, nameOf(scene, seat), won && " ★", detail);
+    const who = element("td", {}, icon(`pawn ${scene.sides[seat]}`), nameOf(scene, seat), won && " ★", detail);
     return element("tr", {}, who, element("td", {}, String(score)));
   });
-  $("sheet").replaceChildren(element("h2", {}, verdict), element("table", {}, ...lines));
+  $("sheet").replaceChildren(element("h2", {}, verdict(scene)), element("table", {}, ...lines));
   if (appears) $("stage").scrollTop = 0;
 }
 
@@ -99,7 +102,7 @@ addEventListener("keydown", (event) => {
   let key = letter ? event.key.toLowerCase() : event.key;
   if (event.altKey) key = event.code.match(/^Key(.)$/)?.[1].toLowerCase(); // with Alt, a Mac's `key` is an accent
   else if (event.target.matches("input:not([type=range])") || (event.target.matches("select") && letter)) return;
-  else if (wordGame && /^\p{L}$/u.test(key)) return document.querySelector("#typing:not([hidden]) input, .filter")?.focus();
+  else if (wordGame && /^\p{L}$/u.test(key)) return document.querySelector("#typing:not([hidden]) input, #find:not([hidden])")?.focus();
   const button = [...document.querySelectorAll("[data-key]")].find((button) => button.dataset.key === key);
   if (!button) return;
   event.preventDefault(); // or an arrow would also change a list that has the focus

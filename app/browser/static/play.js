@@ -5,16 +5,18 @@ import { actionButton, choiceButton, isSlip, markHint, noteFocus, onChoice, show
 import { $, element, notify, outcome, progressBar, request } from "./dom.js";
 import { showFollowing } from "./follow.js";
 import { closeMenu, menuIsOpen } from "./menu.js";
-import { offerRules, showScene, told } from "./page.js";
+import { dropMoments, halt, isShowingMoments, queueMoments } from "./moments.js";
+import { offerRules, showScene } from "./page.js";
+import { showFinder } from "./sight.js";
 
-// How far the agents play at a time, the milliseconds before they do, and how long a tick of a real-time game lasts.
+// How far the agents play at a time, the milliseconds before they do, and how long a tick of a real-time game and a
+// moment such as a roll last, as multiples of their usual lengths.
 const PACES = {
-  slow: { stride: "move", delay: 600, tick: 2 },
-  normal: { stride: "turn", delay: 350, tick: 1 },
-  fast: { stride: "all", delay: 0, tick: 0.4 },
-  untimed: { stride: "all", delay: 0, tick: null }, // a step waits for the person, if they have a part in it
+  slow: { stride: "move", delay: 600, tick: 2, moment: 1.7 },
+  normal: { stride: "turn", delay: 350, tick: 1, moment: 1 },
+  fast: { stride: "all", delay: 0, tick: 0.4, moment: 0.45 },
+  untimed: { stride: "all", delay: 0, tick: null, moment: 1 }, // a step waits for the person, if they have a part in it
 };
-const NEWS = 1800; // milliseconds, at the normal pace
 const NO_HINT = { hint: null, advice: null, hinting: null };
 
 let id = new URLSearchParams(location.hash.slice(1)).get("table"); // of this tab's table at the server
@@ -23,6 +25,7 @@ let timer = null;
 let busy = false;
 let queued = []; // what the person has asked for while a request was under way
 
+const pace = () => PACES[$("pace").value];
 const paused = () => $("pause").ariaPressed === "true";
 const isMine = () => table.actions.length > 0;
 const labelOf = (action) => new Map(table.actions).get(action);
@@ -38,6 +41,7 @@ async function send(command, more = {}, { byPerson = true, valid = () => true } 
   if (byPerson || command !== "hint") document.body.dataset.busy = ""; // the page is free while a hint is awaited
   if (busy) return void (byPerson && queued.push({ valid, retry: () => send(command, more) }));
   clearTimeout(timer);
+  if (byPerson) dropMoments();
   busy = true;
   const order = { table: id, revision: table.revision, told: table.log.stop, parts: true, ...more };
   const answer = await request(`api/${command}`, order);
@@ -77,13 +81,7 @@ function forget() {
 
 /** Keep the last picture for a moment, or until a click. Choices made for it are dropped. */
 async function announce(news) {
-  $("news").replaceChildren(element("span", {}, ...told(table, news)));
-  $("news").hidden = false;
-  await new Promise((resume) => {
-    $("news").onclick = resume;
-    setTimeout(resume, NEWS * (PACES[$("pace").value].tick ?? 1));
-  });
-  $("news").hidden = true;
+  await halt(table, news, pace().moment);
   $("typed").value = "";
   forget();
 }
@@ -96,8 +94,11 @@ function show(next) {
     $("typed").value = "";
   }
   if (next.revision !== table?.revision) $("nearest").replaceChildren();
+  const before = table;
   table = next;
   showScene(table);
+  showFinder(table);
+  queueMoments(before, table, pace().moment);
   const settle = showChoices(table, focus);
   showCanvas(table);
   showPrompt();
@@ -168,17 +169,18 @@ function schedule() {
   if (point !== null) return send("act", { action: point });
   if (table.hinting) return send("hint", {}, { byPerson: false });
   if (table.following) return; // the person enters every move
-  const pace = PACES[$("pace").value];
-  const tick = pace.tick === null ? null : table.tick;
+  const { stride, delay, tick: length } = pace();
+  if (stride !== "all" && isShowingMoments()) return;
+  const tick = length === null ? null : table.tick;
   const mayWait = tick !== null && table.hint === null && table.actions.some(([id]) => id === table.wait);
   if (paused() || (isMine() && !mayWait)) return;
   const step = () => {
-    const typing = [...document.querySelectorAll("#typing:not([hidden]) input, .filter")].some((box) => box.value);
+    const typing = [...document.querySelectorAll("#typing:not([hidden]) input, #find:not([hidden])")].some((box) => box.value);
     if (tick !== null && (document.hidden || $("rules").open || menuIsOpen() || (typing && isMine()))) return;
     if (isMine()) send("act", { action: table.wait }, { byPerson: false });
-    else send("advance", { stride: pace.stride }, { byPerson: false });
+    else send("advance", { stride }, { byPerson: false });
   };
-  timer = setTimeout(step, tick === null ? pace.delay : 1000 * tick * pace.tick);
+  timer = setTimeout(step, tick === null ? delay : 1000 * tick * length);
 }
 
 // The label says what an id means, so a click that comes late is played only if it still means the same.

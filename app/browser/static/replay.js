@@ -2,6 +2,7 @@
 
 import { allTiles, tileAt } from "./board.js";
 import { $, element, notify, request, sitDown } from "./dom.js";
+import { dropMoments, isShowingMoments, queueMoments } from "./moments.js";
 import { offerRules, openLog, showScene } from "./page.js";
 import { markStep, showReview } from "./review.js";
 
@@ -48,9 +49,12 @@ function show(next) {
     $("game").value = next.game;
     mistake = null;
   }
+  const before = frame;
   frame = next;
   const { seat, step, steps, faults } = frame;
   showScene(frame);
+  dropMoments();
+  if (before?.step === step - 1) queueMoments(before, frame, 1);
   showMistake(mistake?.step === step ? mistake : null);
   $("games").textContent = $("game").max = frame.games;
   $("games-label").hidden = frame.games === 1;
@@ -91,7 +95,7 @@ function showMistake(shown) {
 
 function run(running) {
   clearInterval(timer);
-  timer = running ? setInterval(() => fetching || goBy(1), MILLISECONDS_A_STEP) : null;
+  timer = running ? setInterval(() => fetching || isShowingMoments() || goBy(1), MILLISECONDS_A_STEP) : null;
   $("run").ariaPressed = running;
   if (running && frame.step === frame.steps) goToStep(0);
 }

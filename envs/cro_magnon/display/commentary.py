@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
-from paleogym.authoring import Chip, Commentary, Event, Offer, Panel, Remark, View, counted, sentence
-from paleogym.cro_magnon.display import guide, panels
+from paleogym.authoring import Board, Chip, Commentary, Event, Offer, Panel, Remark, View, counted, sentence
+from paleogym.cro_magnon.display import drawing, guide, panels
 from paleogym.cro_magnon.display.drawing_message import TOKENS, spoken
 from paleogym.cro_magnon.display.narration import HINTS, Narration, powa_words
 from paleogym.cro_magnon.display.views import why_over
@@ -104,11 +104,14 @@ class CroMagnonCommentary(Commentary):
 
     def offer(self, view: View, action: str) -> Offer | None:
         verb, _, rest = action.partition(" ")
-        prefix = {"guess": "word", "mime": "token", "say": "token", "animate": "animate"}.get(verb)
+        prefix = {"guess": "word", "mime": "token", "say": "token", "animate": "animate", "radius": "radius"}.get(verb)
         return Offer(f"{prefix} {rest}", direct=True) if prefix else None
 
     def panels(self, view: View) -> Iterable[Panel]:
         return panels.panels(view, self.names)
+
+    def board(self, view: View, narrow: bool) -> Board:
+        return drawing.board(view, self.seat, self.names, narrow)
 
     def status(self, view: View) -> Sequence[Chip]:
         own, top = view["tribes"][view["tribe"]], view["top"]

@@ -80,11 +80,11 @@ def animation_label(animation: str | None, x: float, y: float) -> str:
 
 def token(age: str, name: str, x: float, y: float, width: float, height: float) -> str:
     """A gesture's figure over its name, or a primary word in a speech bubble, about its centre."""
-    size = min(width / 5.2, 22)
+    size = max(12, min(width / 5.2, 22))
     if age == AGES[MIME]:
         figure = gesture(name, x, y - 0.6 * size, min(width - 8, height - 1.6 * size - 8))
         return figure + centred(x, y + height / 2 - 0.5 * size - 4, spoken(name), size, bold=True, room=width - 2)
-    half = min(height / 2 - 10, 0.3 * width)
+    half = max(10, min(height / 2 - 10, 0.3 * width))
     tail = path(f"M{x - 12:.1f} {y + half - 1.5:.1f}l-4 10l14-10", WHITE, stroke=style.CHARCOAL, stroke_width=1.5)
     bubble = box(x - width / 2 + 3, y - half, width - 6, 2 * half, WHITE, 0.6 * half, stroke=style.CHARCOAL)
     return tail + bubble + centred(x, y, name, size, bold=True, room=width - 14)

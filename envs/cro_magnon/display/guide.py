@@ -3,19 +3,31 @@
 from typing import Any
 
 from paleogym.authoring import Panel, Tile
-from paleogym.cro_magnon.display.panels import AGE_COLOURS, drawing, token_tile
+from paleogym.cro_magnon.display.drawing_gestures import gesture
+from paleogym.cro_magnon.display.drawing_message import picture
+from paleogym.cro_magnon.display.drawing_race import AGE_COLOURS
 from paleogym.cro_magnon.rules.components import ARRIVAL, CARD_COST, LONGEST_MOVE, TOKEN_COST, WRONG_GUESSES
+from paleogym.pictures.parts import vignette
 
 _HOUSE = [[3, 13, 12, 13], [3, 13, 3, 7], [12, 13, 12, 7], [2, 8, 7, 2], [7, 2, 13, 8]]
 _MUSHROOM = [[7, 7, 7, 13, 2], [4, 5, 11, 5, 3]]
 
 
+def _drawn(age: str, marks: list[list[int]]) -> str:
+    return vignette(360, 360, picture(age, marks, 360))
+
+
 def guide(options: Any, false_toipa_costs: bool) -> list[Panel]:
     ages = [
-        Tile("mime", "Mime", ["Choose gestures. This one is flap."], picture=token_tile("mime", "flap").picture),
-        Tile("clay", "Clay", ["Drag out sausages from a limited lump."], picture=drawing("clay", _MUSHROOM)),
+        Tile(
+            "mime",
+            "Mime",
+            ["Choose gestures. This one is flap."],
+            picture=vignette(48, 48, gesture("flap", 24, 24, 44)),
+        ),
+        Tile("clay", "Clay", ["Drag out sausages from a limited lump."], picture=_drawn("clay", _MUSHROOM)),
         Tile("language", "Primary language", ["Choose from a few simple words: “big”, “water”, “animal”."]),
-        Tile("charcoal", "Charcoal", ["Drag straight lines."], picture=drawing("charcoal", _HOUSE)),
+        Tile("charcoal", "Charcoal", ["Drag straight lines."], picture=_drawn("charcoal", _HOUSE)),
     ]
     false_call = "each caller loses a word instead" if false_toipa_costs else "nothing happens"
     ritual = Panel(

@@ -7,6 +7,7 @@ from paleogym.authoring import Change, Event, Remark, View, counted, listing, se
 from paleogym.cro_magnon.display.drawing_message import spoken
 from paleogym.cro_magnon.display.views import why_over
 from paleogym.cro_magnon.rules.components import ARRIVAL, FREEZE_TIME, LONGEST_MOVE, TRIBES
+from paleogym.pictures.parts import emblem
 
 CHANNELS = {"mime": "by mime", "clay": "in clay", "language": "in primary words", "charcoal": "in charcoal"}
 HINTS = {"naga": "Naga (far off)", "ouaga": "Ouaga (close)"}
@@ -98,7 +99,8 @@ class Narration:
             tied = [seat for seat, guess in guesses.items() if guess == word and seat != solver]
             rivals = [whom(self.names[seat]) for seat in tied]
             draw = f", and won a random tie-break against {listing(rivals)}" if tied else ""
-            yield Remark(solver, f"got {whose(self.names[speaker])} word {word}{draw}", gains, halts=True)
+            words = f"got {whose(self.names[speaker])} word {word}{draw}"
+            yield Remark(solver, words, gains, halts=True, picture=emblem("points"))
             yield from (Remark(seat, f"also guessed {word} in the same step, but lost the tie-break") for seat in tied)
         elif passed:
             yield Remark(speaker, f"passed on {word}", halts=True)
@@ -108,7 +110,7 @@ class Narration:
         if stopped and (solved or passed):
             yield Remark(None, f"{why_over(before, left)}.")
         elif stopped:
-            yield Remark(None, f"{why_over(before, left)}, and nobody got {word}.", halts=True)
+            yield Remark(None, f"{why_over(before, left)}, and nobody got {word}.", halts=True, picture=emblem("top"))
 
     def _message(self) -> Iterator[Remark]:
         before, after, move = self.before, self.after, self.moves.get(self.speaker)

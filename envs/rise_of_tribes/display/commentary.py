@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from paleogym.authoring import Chip, Commentary, Event, Offer, Panel, Remark, View, counted, sentence, whose
-from paleogym.rise_of_tribes.display import guide, panels, wording
+from paleogym.authoring import Board, Chip, Commentary, Event, Offer, Panel, Remark, View, counted, sentence, whose
+from paleogym.rise_of_tribes.display import drawing, guide, panels, wording
 from paleogym.rise_of_tribes.display.narration import Narration
 from paleogym.rise_of_tribes.display.wording import EVENT_RULES, active, goal_title, goods
 from paleogym.rise_of_tribes.rules import components as box
@@ -176,6 +176,9 @@ class RiseOfTribesCommentary(Commentary):
 
     def panels(self, view: View) -> Iterable[Panel]:
         return panels.panels(view, self.seat, self.names)
+
+    def board(self, view: View, narrow: bool) -> Board:
+        return drawing.board(view, self.seat, self.names, narrow)
 
     def status(self, view: View) -> Sequence[Chip]:
         own, dice = view["players"][self.seat], [Chip(face, face) for face in view["turn"]["dice"]]

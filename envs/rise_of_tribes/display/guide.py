@@ -3,7 +3,8 @@
 from typing import Any
 
 from paleogym.authoring import Chip, Panel, Tile
-from paleogym.rise_of_tribes.display.panels import GROUND, event_tile, goal_tile
+from paleogym.rise_of_tribes.display.map_drawing import GROUND
+from paleogym.rise_of_tribes.display.panels import event_tile, goal_tile
 from paleogym.rise_of_tribes.display.wording import ACTION_RULES, YIELDS, units
 from paleogym.rise_of_tribes.rules.components import ACTIONS, EVENTS, HEX_LIMIT, WINNING_SCORE
 

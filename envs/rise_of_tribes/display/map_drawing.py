@@ -1,173 +1,181 @@
-"""The map as SVG: the hexes, what stands on them, and the arrows of a MOVE."""
+"""The map of Rise of Tribes: the hexes and what stands on them, and the picture of a conflict."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from math import copysign, cos, pi, sin, sqrt
+from math import cos, pi, sin, sqrt
 
+from paleogym.authoring import Box, Piece, View
 from paleogym.pictures import parts
 from paleogym.pictures.icons import icon
-from paleogym.pictures.parts import MARGIN, TOP, View
-from paleogym.pictures.shapes import box, centred, clickable, disc, line, path, placed, polygon, spread, text
-from paleogym.pictures.style import CHARCOAL, PAPER, SAND, SEAT_COLOURS, WHITE
-from paleogym.rise_of_tribes.display.text import villages_left
-from paleogym.rise_of_tribes.rules import actions
-from paleogym.rise_of_tribes.rules.board import DIRECTIONS, MAX_HEXES, hexes_for
-from paleogym.rise_of_tribes.rules.components import MOUNTAIN, RESOURCES, TERRAINS, VILLAGES
+from paleogym.pictures.shapes import box, centred, disc, line, oval, path, placed, polygon, spread, tag
+from paleogym.pictures.style import CHARCOAL, OCHRE, PAPER, SAND, SEAT_COLOURS
+from paleogym.rise_of_tribes.display import wording
+from paleogym.rise_of_tribes.rules.board import DIRECTIONS, hexes_for
 
-WIDTH, HEIGHT = 484, 500
-_DRAWN_AT = 60  # the radius for which a hex's contents are drawn, before they are scaled
+GROUND = {"lake": "#7dbbd6", "forest": "#93b766", "mountain": "#c4bab0", None: SAND}
+
+_DRAWN_AT = 60  # the radius at which a hex is drawn, before it is scaled
 _LAVA = "#e2591c"
-_GROUND = {"lake": "#8fc4d8", "forest": "#a3bd72", "mountain": "#cbc2b8", None: SAND}
+_SHOWN = 5  # of a tribe's members on a hex. Its counter tells of more.
 
 Point = tuple[float, float]
 
 
-def _radius(players: int) -> int:
-    return 60 if players == 4 else 66
-
-
-def _step(players: int, q: float, r: float) -> Point:
-    return _radius(players) * sqrt(3) * (q + r / 2), _radius(players) * 1.5 * r
+def _step(q: float, r: float) -> Point:
+    """In radii."""
+    return sqrt(3) * (q + r / 2), 1.5 * r
 
 
 @cache
-def _centres(players: int) -> list[Point]:
-    points = [_step(players, hex.q, hex.r) for hex in hexes_for(players)]
-    across, down = ((min(axis) + max(axis)) / 2 for axis in zip(*points, strict=True))
-    return [(MARGIN + WIDTH / 2 + x - across, TOP + HEIGHT / 2 + y - down) for x, y in points]
+def _layout(players: int, frame: Box) -> tuple[float, list[Point]]:
+    """The largest radius at which the map fits the frame, and each hex's centre."""
+    points = [_step(hex.q, hex.r) for hex in hexes_for(players)]
+    xs, ys = zip(*points, strict=True)
+    radius = min(frame.width / (max(xs) - min(xs) + sqrt(3)), frame.height / (max(ys) - min(ys) + 2))
+    left = frame.x + (frame.width - radius * (min(xs) + max(xs))) / 2
+    top = frame.y + (frame.height - radius * (min(ys) + max(ys))) / 2
+    return radius, [(left + radius * x, top + radius * y) for x, y in points]
 
 
-def _corners(x: float, y: float, radius: float) -> list[Point]:
-    return [(x + radius * sin(side * pi / 3), y - radius * cos(side * pi / 3)) for side in range(6)]
+def _corners(radius: float, drop: float = 0) -> list[Point]:
+    return [(radius * sin(side * pi / 3), drop - radius * cos(side * pi / 3)) for side in range(6)]
 
 
 @cache
-def _scenery(terrain: str | None) -> str:
+def _land(terrain: str | None) -> str:
+    """A thick tile, with its scenery at the back."""
+    drawn = polygon(_corners(_DRAWN_AT - 1.5, 3), "#5c4630") + polygon(_corners(_DRAWN_AT - 1.5), GROUND[terrain])
     if terrain == "lake":
-        waves = "".join(f"M{x} {y}q4-4 8 0t8 0" for x, y in ((-8, -42), (-40, -16), (22, -14), (-42, 22), (26, 24)))
-        return line(waves, "#e3f2f5", 2) + icon("fish", -4, -27, 26)
-    if terrain == "forest":
-        trees = ((0, -36, 28), (-19, -27, 26), (19, -27, 26), (-36, -17, 19), (36, -17, 19))
-        return "".join(icon("tree", x, y, size) for x, y, size in trees)
-    if terrain == "mountain":
-        return "".join(icon("mountain", x, y, size) for x, y, size in ((-25, -20, 26), (27, -20, 26), (2, -29, 42)))
-    return ""
+        waves = "".join(f"M{x} {y}q4-4 8 0t8 0" for x, y in ((-8, -46), (-44, -18), (26, -18)))
+        drawn += line(waves, "#e3f2f5", 2) + icon("fish", -2, -30, 26)
+        drawn += oval(0, 14, 46, 25, "#a5d3e4") + oval(0, 14, 41, 20, "#e6d9a8")
+    elif terrain == "forest":
+        trees = ((0, -38, 32), (-20, -29, 30), (20, -29, 30), (-38, -18, 22), (38, -18, 22))
+        drawn += oval(0, 14, 44, 23, "#b5cd84") + "".join(icon("tree", x, y, size) for x, y, size in trees)
+    elif terrain == "mountain":
+        peaks = ((-28, -22, 32), (29, -22, 32), (2, -32, 48))
+        drawn += oval(0, 14, 44, 23, "#d9d1c6") + "".join(icon("mountain", x, y, size) for x, y, size in peaks)
+    return drawn + polygon(_corners(_DRAWN_AT - 2.5), "none", stroke="#fffdf7", stroke_opacity=0.45, stroke_width=2)
 
 
-def _pieces(view: View, hex: int) -> str:
-    """Each tribe's count on its shape, and whatever events have brought."""
-    tribes = [(seat, count) for seat, player in enumerate(view["players"]) if (count := player["members"][hex])]
-    visitors = [
-        (name, event.get("count")) for name, event in view["events"]["active"].items() if event.get("hex") == hex
-    ]
-    total = len(tribes) + len(visitors)
-    if total <= 3:
-        size, places = 24 if total == 3 else 28, [(x, 9.0) for x in spread(0, total, 29 if total == 3 else 36)]
+def _party(who: int | str, count: int, x: float, y: float, size: float, room: float) -> str:
+    """A tribe's members or an event's figures, shoulder to shoulder."""
+    shown = min(count, _SHOWN, 1 + int((room - size) / (0.2 * size)))
+    places = spread(x, shown, min(0.62 * size, (room - size) / max(1, shown - 1)))
+    if isinstance(who, str):
+        drawn = "".join(icon(who, across, y, size) for across in places)
     else:
-        size, places = (
-            21,
-            [(x, y) for count, y in ((total - total // 2, -3.0), (total // 2, 21.0)) for x in spread(0, count, 27)],
-        )
-    drawn = "".join(parts.token(seat, x, y, size, count) for (seat, count), (x, y) in zip(tribes, places, strict=False))
-    for (name, count), (x, y) in zip(visitors, places[len(tribes) :], strict=True):
-        drawn += icon(name, x, y, size + 4)
-        if count:
-            drawn += disc(x + 9, y + 9, 7, CHARCOAL) + centred(x + 9, y + 9, count, 10, WHITE, bold=True)
+        drawn = "".join(parts.pawn(who, across, y, size) for across in places)
+    if count == 1:
+        return drawn
+    colour = CHARCOAL if isinstance(who, str) else SEAT_COLOURS[who]
+    return drawn + parts.counter(count, places[-1] + 0.3 * size, y + 0.3 * size, colour)
+
+
+def _crowd(view: View, hex: int, x: float, y: float, scale: float) -> str:
+    """Each tribe's members, and whatever events have brought."""
+    parties: list[tuple[int | str, int]] = [
+        (seat, count) for seat, player in enumerate(view["players"]) if (count := player["members"][hex])
+    ]
+    parties += [
+        (name, event.get("count", 1)) for name, event in wording.active(view).items() if event.get("hex") == hex
+    ]
+    half = len(parties) - len(parties) // 2
+    rows = [parties] if len(parties) <= 2 else [parties[:half], parties[half:]]
+    size = scale * (31 if len(rows) == 1 else 24)
+    drawn = ""
+    for row, down in zip(rows, spread(y + 5 * scale, len(rows), 23 * scale), strict=True):
+        room = 92 * scale / max(1, len(row))
+        for (who, count), across in zip(row, spread(x - scale, len(row), room), strict=True):
+            drawn += _party(who, count, across, down, size, max(size, room - 4))
     return drawn
 
 
 def _village(seat: int) -> str:
-    clearing = disc(0, -30, 19, PAPER, stroke=SEAT_COLOURS[seat], stroke_width=2.5)
-    return clearing + icon("hut", 0, -31, 26) + parts.token(seat, 17, -22, 13)
+    clearing = disc(0, -31, 20, PAPER, stroke=SEAT_COLOURS[seat], stroke_width=3)
+    return clearing + icon("hut", 0, -32, 29) + parts.token(seat, 18, -22, 14)
 
 
-def _hex_actions(view: View, hex: int, seat: int) -> list[int]:
-    ids = [group + hex for group in (actions.GROW_ON, actions.EMBARK, actions.BUILD, actions.CHOOSE)]
-    invaded = view["events"]["active"].get("invaders", {}).get("hex") == hex
-    # A GATHER names a terrain, so it belongs to each hex that it could mean.
-    if view["players"][seat]["members"][hex] and hex not in view["pending"]["gathered"] and not invaded:
-        terrain = TERRAINS.index(view["terrain"][hex])
-        ids.append(actions.GATHER_FOOD + terrain)
-        ids += [actions.QUARRY + terrain] * (hex in view["events"]["volcano"] and terrain != MOUNTAIN)
-    if view["pending"]["hex"] == hex:
-        ids += range(actions.SHOOT_INVADER, actions.BID)
-    return ids
-
-
-def _hex(view: View, hex: int, seat: int) -> str:
-    players, terrain = len(view["players"]), view["terrain"][hex]
-    (x, y), radius = _centres(players)[hex], _radius(players)
-    marked = view["pending"]["hex"] == hex
-    rim = {"stroke": CHARCOAL, "stroke_width": 4 if marked else 1.2, "stroke_dasharray": "7 7" if marked else None}
-    inside = _scenery(terrain)
+def _hex(view: View, hex: int, centre: Point, radius: float) -> Piece:
+    terrain = view["terrain"][hex]
+    scale = radius / _DRAWN_AT
+    x = radius * sqrt(3) / 2
+    land = _land(terrain)
     if hex in view["events"]["volcano"]:
-        inside += polygon(_corners(0, 0, _DRAWN_AT - 5.5), "none", stroke=_LAVA, stroke_width=3)
-    inside += box(-15, 32, 30, 13, PAPER, 6.5, fill_opacity=0.85)
-    inside += centred(-6, 38.5, hex, 10, bold=True)
+        land += polygon(_corners(_DRAWN_AT - 5), "none", stroke=_LAVA, stroke_width=4, stroke_dasharray="2 7")
+    if hex == view["pending"]["hex"]:
+        land += polygon(_corners(_DRAWN_AT - 4), "none", stroke=OCHRE, stroke_width=6)
+    land += "".join(_village(seat) for seat, player in enumerate(view["players"]) if hex in player["villages"])
+    crowd = sum(player["members"][hex] for player in view["players"]) + wording.invaders_on(view, hex)
+    if crowd > wording.hex_limit(view):
+        land += disc(-34, -20, 13, PAPER, stroke=_LAVA, stroke_width=2.5) + icon("spears", -34, -20, 17)
+    foot = radius + 46 * scale - 7
+    drawn = placed(x, radius, land, scale=scale)
+    drawn += box(x - 17, foot - 7.5, 34, 15, PAPER, 7.5) + centred(x - 7, foot, hex, 12, bold=True, room=15)
     if hex in view["pending"]["gathered"]:
-        inside += line("M3 39l3 3l6-7", CHARCOAL, 2)
+        drawn += line(f"M{x + 3:.1f} {foot:.1f}l3 4l6-8", CHARCOAL, 2)
     elif terrain:
-        inside += icon(RESOURCES[TERRAINS.index(terrain)], 7, 38.5, 12)
-    inside += "".join(_village(owner) for owner, player in enumerate(view["players"]) if hex in player["villages"])
-    return clickable(
-        _hex_actions(view, hex, seat),
-        polygon(_corners(x, y, radius - 2), _GROUND[terrain], **rim),
-        placed(x, y, inside, _pieces(view, hex), scale=radius / _DRAWN_AT),
-        title=f"hex {hex}, {terrain or 'not laid'}",
-    )
+        drawn += icon(wording.YIELDS[terrain], x + 8, foot, 13)
+    place = Box(centre[0] - x, centre[1] - radius, 2 * x, 2 * radius)
+    return Piece(f"hex {hex}", place, drawn + _crowd(view, hex, x, radius, scale), hexagon=True)
 
 
-def _volcano(view: View) -> str:
+def _volcano(view: View, frame: Box) -> Piece:
     """It stands at the corner that its two hexes share with the edge of the map."""
-    players, (one, other) = len(view["players"]), view["events"]["volcano"]
-    steps, directions = hexes_for(players)[one].steps, list(DIRECTIONS.values())
+    players = len(view["players"])
+    one, other = view["events"]["volcano"]
+    radius, centres = _layout(players, frame)
+    steps = hexes_for(players)[one].steps
+    directions = list(DIRECTIONS.values())
     towards = steps.index(other)
     outwards = next(side % 6 for side in (towards - 1, towards + 1) if steps[side % 6] is None)
-    (x, y), along, out = _centres(players)[one], *(_step(players, *directions[side]) for side in (towards, outwards))
-    x, y = x + 0.26 * along[0] + 0.48 * out[0], y + 0.26 * along[1] + 0.48 * out[1]
-    x, y = min(max(x, MARGIN + 18), MARGIN + WIDTH - 18), min(max(y, TOP + 18), TOP + HEIGHT - 18)
-    return disc(x, y, 17, "#f3c9a0", stroke=_LAVA, stroke_width=2) + icon("volcano", x, y - 2, 24)
-
-
-def _arrows(view: View, seat: int) -> Iterator[str]:
-    """One across each side of each hex that has a member yet to move, beside the one that may come the other way."""
-    players = len(view["players"])
-    for number, (hex, (x, y)) in enumerate(zip(hexes_for(players), _centres(players), strict=True)):
-        if view["players"][seat]["members"][number] > view["pending"]["moved"].count(number):
-            for side, direction in enumerate(DIRECTIONS.values()):
-                if hex.steps[side] is not None:
-                    across, down = _step(players, *direction)
-                    # On a slanting side the pair sits higher, clear of the label at the foot of the hex above.
-                    aside = 0.105 - (copysign(0.06, across) if down else 0)
-                    middle = x + 0.5 * across - aside * down, y + 0.5 * down + aside * across
-                    head = path("M-6-2H0V-6L7 0L0 6V2H-6Z", SEAT_COLOURS[seat], transform=f"rotate({60 * side})")
-                    yield clickable(
-                        [actions.STEP + MAX_HEXES * side + number],
-                        disc(*middle, 10, WHITE, stroke=CHARCOAL),
-                        placed(*middle, head),
-                        title=f"move one from hex {number} to hex {hex.steps[side]}",
-                    )
+    along = _step(*directions[towards])
+    out = _step(*directions[outwards])
+    x = centres[one][0] + radius * (0.28 * along[0] + 0.46 * out[0])
+    y = centres[one][1] + radius * (0.28 * along[1] + 0.46 * out[1])
+    left = min(max(x - 19, frame.x), frame.x + frame.width - 38)
+    top = min(max(y - 19, frame.y), frame.y + frame.height - 38)
+    drawn = disc(19, 19, 18, "#f3c9a0", stroke=_LAVA, stroke_width=2) + icon("volcano", 19, 17, 26)
+    return Piece("", Box(left, top, 38, 38), drawn)
 
 
 @cache
-def _steppe() -> str:
-    hands = ((36, 464, 44), (76, 474, 30), (450, 468, 38), (32, 32, 32))
-    return "".join(
-        (
-            box(0, 0, WIDTH, HEIGHT, "#e6d2a4", 0),
-            path("M0 120Q140 60 270 110T484 130V500H0Z", "#dfc995"),
-            path("M0 330Q120 290 260 350T484 340V500H0Z", "#d7bf88"),
-            *(icon("art", x, y, size, 0.18) for x, y, size in hands),
-        )
+def _steppe(width: float, height: float) -> str:
+    tufts = ((24, 150), (452, 190), (40, 330), (110, 420), (440, 380), (380, 470), (30, 60), (300, 24))
+    return parts.landscape(
+        width,
+        height,
+        (480, 500),
+        box(0, 0, 480, 500, "#e3cc98", 0),
+        path("M0 120Q140 60 270 110T480 130V500H0Z", "#dbc188"),
+        path("M0 330Q120 290 260 350T480 340V500H0Z", "#d1b479"),
+        line("".join(f"M{x} {y}l-4-7M{x} {y}v-9M{x} {y}l4-7" for x, y in tufts), "#a98d55", 1.5),
     )
 
 
-def draw_map(view: View, seat: int) -> str:
-    drawn = parts.scene(MARGIN, TOP, WIDTH, HEIGHT, _steppe())
-    drawn += text(MARGIN + WIDTH - 12, TOP + 18, f"{villages_left(view)} of {VILLAGES} villages left", 12, anchor="end")
-    drawn += "".join(_hex(view, hex, seat) for hex in range(len(view["terrain"])))
+def map_pieces(view: View, place: Box) -> Iterator[Piece]:
+    yield Piece("", place, _steppe(place.width, place.height))
+    frame = Box(place.x + 8, place.y + 8, place.width - 16, place.height - 18)
+    radius, centres = _layout(len(view["players"]), frame)
+    yield from (_hex(view, hex, centre, radius) for hex, centre in enumerate(centres))
     if view["events"]["volcano"]:
-        drawn += _volcano(view)
-    if view["phase"] == "move" and view["decider"] == seat:
-        drawn += "".join(_arrows(view, seat))
-    return drawn
+        yield _volcano(view, frame)
+
+
+def conflict_picture(sides: Mapping[int | None, int], left: Sequence[int]) -> str:
+    """The sides between crossed spears, with the lost lying down. The invaders are side None, and last in `left`."""
+    drawn = ""
+    x = 4.0
+    for place, (side, count) in enumerate(sides.items()):
+        if place:
+            drawn += icon("spears", x + 20, 26, 30)
+            x += 40
+        for member in range(count):
+            figure = icon("invaders", x + 17, 26, 32) if side is None else parts.pawn(side, x + 17, 26, 36)
+            if member >= left[-1 if side is None else side]:
+                lying = tag("g", figure, transform=f"rotate(62 {x + 17:g} 30)", opacity=0.4)
+                figure = tag("g", lying, **{"class": "falls"})
+            drawn += figure
+            x += 24
+        x += 12
+    return parts.vignette(x + 4, 52, drawn)

@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from paleogym.authoring import Change, Event, Remark, View, counted, listing, sentence, whose
+from paleogym.pictures.parts import emblem, thrown
 from paleogym.rise_of_tribes.display import wording
+from paleogym.rise_of_tribes.display.drawing_cards import event_icon
+from paleogym.rise_of_tribes.display.map_drawing import conflict_picture
 from paleogym.rise_of_tribes.display.text import goal_rule
 from paleogym.rise_of_tribes.display.wording import EVENT_RULES, active, goal_title
 from paleogym.rise_of_tribes.rules import components as box
@@ -50,7 +53,7 @@ class Narration:
         view, did, gets = self.before, self._did, self._gets
         match self.name.split():
             case ["roll", first, _, second]:
-                yield did(f"rolled {first} and {second}")
+                yield did(f"rolled {first} and {second}")._replace(picture=thrown([first, second]))
                 yield from self._doubles() if first == second else ()
             case ["event", *words]:
                 yield from self._event(" ".join(words))
@@ -156,7 +159,8 @@ class Narration:
             yield Remark(None, "Doubles bring no new event, since two are in play.")
 
     def _event(self, name: str) -> Iterator[Remark]:
-        yield Remark(None, f"Doubles bring an event: {sentence(name)}. {EVENT_RULES[name]}")
+        words = f"Doubles bring an event: {sentence(name)}. {EVENT_RULES[name]}"
+        yield Remark(None, words, tile=name, picture=emblem(event_icon(name)))
         if name == "volcano" and self.before["events"]["volcano"]:
             yield from self._eruption()
 
@@ -250,7 +254,9 @@ class Narration:
         ]
         after = f". After {listing(thinned)}" if thinned else ""
         crowd = f"{place}, which had more than {limit} members{after}: {forces}"
-        yield Remark(None, f"A conflict on {crowd}. {outcome}", losses)
+        yield Remark(
+            None, f"A conflict on {crowd}. {outcome}", losses, tile=place, picture=conflict_picture(sides, left)
+        )
         if None in sides and not left[-1] and sides.get(attacker, 0) >= sides[None]:
             yield Remark(attacker, "beat the last invader", [Change(attacker, "point", box.INVADER_POINTS)])
         yield from self._villages_lost(hex)

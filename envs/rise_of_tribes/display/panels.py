@@ -1,40 +1,20 @@
-"""The board of Rise of Tribes for the table: the map, the actions, the events, the goals and each tribe's sheet."""
+"""The board of Rise of Tribes in words: the map, the actions, the events, the goals and each tribe's sheet."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
-from math import sqrt
 
 from paleogym.authoring import Chip, Panel, Tile, View, counted, sentence, whose
-from paleogym.pictures.icons import icon
-from paleogym.pictures.parts import vignette
 from paleogym.rise_of_tribes.display import wording
+from paleogym.rise_of_tribes.display.drawing_cards import event_icon
 from paleogym.rise_of_tribes.display.text import deeds, event_rule, goal_rule, villages_left
 from paleogym.rise_of_tribes.display.wording import ACTION_RULES, EVENT_RULES, YIELDS, active, goal_title
-from paleogym.rise_of_tribes.rules.board import hexes_for
 from paleogym.rise_of_tribes.rules.components import ACTIONS, EFFECTS, RESOURCES, WINNING_SCORE
 
-GROUND = {"lake": "#a9d3e3", "forest": "#b5cb8b", "mountain": "#d6cec5"}
-_SCENERY = {"lake": "fish", "forest": "tree", "mountain": "mountain"}
-_EVENT_ICONS = {
-    "discovery": "any",
-    "drought": "drop",
-    "mild winter": "medicine",
-    "shared knowledge": "writing",
-    "abandoned village": "hut",
-    "chieftain": "person",
-}
-_IN_HAND = {"bid": "chieftain", "hand out": "chieftain", "resettle": "abandoned village", "lose member": "volcano"}
 _PURPOSES = {"grow": "Add members", "move": "Move members", "gather": "Collect resources", "lead": "Draw goals"}
 Rows = list[str | Sequence[Chip]]
 
 
-@cache
-def _scenery(terrain: str) -> str:
-    return vignette(100, 115, *(icon(_SCENERY[terrain], x, y, 24, 0.4) for x, y in ((17, 40), (83, 40), (50, 98))))
-
-
 def _hex(view: View, hex: int, names: Sequence[str]) -> Tile:
-    terrain, place = view["terrain"][hex], hexes_for(len(names))[hex]
+    terrain = view["terrain"][hex]
     pieces, marks = [], []
     for seat, player in enumerate(view["players"]):
         if count := player["members"][hex]:
@@ -56,9 +36,6 @@ def _hex(view: View, hex: int, names: Sequence[str]) -> Tile:
         f"Hex {hex}",
         [[Chip(YIELDS[terrain], "", terrain), *marks], pieces],
         about,
-        _scenery(terrain),
-        GROUND[terrain],
-        at=(place.q + place.r / 2, place.r * sqrt(3) / 2),
         current=view["pending"]["hex"] == hex,
     )
 
@@ -79,12 +56,12 @@ def _action(view: View, action: str, seat: int) -> Tile:
     )
     taken = action in view["turn"]["taken"]
     rows: Rows = [_PURPOSES[action], dice, powers]
-    return Tile(action, action.upper(), rows, about, colour="#e3d6bb" * taken, badge="taken" * taken)
+    return Tile(action, action.upper(), rows, about, badge="taken" * taken)
 
 
 def event_tile(name: str, counters: View | None = None) -> Tile:
     """With its counters, an event in play. Without, its whole rule."""
-    emblem = Chip(_EVENT_ICONS.get(name, name.removeprefix("plentiful ")))
+    emblem = Chip(event_icon(name))
     words = EVENT_RULES[name] if counters is None else sentence(event_rule(name, counters))
     return Tile(
         name,
@@ -137,23 +114,24 @@ def _sheet(view: View, seat: int, name: str) -> Tile:
 
 
 def panels(view: View, seat: int, names: Sequence[str]) -> Iterator[Panel]:
-    player, current, phase = view["players"][seat], view["current"], view["phase"]
+    player = view["players"][seat]
+    current = view["current"]
     hexes = [_hex(view, hex, names) for hex, terrain in enumerate(view["terrain"]) if terrain]
-    yield Panel(f"Map ({counted(villages_left(view), 'village')} left to build)", hexes, kind="hexes", place="stage")
+    yield Panel(f"Map ({counted(villages_left(view), 'village')} left to build)", hexes)
     title = f"Actions, with {whose(names[current])} bonuses"
-    yield Panel(title, [_action(view, action, current) for action in ACTIONS], tile_width=165)
+    yield Panel(title, [_action(view, action, current) for action in ACTIONS])
     events = [event_tile(name, counters) for name, counters in active(view).items()]
-    in_hand = _IN_HAND.get(phase, phase.removeprefix("place "))
-    events += [event_tile(in_hand)._replace(current=True)] if in_hand in EVENT_RULES else []
+    if in_hand := wording.event_in_hand(view):
+        events.append(event_tile(in_hand)._replace(current=True))
     if "altar" in player["items"]:
         events.append(Tile("own altar", "Altar (owned)", [[Chip("altar", "1 point a turn")]], EVENT_RULES["altar"]))
     if events:
-        yield Panel("Events", events, tile_width=160)
+        yield Panel("Events", events)
     goals = [goal_tile(name, view["goals"][name]) for name in player["in_progress"]]
     done = ", ".join(deeds(view["turn"])) * (current == seat)
     note = f"This turn: {done}." * bool(done) if goals else "None yet. LEAD draws goals, which are worth points."
     kinds = {view["goals"][name]["kind"] for name in player["in_progress"]}
     if done and view["turn"]["gathered"] and "gather_resources" in kinds:
         note += " Event bonuses do not count."
-    yield Panel(sentence(f"{whose(names[seat])} goals"), goals, note, tile_width=130)
-    yield Panel("Tribes", [_sheet(view, *each) for each in enumerate(names)], place="foot", tile_width=170)
+    yield Panel(sentence(f"{whose(names[seat])} goals"), goals, note)
+    yield Panel("Tribes", [_sheet(view, *each) for each in enumerate(names)])

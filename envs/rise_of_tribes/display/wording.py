@@ -16,6 +16,8 @@ ACTION_RULES = {
     "from mountains.",
     "lead": "Draw goals from your own deck. First you may swap one unfinished goal for each of your villages.",
 }
+# The event that is being resolved, in the phases that do not name it.
+_IN_HAND = {"bid": "chieftain", "hand out": "chieftain", "resettle": "abandoned village", "lose member": "volcano"}
 _ON_SALE = "It is on sale at the end of a turn, and each doubles takes 1 off its price."
 EVENT_RULES = {
     "discovery": "A tribe that moves into a hex where only rivals stand takes a resource from this card, "
@@ -106,6 +108,12 @@ def deserts(view: View, seat: int, hex: int) -> bool:
 
 def active(view: View) -> View:
     return view["events"]["active"]
+
+
+def event_in_hand(view: View) -> str | None:
+    """The event that is being resolved, and has no place among the active ones."""
+    name = _IN_HAND.get(view["phase"], view["phase"].removeprefix("place "))
+    return name if name in EVENT_RULES else None
 
 
 def invaders_on(view: View, hex: int) -> int:

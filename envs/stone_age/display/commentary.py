@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from paleogym.authoring import Chip, Commentary, Event, Offer, Panel, Remark, View, counted, listing
-from paleogym.stone_age.display import guide, narration, panels, wording
+from paleogym.authoring import Board, Chip, Commentary, Event, Offer, Panel, Remark, View, counted, listing
+from paleogym.stone_age.display import drawing, guide, narration, panels, wording
+from paleogym.stone_age.display.drawing_valley import PAIR
 from paleogym.stone_age.display.text import at_home, mover_of, tally
 from paleogym.stone_age.display.values import divisor_of, starvation_of, worth_of
 from paleogym.stone_age.display.wording import GATHERED, people, place
@@ -121,10 +122,19 @@ class StoneAgeCommentary(Commentary):
             return Offer(_placement(action)[1], "Send here")
         if verb == "resolve":
             return Offer(rest, self._return(view, rest), direct=True)
-        return Offer(panels.PAIR, "Choose two") if verb == "take" else None
+        if verb == "use":
+            return Offer(rest, _yield(view, int(rest[-1])), direct=True)
+        if verb == "pay":
+            return Offer(f"own {rest}", f"1 {rest}", direct=True)
+        if verb == "pick":
+            return Offer(f"gift {rest}", "Take", direct=True)
+        return Offer(PAIR, "Choose") if verb == "take" else None
 
     def panels(self, view: View) -> Iterable[Panel]:
         return panels.panels(view, self.seat, self.names)
+
+    def board(self, view: View, narrow: bool) -> Board:
+        return drawing.board(view, self.seat, self.names, narrow)
 
     def status(self, view: View) -> Sequence[Chip]:
         own = view["players"][self.seat]

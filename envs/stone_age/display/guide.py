@@ -3,7 +3,10 @@
 from typing import Any
 
 from paleogym.authoring import Chip, Panel, Tile, View, listing
+from paleogym.pictures.parts import vignette
+from paleogym.stone_age.display.drawing_market import card_face
 from paleogym.stone_age.display.panels import card_tile, spot_tile
+from paleogym.stone_age.display.scenery import SIGHT, SIGHTS
 from paleogym.stone_age.display.values import divisor_of, starvation_of, worth_of
 from paleogym.stone_age.display.wording import GATHERED, TRADE_WORDS
 from paleogym.stone_age.rules.components import GOODS, RESOURCES, SYMBOLS, card_with
@@ -27,14 +30,14 @@ def guide(components: dict[str, Any], players: int) -> list[Panel]:
         ),
         Panel(
             "1. Place your people",
-            [spot_tile(view, spot, players=players) for spot in GATHERED],
+            [_spot(view, spot, players) for spot in GATHERED],
             "In turn, each tribe sends one group to one spot, until everyone is placed. You cannot add to a group "
             "later in the round. At these five spots each person brings one die: three people in the forest who roll "
             f"10 bring {10 // wood} wood, since a wood takes {wood}.",
         ),
         Panel(
             "The village",
-            [spot_tile(view, spot, players=players) for spot in ("field", "hut", "toolmaker")],
+            [_spot(view, spot, players) for spot in ("field", "hut", "toolmaker")],
             "These make your tribe stronger for good, and go to whoever comes first. A field gives 1 food every round. "
             "The hut takes two people and gives you another. A tool adds its number to one roll each round."
             + f" With {players} players, only two of the three may be taken in a round."
@@ -48,7 +51,7 @@ def guide(components: dict[str, Any], players: int) -> list[Panel]:
         Panel("Buildings", values, "A building scores at once the worth of the resources that you pay for it."),
         Panel(
             "Cards",
-            [card_tile(view, card_with("food", 7), 1), card_tile(view, card_with("gold"), 2)],
+            [_card(view, card_with("food", 7), 1), _card(view, card_with("gold"), 2)],
             "A card costs 1 to 4 resources of any kind, but not food. It gives something at once, and a symbol or some "
             "figures that score at the end. Unsold cards get cheaper each round.",
             tile_width=130,
@@ -67,6 +70,14 @@ def guide(components: dict[str, Any], players: int) -> list[Panel]:
             "A tie goes to the most fields, tool levels and people together.",
         ),
     ]
+
+
+def _spot(view: View, spot: str, players: int) -> Tile:
+    return spot_tile(view, spot, players=players)._replace(picture=vignette(*SIGHT, SIGHTS[spot]))
+
+
+def _card(view: View, number: int, price: int) -> Tile:
+    return card_tile(view, number, price)._replace(picture=vignette(96, 96, card_face(view, number, 96, 96)))
 
 
 def _start(components: dict[str, Any], players: int) -> str:

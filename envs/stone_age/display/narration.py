@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from paleogym.authoring import Change, Event, Remark, View, counted, listing, whose
+from paleogym.pictures.parts import emblem, thrown
 from paleogym.stone_age.display import wording
 from paleogym.stone_age.display.values import card_of, divisor_of, starvation_of, worth_of
 from paleogym.stone_age.display.wording import GATHERED, TRADE_WORDS, people, place
@@ -125,15 +126,17 @@ class Narration:
             return
         if self.after["phase"] == "pick item":
             faces = listing(_GROWTH.get(item, item) for item in self.after["pending"]["items"])
-            yield self._did(f"rolled a gift die for each tribe: {faces}")
+            roll = self._did(f"rolled a gift die for each tribe: {faces}")
+            yield roll._replace(picture=thrown(self.after["pending"]["items"]))
             return
         good = self.before["pending"]["good"] or GATHERED.get(self.spot)
         good = good or card_of(self.before, wording.card_at(self.before, self.spot)).gain.removeprefix("roll for ")
         total, words = self.before["pending"]["total"] + sum(rolls), f"rolled {' + '.join(map(str, rolls))}"
         if self.after["phase"] == "use tools":
-            yield self._did(f"{words} for {good}")
+            roll = self._did(f"{words} for {good}")
         else:
-            yield self._collected(f"{words}, a total of" if rolls[1:] else "rolled", total, good)
+            roll = self._collected(f"{words}, a total of" if rolls[1:] else "rolled", total, good)
+        yield roll._replace(picture=thrown(rolls))
 
     def _turned_up(self) -> Iterator[Remark]:
         was, now = self.before["players"][self.seat], self.after["players"][self.seat]
@@ -142,11 +145,12 @@ class Narration:
             seen = f" ({wording.card_scoring(self.before, now['extra_card'])})" if now["extra_card"] else ""
             yield self._did(f"drew a secret extra card{seen}", ("card", 1))
         if wording.cards_run_out(self.after) and not wording.cards_run_out(self.before):
-            yield Remark(None, "The deck cannot refill the cards: last round!")
+            yield Remark(None, "The deck cannot refill the cards: last round!", picture=emblem("card"))
         for number, (old, new) in enumerate(zip(self.before["stacks"], self.after["stacks"], strict=True), 1):
             if new["height"] < old["height"]:
                 left = f"has {counted(new['height'], 'building')} left" if new["height"] else "is empty: last round!"
-                yield Remark(None, f"Stack {number} {left}" + "." * bool(new["height"]))
+                picture = "" if new["height"] else emblem("building")
+                yield Remark(None, f"Stack {number} {left}" + "." * bool(new["height"]), picture=picture)
 
     def _feeding(self, changes: list[Change]) -> Iterator[Remark]:
         """The rules feed one tribe after another without a pause, until one is short."""

@@ -1,30 +1,16 @@
-"""Stone Age's board for the table: the spots, the cards and buildings on offer, and each tribe's sheet."""
+"""Stone Age's board in words: the spots, the cards and buildings on offer, and each tribe's sheet."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from paleogym.authoring import Chip, Panel, Tile, View, counted, listing, sentence
-from paleogym.pictures.icons import icon
-from paleogym.pictures.parts import vignette
-from paleogym.pictures.shapes import box, path, spread
 from paleogym.stone_age.display import wording
+from paleogym.stone_age.display.drawing_valley import PAIR
 from paleogym.stone_age.display.text import at_home, mover_of, ready_tools
 from paleogym.stone_age.display.values import card_of, divisor_of
 from paleogym.stone_age.display.wording import GATHERED, TRADE_WORDS, VALUES, people
 from paleogym.stone_age.rules.components import GOODS, SPACES, SYMBOLS
 
-PAIR = "pair"  # the key of the card that gives any two resources
-_LAND = {
-    "hunt": ("#c9cf8e", ("mammoth", "mammoth")),
-    "forest": ("#a9c47c", ("tree", "tree", "tree")),
-    "clay": ("#e3a273", ("brick", "brick")),
-    "quarry": ("#c3c6c6", ("mountain", "stone")),
-    "river": ("#9ccbdd", ("fish", "gold")),
-    "field": ("#d9c27e", ("agriculture", "agriculture", "agriculture")),
-    "hut": ("#d9cb96", ("tent", "hut")),
-    "toolmaker": ("#cfc5a5", ("tool", "stone")),
-}
 _VILLAGE = {
     "field": ("agriculture", "+1 field", "One person. Each field gives 1 food every round, for the rest of the game."),
     "hut": ("person", "+1 person", "Takes two people. A new person works from the next round, and eats from this one."),
@@ -44,14 +30,6 @@ _CARD_NOTES = {
 }
 
 
-@cache
-def _landscape(spot: str) -> str:
-    ground, things = _LAND[spot]
-    land = box(-100, 0, 300, 40, "#f7dfae", 0) + path("M-100 24H0Q30 12 55 20T100 17H200V40H-100Z", ground)
-    icons = (icon(name, x, 21, 28) for name, x in zip(things, spread(50, len(things), 27), strict=True))
-    return vignette(100, 40, land, *icons)
-
-
 def _workers(view: View, spot: str, names: Sequence[str]) -> list[Chip]:
     placed = [(seat, player["placed"].get(spot)) for seat, player in enumerate(view["players"])]
     return [Chip(f"pawn {seat}", str(count), f"{names[seat]}: {people(count)}") for seat, count in placed if count]
@@ -63,13 +41,13 @@ def spot_tile(view: View, spot: str, workers: Sequence[Chip] = (), players: int 
     if spot in _VILLAGE:
         picture, gain, about = _VILLAGE[spot]
         about += " Only two of the three village spots can be taken in a round." * (players < 4)
-        return Tile(spot, title, [[Chip(picture, gain)], workers], about, _landscape(spot))
+        return Tile(spot, title, [[Chip(picture, gain)], workers], about)
     good = GATHERED[spot]
     about = f"Roll a die for each person here, and get 1 {good} for every {divisor_of(view, good)} in the total. "
     about += "There is room for everyone." if spot == "hunt" else f"There is room for {SPACES} people in all"
     about += "" if spot == "hunt" else f", from {counted(players - 1, 'tribe')}." if players < 4 else "."
     rate = Chip(good, f"roll ÷ {divisor_of(view, good)}", f"{good}: the roll divided by {divisor_of(view, good)}")
-    return Tile(spot, title, [[rate], workers], about, _landscape(spot))
+    return Tile(spot, title, [[rate], workers], about)
 
 
 def card_tile(view: View, number: int, price: int, workers: Sequence[Chip] = ()) -> Tile:
@@ -89,8 +67,7 @@ def card_tile(view: View, number: int, price: int, workers: Sequence[Chip] = ())
         [Chip(emblem, f"End: {wording.card_scoring(view, number)}")],
         workers,
     ]
-    colour = "#e4edcd" if card.scores in SYMBOLS else ""
-    return Tile(f"card {price}", f"Card {price}", rows, about, colour=colour, badge=f"costs {price}")
+    return Tile(f"card {price}", f"Card {price}", rows, about, badge=f"costs {price}")
 
 
 def _building_tile(view: View, number: int, workers: Sequence[Chip]) -> Tile:
@@ -108,7 +85,7 @@ def _building_tile(view: View, number: int, workers: Sequence[Chip]) -> Tile:
         f"decline. It scores at once the worth of what you pay: {VALUES}. An empty stack ends the game."
     )
     rows: list[str | Sequence[Chip]] = [price, [Chip("points", points)], f"{stack['height']} in the stack", workers]
-    return Tile(spot, sentence(spot), rows, about, colour="#f3e2c4")
+    return Tile(spot, sentence(spot), rows, about)
 
 
 def stock(player: View) -> list[Chip]:
@@ -166,8 +143,8 @@ def panels(view: View, seat: int, names: Sequence[str]) -> Iterator[Panel]:
         else Tile(f"card {price}", f"Card {price}", ["Sold"], "A new card comes out at the start of the next round.")
         for price, card in enumerate(view["row"], 1)
     ]
-    yield Panel(f"Cards ({view['deck_size']} in the deck)", marked(cards), tile_width=130)
+    yield Panel(f"Cards ({view['deck_size']} in the deck)", marked(cards))
     stacks = range(1, players + 1)
     buildings = [_building_tile(view, number, _workers(view, f"building {number}", names)) for number in stacks]
     yield Panel("Buildings", marked(buildings))
-    yield Panel("Tribes", [_sheet(view, *each) for each in enumerate(names)], place="foot", tile_width=170)
+    yield Panel("Tribes", [_sheet(view, *each) for each in enumerate(names)])
