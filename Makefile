@@ -8,7 +8,7 @@ RUN := $(RUN)
 # Packages are installed without bytecode, so that only what is imported is compiled, and only once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo docs install quick tree test test-all test-lowest test-ray lint pytest
+.PHONY: demo docs install quick tree test test-all test-lowest test-ray lint lint-scripts pytest
 
 demo: .venv/has-train
 	$(BIN)/paleogym train stone_age --players 4 --steps 3000000 --out $(RUN)
@@ -57,7 +57,11 @@ tree:
 	rm -rf build/tree && mkdir -p build/tree
 	cp -Rp envs build/tree/paleogym && cp -Rp agents app benchmarks training build/tree/paleogym
 
-lint: $(EVERYTHING) tree
+# npm fetches Biome, which is one program, and keeps it in its cache.
+lint-scripts:
+	npm exec --yes --no-update-notifier --no-audit -- @biomejs/biome@2.6.12 lint --error-on-warnings app/browser/static/*.js
+
+lint: $(EVERYTHING) tree lint-scripts
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	cd build/tree && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p paleogym

@@ -8,11 +8,16 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from paleogym.app.browser import server
+from paleogym.app.browser.seats import Person
+from paleogym.app.browser.table import Table
+
+expect.set_options(timeout=60_000)
 
 DESKTOP, PHONE = (1280, 800), (390, 720)
+HOSTILE = "<script>alert(1)</script>"
 _QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -81,15 +86,41 @@ _LAYOUT_FAULTS = """() => {
   for (const node of document.querySelectorAll("html, #stage, #turn, #rules-body")) {
     if (node.scrollWidth > node.clientWidth + 1) say(node, "too wide");
   }
-  for (const node of [...document.body.querySelectorAll("*")].filter((node) => node.checkVisibility())) {
+  const hasText = (node) => [...node.childNodes].some((child) => child.data?.trim());
+  for (const node of [...document.body.querySelectorAll("*")].filter(hasText)) {
+    const scale = node instanceof SVGTextElement ? node.getScreenCTM().d : 1;
+    if (node.checkVisibility() && parseFloat(getComputedStyle(node).fontSize) * scale < 11.95) say(node, "small text");
+  }
+  for (const node of document.querySelectorAll("a, button, input, select")) {
     const box = node.getBoundingClientRect();
-    const hasText = [...node.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
-    if (hasText && (node instanceof SVGElement || parseFloat(getComputedStyle(node).fontSize) < 12))
-      say(node, "small text");
-    if (node.matches("a, button, input, select") && Math.min(box.width, box.height) < 24) say(node, "a small target");
+    if (node.checkVisibility() && Math.min(box.width, box.height) < 24) say(node, "a small target");
+  }
+  for (const node of document.querySelectorAll("#board .lit")) {
+    const { x, y, width, height } = node.getBoundingClientRect();
+    const isSeen = document.elementsFromPoint(x + width / 2, y + height / 2).includes(node);
+    if (!isSeen && beyond.hidden && !document.querySelector("dialog[open]")) say(node, "neither seen nor pointed to");
   }
   return faults;
 }"""
+
+
+def new_table(game, seat=0, opponent="heuristic", adviser="heuristic", saved=None):
+    seats = [Person() if other == seat else opponent for other in range(game.num_players)]
+    table = Table(game, seats, adviser, 1, saved=saved)
+    table.warm_up()
+    return table
+
+
+def crafted(game, start, *steps):
+    """A table whose game has come from this position by these moves and outcomes."""
+    state = game.from_dict(start | {"manual_chance": True}).copy(record=True)
+    for step in steps:
+        state.step_chance(step) if state.is_chance else state.step(step)
+    return new_table(game, saved=state.record())
+
+
+def own_moves(table):
+    return [event.name for event in table.record().events if event[:2] == ("decision", table.seat)]
 
 
 @contextmanager
@@ -194,7 +225,7 @@ def play(page, action, by="mouse"):
 
 
 def layout_faults(page):
-    """A prompt off the screen, a page that scrolls sideways, text under 12 pixels and targets under 24."""
+    """A prompt off the screen, sideways scrolling, text under 12 pixels, targets under 24, and unseen choices."""
     return page.evaluate(_LAYOUT_FAULTS)
 
 

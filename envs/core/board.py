@@ -50,12 +50,12 @@ class Board(NamedTuple):
     pinned: float = 0  # the pieces that start above this height stay in sight while the rest scrolls
 
 
-def picture_of(board: Board, title: str, words: str) -> str:
-    """A board under a heading, on the page that every drawing has."""
+def picture_of(board: Board, title: str, viewer: str, words: str) -> str:
+    """A board under its game's title, whose view it is, and what that seat is told."""
     lines = textwrap.wrap(words, _LETTERS_A_LINE, max_lines=2, placeholder="…")
     heading = (
-        f'<text x="14" y="33" font-family="{svg.SERIF}" font-size="23" font-weight="bold" fill="{svg.OCHRE}">'
-        f"{svg.escape(title)}</text>"
+        f'<text x="14" y="26" font-family="{svg.SERIF}" font-size="21" font-weight="bold" fill="{svg.OCHRE}">'
+        f'{svg.escape(title)}</text><text x="14" y="44" font-size="12" fill="{svg.PAPER}">{svg.escape(viewer)}</text>'
     )
     for row, line in enumerate(lines):
         y = 38 + 16 * row - 8 * len(lines)

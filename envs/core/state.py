@@ -8,6 +8,7 @@ import numpy as np
 
 from paleogym.core import engine, rows
 from paleogym.core.board import picture_of
+from paleogym.core.commentary import sentence, whose
 from paleogym.core.contract import TERMINATED, TRUNCATED
 from paleogym.core.internal.state import StateInternal
 from paleogym.core.records import AnyGame, Event, Record, seen_by
@@ -16,6 +17,7 @@ from paleogym.util import checks
 from paleogym.util.errors import IllegalAction
 
 _LONGEST_NAME = 100  # more than any drawing has room for
+_NAME_IN_HEADING = 20
 
 
 class State:
@@ -123,7 +125,8 @@ class State:
         if board is None:
             return rules.draw(view | {"seat_names": names}, int(seat))
         words = commentary.prompt(view) if seat == self.player else commentary.meanwhile(view)
-        return picture_of(board, commentary.title or rules.name, words)
+        viewer = sentence(f"{whose(names[seat][:_NAME_IN_HEADING])} view")
+        return picture_of(board, commentary.title or rules.name, viewer, words)
 
     def _repr_svg_(self) -> str:
         """A notebook shows the game as the seat to move knows it, or else as seat 0 does."""

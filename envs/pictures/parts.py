@@ -5,9 +5,8 @@ from functools import cache, lru_cache
 from typing import Any
 
 from paleogym.core.board import Box, Piece
-from paleogym.pictures import fonts
 from paleogym.pictures.icons import NAMES, icon, tinted
-from paleogym.pictures.shapes import box, centred, disc, oval, paragraph, path, placed, shortened, spread, tag, text
+from paleogym.pictures.shapes import box, centred, disc, oval, paragraph, path, placed, spread, tag, text
 from paleogym.pictures.style import (
     BARK,
     CHALK,
@@ -159,12 +158,6 @@ def landscape(width: float, height: float, size: tuple[float, float], *content: 
     )
     frame = box(2.5, 2.5, width - 5, height - 5, "none", 6, stroke=BARK, stroke_width=5)
     return card(width, height, BARK) + inside + frame
-
-
-def seat_name(names: Sequence[str], seat: int, viewer: int, room: float) -> str:
-    """A name cut to fit the top of a sheet, with "(you)" kept."""
-    you = " (you)" if seat == viewer and names[seat].strip().lower() != "you" else ""
-    return shortened(names[seat], room - fonts.width(you, 12, bold=True), 12, bold=True) + you
 
 
 def sheet(side: int, name: str, width: float, height: float, current: bool, score: int | None = None) -> str:

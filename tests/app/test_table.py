@@ -278,7 +278,7 @@ def test_a_speaker_who_waits_goes_on_waiting_until_somebody_guesses():
         table.act(table.game.action_id(action))
         running.append(table.snapshot()["tick"] is not None)
     assert running == [True, False, False, True, False]
-    assert table.snapshot(told)["news"] == {"seat": 0, "text": f"passed on “{word}”"}
+    assert table.snapshot(told)["news"] == {"seat": 0, "text": f"passed on “{word}”", "picture": ""}
     assert table.snapshot()["news"] is None
 
 

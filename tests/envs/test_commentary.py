@@ -12,6 +12,8 @@ from paleogym.app.browser.log import Log, lines
 from paleogym.core.game import Game
 from paleogym.core.records import first_state, play_event
 from paleogym.pictures.icons import NAMES as ICONS
+from paleogym.pictures.parts import emblem, thrown
+from paleogym.pictures.style import SEAT_COLOURS
 from paleogym.testing.play import finish
 
 NAMES = ["Ann", "Bob", "Cy", "Di", "Ed", "Flo"]
@@ -105,6 +107,7 @@ def test_every_change_is_in_the_log_with_its_cause(name, players, options, agent
 def test_every_choice_has_a_label_and_a_place_and_costs_what_it_says(name, players, options, agent):
     record = seeded_game(name, players, options, agent, 3).record()
     game, rules, state, promises = record.game, record.game.internal.rules, first_state(record), 0
+    placed = set()  # the tiles that have been found on both layouts
     for index, event in enumerate(record.events):
         if event.kind != "decision" or (name == "cro_magnon" and index % 7):
             play_event(record, state, index)
@@ -113,16 +116,20 @@ def test_every_choice_has_a_label_and_a_place_and_costs_what_it_says(name, playe
         legal = [game.action_name(action) for action in state.legal_actions()]
         labels, panels = {action: commentary.label(view, action) for action in legal}, list(commentary.panels(view))
         assert (len(set(labels.values())), commentary.prompt(view).endswith(".")) == (len(legal), True)
-        keys = Counter(tile.key for panel in panels for tile in panel.tiles)
-        for offer in filter(None, (commentary.offer(view, action) for action in legal)):
-            assert keys[offer.tile] == keys[offer.target or offer.tile] == 1
+        assert max(Counter(tile.key for panel in panels for tile in panel.tiles).values()) == 1
+        offers = [offer for action in legal if (offer := commentary.offer(view, action))]
+        for narrow in (False, True) if {offer.tile for offer in offers} - placed else ():
+            keys = Counter(piece.key for piece in commentary.board(view, narrow).pieces)
+            assert all(keys[offer.tile] == keys[offer.target or offer.tile] == 1 for offer in offers)
+        placed |= {offer.tile for offer in offers}
         chips = [chip for panel in panels for tile in panel.tiles for row in tile.rows for chip in row]
         assert {chip.icon for chip in chips if not isinstance(chip, str) and " " not in chip.icon} <= {"", *ICONS}
         before, offer = holdings(state), commentary.offer(view, event.name)
         play_event(record, state, index)
         for (seat, good, _), spent in (before - holdings(state)).items():
             if seat == event.seat and good in ("wood", "brick", "stone", "gold"):
-                assert (f"{spent} {good}" in labels[event.name], bool(offer and offer.direct)) == (True, False)
+                shown_before_the_click = offer.caption if offer and offer.direct else labels[event.name]
+                assert f"{spent} {good}" in shown_before_the_click
         if name == "rise_of_tribes":
             promises += check_the_promise(labels[event.name], offer, view, state.view(0))
     assert promises or name != "rise_of_tribes"
@@ -226,6 +233,21 @@ def test_rise_of_tribes_names_a_conflict_and_its_sides():
         "A conflict on hex 1, which had more than 5 members: Ann (3) and Bob (3). The largest sides tie, so all are "
         "lost. [Ann: -3 members on hex 1] [Bob: -3 members on hex 1]",
     ]
+
+
+def test_a_roll_an_event_and_a_conflict_each_have_a_picture_of_what_happened():
+    def pictures(*steps):
+        record = played(*settled(), *steps).record()
+        log = Log(record, 0, NAMES[:2])
+        log.follow(record)
+        return [(remark.tile, remark.picture) for remark in log.remarks if remark.picture]
+
+    roll, event = pictures("roll sun and sun", "event mild winter")
+    assert (roll, event) == (("", thrown(["sun", "sun"])), ("mild winter", emblem("medicine")))
+    steps = ["roll sun and moon", "grow with moon", "grow on 0", "grow on 0", "move with sun", *["move 0 east"] * 4]
+    hex, fight = pictures(*steps)[-1]
+    pawns = [fight.count(colour) for colour in SEAT_COLOURS[:2]]
+    assert (hex, pawns, fight.count('class="falls"')) == ("hex 1", [4, 3], 6)
 
 
 def test_an_event_is_explained_before_it_is_placed_and_a_bonus_shows_on_its_action():

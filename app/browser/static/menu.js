@@ -84,7 +84,7 @@ addEventListener("pointerdown", hideTip);
 addEventListener("keydown", hideTip);
 addEventListener("pointerover", (event) => {
   const tile = event.target.closest("#board .tile");
-  if (tile && tile.contains(event.relatedTarget)) return;
+  if (tile?.contains(event.relatedTarget)) return;
   hideTip();
   if (!tile?.tile.about || event.pointerType !== "mouse") return;
   tipTimer = setTimeout(() => {

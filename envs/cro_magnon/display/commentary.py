@@ -111,7 +111,7 @@ class CroMagnonCommentary(Commentary):
         return panels.panels(view, self.names)
 
     def board(self, view: View, narrow: bool) -> Board:
-        return drawing.board(view, self.seat, self.names, narrow)
+        return drawing.board(view, self.names, narrow)
 
     def status(self, view: View) -> Sequence[Chip]:
         own, top = view["tribes"][view["tribe"]], view["top"]

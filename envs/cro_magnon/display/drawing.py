@@ -150,19 +150,19 @@ def _narrow_talk(view: View) -> tuple[list[Piece], float, float]:
     return pieces, pinned, y + 94
 
 
-def _tribes(view: View, seat: int, names: Sequence[str], place: Box, columns: int) -> Iterator[Piece]:
+def _tribes(view: View, names: Sequence[str], place: Box, columns: int) -> Iterator[Piece]:
     for index, cell in enumerate(place.grid(len(view["tribes"]), columns, 8)):
-        yield race.tribe_piece(view, index, seat, names, cell)
+        yield race.tribe_piece(view, index, names, cell)
 
 
-def board(view: View, seat: int, names: Sequence[str], narrow: bool) -> Board:
+def board(view: View, names: Sequence[str], narrow: bool) -> Board:
     tribes = len(view["tribes"])
     is_talking = view["phase"] == "talking"
     if not narrow:
         middle = Box(8, 104, 944, 468)
         pieces = list(race.track(view, Box(8, 8, 944, 86), 1))
         pieces += _wide_talk(view, middle) if is_talking else _interlude(view, names, middle)
-        return Board(*WIDE, [*pieces, *_tribes(view, seat, names, Box(8, 582, 944, _TRIBE), tribes)])
+        return Board(*WIDE, [*pieces, *_tribes(view, names, Box(8, 582, 944, _TRIBE), tribes)])
     if is_talking:
         pieces, pinned, y = _narrow_talk(view)
     else:
@@ -171,5 +171,5 @@ def board(view: View, seat: int, names: Sequence[str], narrow: bool) -> Board:
         y = 300
     pieces += race.track(view, Box(4, y, _INSIDE, 166), 2)
     height = ceil(tribes / 2) * (_TRIBE + 8) - 8
-    pieces += _tribes(view, seat, names, Box(4, y + 176, _INSIDE, height), 2)
+    pieces += _tribes(view, names, Box(4, y + 176, _INSIDE, height), 2)
     return Board(NARROW, y + height + 184, pieces, pinned)

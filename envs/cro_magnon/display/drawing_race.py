@@ -9,7 +9,7 @@ from paleogym.cro_magnon.rules.components import ARRIVAL, WOBBLES
 from paleogym.cro_magnon.rules.deck import AGES
 from paleogym.pictures import parts
 from paleogym.pictures.icons import icon
-from paleogym.pictures.shapes import box, centred, line, oval, path, placed, spread, tag, text
+from paleogym.pictures.shapes import box, centred, line, oval, path, placed, shortened, spread, tag, text
 from paleogym.pictures.style import BARK, CHARCOAL, FADED, GLOW, OCHRE, RUST, SAND, SEAT_COLOURS, WHITE
 
 AGE_TITLES = dict(zip(AGES, ("Mime", "Clay", "Primary language", "Charcoal"), strict=True))
@@ -107,12 +107,12 @@ def _standing(view: View, index: int) -> str:
     return f"may miss {tribe['guesses']}" if tribe["guesses"] else "out of guesses"
 
 
-def tribe_piece(view: View, index: int, viewer: int, names: Sequence[str], place: Box) -> Piece:
+def tribe_piece(view: View, index: int, names: Sequence[str], place: Box) -> Piece:
     tribe = view["tribes"][index]
     width = place.width
     speaks = index == view["speaker"] and not view.get("result")
     room = (width - 16) / len(tribe["seats"])
-    name = ", ".join(parts.seat_name(names, seat, viewer, room) for seat in tribe["seats"])
+    name = ", ".join(shortened(names[seat], room, 12, bold=True) for seat in tribe["seats"])
     drawn = parts.sheet(index, name, width, place.height, speaks)
     drawn += text(8, 38, tribe["name"] or "No tribe yet", 12, SEAT_COLOURS[index], bold=True, room=width - 16)
     drawn += icon("speech", 16, 55, 15) if speaks else ""

@@ -61,12 +61,11 @@ def _goal_medals(view: View, player: View, width: float, y: float) -> str:
     return drawn
 
 
-def _sheet(view: View, seat: int, viewer: int, names: Sequence[str], place: Box) -> Piece:
+def _sheet(view: View, seat: int, names: Sequence[str], place: Box) -> Piece:
     player = view["players"][seat]
     width = place.width
     is_current = seat == view["decider"] and not view.get("result")
-    name = parts.seat_name(names, seat, viewer, width - 66)
-    drawn = parts.sheet(seat, name, width, place.height, is_current, player["score"])
+    drawn = parts.sheet(seat, names[seat], width, place.height, is_current, player["score"])
     for point, x in enumerate(spread(width / 2, WINNING_SCORE, (width - 10) / WINNING_SCORE)):
         fill = SEAT_COLOURS[seat] if point < player["score"] else WHITE
         drawn += disc(x, 36, 4.6, fill, stroke=SEAT_COLOURS[seat], stroke_opacity=0.6)
@@ -137,7 +136,7 @@ def _wide(view: View, seat: int, names: Sequence[str]) -> Board:
             rest = hand._replace(x=left, width=hand.x + hand.width - left)
             pieces.append(Piece("", rest, parts.slot(rest.width, rest.height, _MORE_GOALS)))
     sheets = Box(722, 8, 230, 656).grid(_SHEETS, 1, 8)
-    pieces += [_sheet(view, other, seat, names, sheets[other]) for other in range(len(names))]
+    pieces += [_sheet(view, other, names, sheets[other]) for other in range(len(names))]
     pieces += [parts.reminder(place, *words) for place, words in zip(sheets[len(names) :], _REMINDERS, strict=False)]
     return Board(*WIDE, pieces)
 
@@ -164,7 +163,7 @@ def _narrow(view: View, seat: int, names: Sequence[str]) -> Board:
         y += height + 28
     height = -(-len(names) // 2) * (_SHEET_HEIGHT + 8) - 8
     sheets = Box(4, y, width, height).grid(len(names), 2, 8)
-    pieces += [_sheet(view, other, seat, names, place) for other, place in enumerate(sheets)]
+    pieces += [_sheet(view, other, names, place) for other, place in enumerate(sheets)]
     return Board(NARROW, y + height + 8, pieces)
 
 

@@ -68,13 +68,12 @@ def _collection(view: View, player: View, width: float, y: float) -> str:
     return drawn
 
 
-def _sheet(view: View, seat: int, viewer: int, names: Sequence[str], place: Box) -> Piece:
+def _sheet(view: View, seat: int, names: Sequence[str], place: Box) -> Piece:
     player = view["players"][seat]
     result = view.get("result")
     width = place.width
     score = result["scores"][seat] if result else player["score"]
-    name = parts.seat_name(names, seat, viewer, width - 66)
-    drawn = parts.sheet(seat, name, width, place.height, not result and seat == mover_of(view), score)
+    drawn = parts.sheet(seat, names[seat], width, place.height, not result and seat == mover_of(view), score)
     step = (width - 6) / len(GOODS)
     for column, good in enumerate(GOODS):
         drawn += parts.amount(good, player[good], 15 + step * column, 41, min(23, step / 2), step / 2 - 1)
@@ -113,7 +112,7 @@ def _result(view: View, names: Sequence[str], place: Box) -> Piece:
     return parts.result(place, view["result"], names, [[seat] for seat in range(len(names))])
 
 
-def _wide(view: View, seat: int, names: Sequence[str]) -> Board:
+def _wide(view: View, names: Sequence[str]) -> Board:
     pieces = [Piece("", Box(8, 8, 704, 440), scenery.valley(704, 440))]
     pieces += _spots(view, list(wording.GATHERED), Box(19, 36, 682, 224))
     if view.get("result"):
@@ -128,7 +127,7 @@ def _wide(view: View, seat: int, names: Sequence[str]) -> Board:
     pieces.append(parts.label(stacks._replace(y=456, height=18), "Buildings"))
     pieces += _market(view, cards, stacks)
     sheets = Box(722, 8, 230, 656).grid(MAX_PLAYERS, 1, 8)
-    pieces += [_sheet(view, other, seat, names, sheets[other]) for other in range(len(names))]
+    pieces += [_sheet(view, other, names, sheets[other]) for other in range(len(names))]
     pieces += [parts.reminder(place, *words) for place, words in zip(sheets[len(names) :], _REMINDERS, strict=False)]
     return Board(*WIDE, pieces)
 
@@ -146,9 +145,9 @@ def _narrow(view: View, seat: int, names: Sequence[str]) -> Board:
     pieces += _market(view, Box(4, 274, width, 106), Box(4, 388, width, 86))
     height = -(-len(names) // 2) * (_SHEET_HEIGHT + 8) - 8
     sheets = Box(4, 484, width, height).grid(len(names), 2, 8)
-    pieces += [_sheet(view, other, seat, names, place) for other, place in enumerate(sheets)]
+    pieces += [_sheet(view, other, names, place) for other, place in enumerate(sheets)]
     return Board(NARROW, 492 + height, pieces)
 
 
 def board(view: View, seat: int, names: Sequence[str], narrow: bool) -> Board:
-    return (_narrow if narrow else _wide)(view, seat, names)
+    return _narrow(view, seat, names) if narrow else _wide(view, names)

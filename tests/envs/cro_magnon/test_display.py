@@ -3,7 +3,7 @@
 import pytest
 
 from paleogym.cro_magnon.display.panels import panels
-from paleogym.pictures.parts import pawn
+from paleogym.pictures.style import SEAT_COLOURS
 
 from .crafting import close, edit, run_out, step, talking
 
@@ -48,5 +48,6 @@ def test_the_log_tells_that_the_guesses_ran_out(move, ritual):
 def test_the_winners_pawn_stays_on_the_track():
     state = close(step(edit(talking(version=1), square=[23, 0, 0, 0]), "wait", "right"))
     assert state.scores()[0] == 24
-    *_, track = panels(state.view(0), NAMES)
-    assert pawn(0, 30 * 24 + 16, 27, 27) in track.tiles[-1].picture
+    for narrow in (False, True):
+        ages = [piece for piece in commentary(state).board(state.view(0), narrow).pieces if piece.key.startswith("age")]
+        assert SEAT_COLOURS[0] in ages[-1].picture

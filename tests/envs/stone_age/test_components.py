@@ -166,7 +166,7 @@ def test_words_and_pictures_show_the_changed_values():
     game = paleogym.load("stone_age", 2, components=changes)
     assert game.summary.endswith("4 for wood, 4 for brick, 5 for stone, 6 for gold; starving loses 7 points.")
     state, agent, texts = game.new(seed=0), paleogym.agents.load("random", game, seed=0), ""
-    assert "wood = roll ÷ 4" in state.draw(0)
+    assert [state.draw(0).count(f">÷ {divisor}<") for divisor in (3, 4)] == [0, 2]
     assert state.describe(0).count(": 1 food; ") == 4
     while state.player >= 0:
         texts += state.describe(0)
