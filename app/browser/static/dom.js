@@ -51,8 +51,11 @@ export function progressBar(what, { done, compiled }) {
 
 /** Ask until the answer is more than progress. The server holds each request for a moment. */
 export async function outcome(path, showProgress, wanted = () => true) {
-  let answer;
-  while ((answer = await request(path)).progress && wanted()) showProgress(answer.progress);
+  let answer = await request(path);
+  while (answer.progress && wanted()) {
+    showProgress(answer.progress);
+    answer = await request(path);
+  }
   return answer;
 }
 
