@@ -7,7 +7,7 @@ import { showFollowing } from "./follow.js";
 import { closeMenu, menuIsOpen } from "./menu.js";
 import { dropMoments, halt, isShowingMoments, queueMoments } from "./moments.js";
 import { offerRules, showScene } from "./page.js";
-import { showFinder } from "./sight.js";
+import { bringIntoSight, showFinder } from "./sight.js";
 
 // How far the agents play at a time, the milliseconds before they do, and how long a tick of a real-time game and a
 // moment such as a roll last, as multiples of their usual lengths.
@@ -146,6 +146,7 @@ function showHint({ hint, advice, hinting }) {
   Object.assign(table, { hint, advice, hinting });
   showAdvice();
   markHint();
+  if (hint !== null) bringIntoSight();
   if (document.activeElement === $("advice")) $("advice").querySelector(".choice")?.focus();
 }
 

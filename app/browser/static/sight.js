@@ -37,9 +37,10 @@ export function pointToChoices() {
   $("beyond").textContent = isBelow ? `▼ ${count} below` : `▲ ${count} above`;
 }
 
-/** Scroll if none of the choices shows, or if they can all be shown at once. */
+/** Scroll if none of the choices shows, or if they can all be shown at once. A hint's come before the rest. */
 export function bringIntoSight() {
-  const choices = lit();
+  const hinted = lit().filter((node) => node.matches(".hinted"));
+  const choices = hinted.length ? hinted : lit();
   const boxes = choices.map((node) => node.getBoundingClientRect());
   const span = Math.max(...boxes.map((box) => box.bottom)) - Math.min(...boxes.map((box) => box.top));
   const missing = choices.filter(side);
@@ -81,4 +82,4 @@ $("beyond").onclick = () => {
 };
 
 $("stage").addEventListener("scroll", pointToChoices);
-new ResizeObserver(pointToChoices).observe($("stage"));
+new ResizeObserver(bringIntoSight).observe($("stage"));

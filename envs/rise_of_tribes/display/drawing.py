@@ -1,6 +1,7 @@
 """The board of Rise of Tribes: the map, the actions, the events, the seat's goals and each tribe's sheet."""
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 from paleogym.authoring import NARROW, WIDE, Board, Box, Piece, View, sentence, whose
 from paleogym.pictures import parts
@@ -130,7 +131,7 @@ def _wide(view: View, seat: int, names: Sequence[str]) -> Board:
         pieces.append(_result(view, names, Box(8, 494, 706, 169)))
     else:
         pieces.append(_hand_label(view, seat, names, Box(8, 490, 706, 18)))
-        pieces += _hand(view, seat, hand.grid(count, 6 if count <= 12 else 8, 6))
+        pieces += _hand(view, seat, hand.grid(count, 6 if count <= 6 else ceil(count / 2), 6))
         if count < 6:
             left = hand.grid(6, 6, 6)[count].x
             rest = hand._replace(x=left, width=hand.x + hand.width - left)
@@ -157,11 +158,11 @@ def _narrow(view: View, seat: int, names: Sequence[str]) -> Board:
         pieces += altar
         y += 60
     if count := len(view["players"][seat]["in_progress"]):
-        height = -(-count // 4) * 80 - 6 if count > 3 else 140
+        height = ceil(count / 4) * 80 - 6 if count > 3 else 140
         pieces.append(_hand_label(view, seat, names, Box(4, y - 2, width, 18)))
         pieces += _hand(view, seat, Box(4, y + 18, width, height).grid(count, 4 if count > 3 else 3, 6))
         y += height + 28
-    height = -(-len(names) // 2) * (_SHEET_HEIGHT + 8) - 8
+    height = ceil(len(names) / 2) * (_SHEET_HEIGHT + 8) - 8
     sheets = Box(4, y, width, height).grid(len(names), 2, 8)
     pieces += [_sheet(view, other, names, place) for other, place in enumerate(sheets)]
     return Board(NARROW, y + height + 8, pieces)

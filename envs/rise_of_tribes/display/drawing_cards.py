@@ -83,7 +83,7 @@ def event_piece(key: str, name: str, words: str, place: Box) -> Piece:
 
 
 def goal_face(name: str, goal: View, width: float, height: float) -> str:
-    """A tall card has its rule in words, and a short one only its picture and price."""
+    """A tall card has its rule under its picture. A short one has it in place of the picture, if there is room."""
     cost = [good for good, count in goal["cost"].items() for _ in range(count)]
     middle = width / 2
     is_tall = height > 120
@@ -93,7 +93,10 @@ def goal_face(name: str, goal: View, width: float, height: float) -> str:
     drawn += box(4, 24, width - 8, floor - 24, GLOW if cost else "#d5e2b4", 5)
     copies = min(goal["size"], 4) if goal["kind"] in _COUNTING else 1
     size = min(floor - 28, 34)
-    drawn += parts.icon_row([GOAL_ICONS[goal["kind"]]] * copies, middle - 13, 12 + floor / 2, size, width - 40)
+    if not is_tall and not cost and width > 130:
+        drawn += paragraph(middle - 13, 12 + floor / 2, goal_rule(goal), width - 40, floor - 24, anchor="middle")
+    else:
+        drawn += parts.icon_row([GOAL_ICONS[goal["kind"]]] * copies, middle - 13, 12 + floor / 2, size, width - 40)
     drawn += icon("points", width - 18, 11 + floor / 2, 28)
     drawn += centred(width - 18, 13 + floor / 2, goal["points"], 12, bold=True)
     if is_tall:
