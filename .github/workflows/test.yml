@@ -16,5 +16,5 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - run: apt-get update && apt-get install -y --no-install-recommends chromium fonts-dejavu-core
+      - run: apt-get update && apt-get install -y --no-install-recommends chromium fonts-dejavu-core npm
       - run: make test

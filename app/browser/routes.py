@@ -20,6 +20,7 @@ from paleogym.app.browser.reviewing import worded_review
 from paleogym.app.browser.seats import LONGEST_NAME, Person
 from paleogym.app.browser.table import Table
 from paleogym.app.browser.typed_moves import NotAWord
+from paleogym.jit.progress import kernels_begun
 from paleogym.pictures.parts import icon_sheet
 from paleogym.record_files import record_line
 from paleogym.util.checks import printable
@@ -108,6 +109,10 @@ def _lobby_routes(router: APIRouter, lobby: Lobby, lock: threading.Lock) -> None
     @router.get("/icons")
     def icons() -> Response:
         return JSONResponse({"svg": icon_sheet()})
+
+    @router.get("/compiled")
+    def compiled() -> Response:
+        return JSONResponse({"compiled": kernels_begun()})
 
     @router.get("/lobby")
     def contents() -> Response:

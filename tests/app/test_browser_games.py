@@ -1,5 +1,8 @@
 """Whole games in a browser, from the lobby to the replay, by mouse, touch and keyboard."""
 
+import re
+from itertools import count
+
 import pytest
 from browsing import (
     DESKTOP,
@@ -127,13 +130,14 @@ def test_a_game_with_panels_and_no_board_is_played_by_its_cards(browser, monkeyp
         assert (own_moves(table), layout_faults(page), page.complaints) == (["place 2 forest"], [], [])
 
 
-def test_the_lobby_shows_progress_until_its_games_are_loaded(browser):
+def test_the_lobby_shows_progress_while_it_compiles(browser, monkeypatch):
+    monkeypatch.setattr("paleogym.app.browser.routes.kernels_begun", count().__next__)
     with visiting(browser, Lobby(), "lobby") as page:
         held = []
         page.route("**/api/lobby", lambda route: held.append(route))
-        with page.expect_request("**/api/lobby"):
-            page.reload(wait_until="commit")
+        page.reload(wait_until="commit")
         expect(page.get_by_role("progressbar", name="Loading the games")).to_be_visible()
+        expect(page.locator("#notice")).to_contain_text(re.compile(r"Compiling for this computer: [1-9]\d* parts"))
         held[0].continue_()
         expect(page.locator("#start")).to_be_visible()
-        assert page.locator("progress").count() == 0
+        assert not page.is_visible("#notice")

@@ -62,6 +62,22 @@ def test_on_a_phone_the_message_stays_in_sight_and_the_words_out_of_sight_are_po
         expect(page.locator("[data-tile=message]")).to_be_in_viewport(ratio=0.99)
 
 
+def test_on_a_phone_a_goal_that_is_ready_is_brought_into_sight(browser):
+    game = paleogym.load("rise_of_tribes", 4)
+    opening = game.new(0)
+    while opening.view(0)["phase"] != "choose action":
+        opening.step(opening.legal_actions()[0])
+    start = opening.to_dict()
+    start["players"][0] |= {"wood": 2, "stone": 1, "in_progress": ["bow"]}
+    table = crafted(game, start)
+    with visiting(browser, Lobby(table), size=PHONE) as page:
+        for action in ("grow with", "stop growing", "move with", "stop moving"):
+            play(page, next(id for id in table.state.legal_actions() if action in game.action_name(id)), "touch")
+        expect(page.locator("[data-tile='goal bow'].lit")).to_be_in_viewport(ratio=0.99)
+        page.set_viewport_size({"width": 390, "height": 600})
+        expect(page.locator("[data-tile='goal bow'].lit")).to_be_in_viewport(ratio=0.99)
+
+
 def watch_moments(page):
     """Notes each moment's words and number of movements in `seen`, since it may pass before a test can look."""
     page.evaluate(

@@ -235,6 +235,13 @@ def test_rise_of_tribes_names_a_conflict_and_its_sides():
     ]
 
 
+def test_steps_in_a_chain_are_each_told_and_not_netted():
+    game, start = settled()
+    start["players"][0]["members"][1] = 1
+    state = played(game, start, "roll sun and moon", "move with sun", "move 0 east", "move 1 southeast")
+    assert "from hex 0 to hex 1 and from hex 1 to hex 4" in told(state)[-1]
+
+
 def test_a_roll_an_event_and_a_conflict_each_have_a_picture_of_what_happened():
     def pictures(*steps):
         record = played(*settled(), *steps).record()

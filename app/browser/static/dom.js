@@ -1,5 +1,7 @@
 // What all the pages share. Only the server's pictures are markup; all other text is set as text.
 
+const POLL = 300; // milliseconds
+
 export const $ = (id) => document.getElementById(id);
 
 /** Properties with a hyphen, and `role`, are set as attributes. Children that are false or empty are left out. */
@@ -59,12 +61,26 @@ export async function outcome(path, showProgress, wanted = () => true) {
   return answer;
 }
 
+/** Wait for a request that may have to compile a game, with a bar in the notice. */
+export async function withProgress(what, answer) {
+  const isLate = () => Promise.race([answer.then(() => false), new Promise((resolve) => setTimeout(resolve, POLL, true))]);
+  notify(what);
+  let before;
+  while (await isLate()) {
+    const { compiled = 0 } = await request("api/compiled");
+    before ??= compiled;
+    const bar = progressBar(what, { compiled: compiled - before });
+    if (!bar.isEqualNode($("notice").firstChild)) $("notice").replaceChildren(bar);
+  }
+  notify(null);
+  return answer;
+}
+
 /** Ask the server to set a table, and go to it. */
 export async function sitDown(path, body) {
   if ("busy" in document.body.dataset) return;
   document.body.dataset.busy = "";
-  notify("Setting the table…");
-  const { id, error } = await request(path, body);
+  const { id, error } = await withProgress("Setting the table…", request(path, body));
   delete document.body.dataset.busy;
   notify(error, true);
   if (error) $("notice").scrollIntoView({ block: "nearest" });

@@ -1,8 +1,8 @@
 // Choose the game that is on a real table, and who sits where.
 
-import { $, element, icon, notify, request } from "./dom.js";
+import { $, element, icon, notify, request, withProgress } from "./dom.js";
 
-const lobby = await request("api/lobby");
+const lobby = await withProgress("Loading the games…", request("api/lobby"));
 const games = (lobby.games ?? []).filter((game) => !game.real_time);
 const options = (values) => values.map((value) => element("option", { value }, String(value)));
 const game = () => games.find(({ name }) => name === $("setup").elements.game.value);
@@ -38,8 +38,7 @@ async function start(event) {
   event.preventDefault();
   const rivals = [...$("rivals").querySelectorAll("input")].map(({ value }) => value);
   const order = { game: game().name, variant: variant().label, rivals, seat: $("own").selectedIndex };
-  notify("Setting the table…");
-  const { id, error } = await request("api/follow", order);
+  const { id, error } = await withProgress("Setting the table…", request("api/follow", order));
   notify(error, true);
   if (!error) location.assign(`${event.submitter.value}#table=${id}`);
 }

@@ -1,12 +1,12 @@
 // The lobby: choose a game and who sits where, or go back to an earlier game.
 
-import { $, element, icon, notify, request, sitDown } from "./dom.js";
+import { $, element, icon, notify, request, sitDown, withProgress } from "./dom.js";
 
 const PERSON = "a person";
 const SHOWN = 30; // kept games, until all are asked for
 const AGENTS = { heuristic: "heuristic (fixed rules)", mcts: "mcts (search)", champion: "champion (strongest)" };
 
-const lobby = await request("api/lobby");
+const lobby = await withProgress("Loading the games…", request("api/lobby"));
 const options = (values, text = String) => values.map((value) => element("option", { value }, text(value)));
 const game = () => lobby.games.find(({ name }) => name === $("setup").elements.game.value);
 const variant = () => game().variants.find(({ label }) => label === $("variant").value);
@@ -85,7 +85,6 @@ function showKept(count) {
   if (lobby.kept.length > count) $("kept").append(element("li", {}, all));
 }
 
-$("loading").remove();
 notify(lobby.error, true);
 if (!lobby.error) {
   for (const [at, { name, title, blurb, emblem }] of lobby.games.entries()) {
@@ -95,7 +94,7 @@ if (!lobby.error) {
   $("variant").onchange = showCounts;
   $("players").onchange = showSeats;
   $("setup").onsubmit = start;
-  $("seating").hidden = false;
+  $("setup").hidden = false;
   $("library").hidden = !lobby.kept.length;
   $("folder").textContent = lobby.folder;
   showVariants();

@@ -1,7 +1,7 @@
 // A recorded game, step by step. The address holds the place, so a reload or a bookmark comes back to it.
 
 import { allTiles, tileAt } from "./board.js";
-import { $, element, notify, request, sitDown } from "./dom.js";
+import { $, element, notify, request, sitDown, withProgress } from "./dom.js";
 import { dropMoments, isShowingMoments, queueMoments } from "./moments.js";
 import { offerRules, openLog, showScene } from "./page.js";
 import { markStep, showReview } from "./review.js";
@@ -28,7 +28,8 @@ async function go(place) {
   while (wanted) {
     const asked = wanted;
     const told = frame && asked.game === frame.game && asked.seat === frame.seat ? frame.log.stop : 0;
-    const answer = await request(`api/frame?${new URLSearchParams({ ...file, ...asked, told, parts: true })}`);
+    const sent = request(`api/frame?${new URLSearchParams({ ...file, ...asked, told, parts: true })}`);
+    const answer = await (frame ? sent : withProgress("Loading the game…", sent));
     if (wanted === asked) wanted = null;
     if (answer.error) {
       notify(answer.error, true);

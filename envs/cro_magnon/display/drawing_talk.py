@@ -102,7 +102,7 @@ def token_pieces(view: View, place: Box) -> Iterator[Piece]:
     layouts = (inside.grid(count, columns, 2) for columns in range(1, 7))
     cells = max(layouts, key=lambda cells: min(cells[0].width, 1.1 * cells[0].height))
     for index, (name, cell) in enumerate(zip(marks, cells, strict=False)):
-        width = min(cell.width, 1.3 * cell.height) if view["age"] == "mime" else cell.width
+        width = min(cell.width, 1.3 * cell.height) if view["age"] == "mime" else 0.94 * cell.width
         drawn = token(view["age"], name, cell.width / 2, cell.height / 2, width, min(cell.height, 1.2 * width))
         yield Piece(f"mark {index}", cell, drawn)
 
@@ -176,8 +176,8 @@ def _means(age: str, name: str, fill: str, width: float, height: float) -> str:
     drawn = parts.card(width, height, fill, corner=6)
     if age != "mime":
         return drawn + centred(width / 2, height / 2, name, 14, bold=fill == GLOW, room=width - 6)
-    drawn += gesture(name, width / 2, (height - 14) / 2 + 1, height - 18)
-    return drawn + centred(width / 2, height - 8, spoken(name), 12, bold=fill == GLOW, room=width - 3)
+    drawn += gesture(name, width / 2, (height - 14) / 2, height - 20)
+    return drawn + centred(width / 2, height - 9.5, spoken(name), 12, bold=fill == GLOW, room=width - 3)
 
 
 def palette_pieces(view: View, place: Box, columns: int) -> Iterator[Piece]:

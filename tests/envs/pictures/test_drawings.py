@@ -8,6 +8,7 @@ from every_game import BUILT_IN, each_game, each_table
 
 import paleogym
 from paleogym.pictures import rgb_array
+from paleogym.pictures.icons import icon
 from paleogym.testing.play import samples
 
 HOSTILE = '<script>"&\x00'
@@ -67,6 +68,15 @@ def test_both_layouts_of_any_position_hold_their_pieces(game):
     for state in samples(game, 12, games=1, manual_chance=True):
         for board in boards(state, max(state.player, 0)):
             check_the_layout(board)
+
+
+def test_an_action_of_rise_of_tribes_shows_the_pairs_that_its_powers_need():
+    state = paleogym.load("rise_of_tribes", 2).new(0)
+    queue = state.view(0)["queues"]["grow"]
+    (grow,) = [piece.picture for piece in boards(state, 0)[0].pieces if piece.key == "grow"]
+    for face in ("sun", "moon"):
+        first_shape = re.search(r"<(path|circle) [^>]*>", icon(face, 0, 0))[0]
+        assert grow.count(first_shape) == 2 + list(queue).count(face)
 
 
 @pytest.mark.parametrize("age", ["mime", "clay", "language", "charcoal"])
