@@ -123,9 +123,7 @@ def _wide(view: View, names: Sequence[str]) -> Board:
     split = 8 + 716 * 4.3 / (4.3 + len(names))
     cards = Box(8, 476, split - 20, 186)
     stacks = Box(split, 476, 712 - split, 186)
-    pieces.append(
-        parts.label(cards._replace(y=456, height=18), f"Cards 1 to {ROW_LENGTH}, and {view['deck_size']} in the deck")
-    )
+    pieces.append(parts.label(cards._replace(y=456, height=18), f"Cards: {view['deck_size']} in the deck"))
     for number, place in enumerate(stacks._replace(y=456, height=18).grid(len(names), len(names), 6), 1):
         pieces.append(parts.label(place, f"Building {number}"))
     pieces += _market(view, cards, stacks)
