@@ -2,7 +2,8 @@
 
 import copy
 from abc import abstractmethod
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from paleogym.core.rows import mask_rows
 from paleogym.core.state import State
 from paleogym.jit.kernels import Hook, kernel
 from paleogym.jit.structs import Array
+from paleogym.jit.vectors import aligned
 from paleogym.util.threads import share_rows
 
 # (params, slot, config, stream) -> a legal action. A params is an agent's data; its type selects the kernel.
@@ -53,8 +55,16 @@ def _assess_rows(params: Any, slots: Array, configs: Array, streams: Array, rows
         assess(params, slots[row], configs[0], streams[row], probabilities[row], values[row])
 
 
+def _arrays_in(params: Any) -> Iterator[Array]:
+    if isinstance(params, tuple):
+        for part in params:
+            yield from _arrays_in(part)
+    elif isinstance(params, np.ndarray):
+        yield params
+
+
 class CompiledAgent(BatchAgent):
-    """Its params may hold working memory, so one instance serves one thread."""
+    """Its params may hold working memory, so one instance serves one thread. `copy.deepcopy` makes another."""
 
     def __init__(self, name: str, game: Game, seed: int | None, params: Any) -> None:
         super().__init__(name, game, seed)
@@ -68,6 +78,16 @@ class CompiledAgent(BatchAgent):
     def guide(self) -> Guide:
         """How it steers a search. The kernels receive its params."""
         raise ValueError(f"{self.name} cannot guide a search")
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Its arrays start on cache lines, as fast kernels need. NumPy's own copies do not."""
+        state: Any = self.__getstate__()
+        for array in _arrays_in(state["params"]):
+            memo.setdefault(id(array), aligned(array))
+        twin = object.__new__(type(self))
+        memo[id(self)] = twin
+        twin.__setstate__(copy.deepcopy(state, memo))
+        return twin
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -100,7 +120,7 @@ class CompiledPolicyAgent(CompiledAgent):
         game = self.game
         streams = self.streams_for(len(slots))[: len(slots)].copy()
         out = np.zeros((len(slots), game.num_actions)), np.zeros((len(slots), game.num_players))
-        agents = [self, *(copy.deepcopy(self, {id(game): game}) for _ in range(threads - 1))]
+        agents = [self, *(copy.deepcopy(self) for _ in range(threads - 1))]
 
         def assess_part(part: slice) -> None:
             _assess_rows(agents.pop().params, slots, game.internal.configs, streams, rows[part], out)

@@ -24,7 +24,6 @@ from paleogym.core.state import State
 from paleogym.jit.intrinsics import copy_into
 from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array
-from paleogym.jit.vectors import aligned
 from paleogym.util.threads import share_rows, usable_cores
 
 NO_ACTION = -1
@@ -74,21 +73,6 @@ def _evaluator_of(agent: BatchAgent) -> Evaluator | None:
     return found if isinstance(found, Evaluator) else None
 
 
-def _aligned(params: Any) -> Any:
-    if isinstance(params, tuple):
-        return type(params)(*map(_aligned, params))
-    return aligned(params) if isinstance(params, np.ndarray) else params
-
-
-def _twin(agent: CompiledAgent) -> CompiledAgent:
-    """With working memory of its own."""
-    twin = copy.deepcopy(agent)
-    twin.reseed(0)
-    if _evaluator_of(twin) is not None:
-        twin.params = _aligned(twin.params)
-    return twin
-
-
 class Playouts:
     """One agent in every seat. A playout depends only on its position, its action and its world's key.
 
@@ -106,7 +90,9 @@ class Playouts:
         self._playout_cost = _PLAYOUT_COST / 1e6  # the mean of the last ones, in seconds
         self._players: Sequence[BatchAgent] = [agent]  # one for each thread
         if isinstance(agent, CompiledAgent):
-            self._players = [_twin(agent) for _ in range(threads or usable_cores())]
+            self._players = [copy.deepcopy(agent) for _ in range(threads or usable_cores())]
+            for player in self._players:
+                player.reseed(0)
         features = features_of(agent.game)
         self._move_cost: float = _NETWORK_MOVE_COST
         if self.judges and features is not None:

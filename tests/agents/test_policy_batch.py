@@ -1,3 +1,4 @@
+import copy
 from pathlib import Path
 
 import numpy as np
@@ -90,3 +91,17 @@ def test_a_bots_policy_of_the_wrong_size_is_refused():
 
     with pytest.raises(ValueError, match=f"must have {GAME.num_actions} probabilities"):
         load(Short, GAME).policy(GAME.new(0))
+
+
+@pytest.mark.parametrize("search", ["", "mcts:4:"])
+def test_a_copy_of_a_compiled_agent_has_its_own_aligned_arrays_and_the_same_policy(search):
+    agent = load(f"{search}{RELEASED / 'v0_2_0' / 'mmd'}", GAME, seed=0)
+    twin = copy.deepcopy(agent)
+    networks = [(each.params.guide if search else each.params).network for each in (agent, twin)]
+    arrays = [pair for pair in zip(*networks, strict=True) if isinstance(pair[0], np.ndarray)]
+    assert len(arrays) > 4
+    for original, copied in arrays:
+        assert copied.ctypes.data % 64 == 0
+        assert not np.shares_memory(original, copied)
+    state = GAME.new(0)
+    assert np.array_equal(twin.policy(state).probabilities, agent.policy(state).probabilities)
