@@ -1,6 +1,7 @@
 """The contract between a run and a method of training: what the method is given, and what it must do.
 
 A new method is a `Learner`, its `CheckedSettings`, and an entry in `methods.py` or in its game's registration.
+`examples/new_method.py` is a whole one.
 """
 
 import math
@@ -8,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self, get_type_hints
 
 import torch
 from torch import nn
@@ -33,14 +34,18 @@ def setting(default: Any, low: float = 0, high: float = math.inf) -> Any:
 
 @dataclass(frozen=True)
 class CheckedSettings:
-    """The base of a method's settings, whose fields are made with `setting`."""
+    """The base of a method's settings: a frozen dataclass of `int`, `float` and `str` fields, made with `setting`."""
 
     def __post_init__(self) -> None:
+        kinds = get_type_hints(type(self))
         for entry in fields(self):
             value = getattr(self, entry.name)
             name = f"the setting {entry.name}"
-            if entry.type is not str:
-                check = checks.integer if entry.type is int else checks.number
+            kind = kinds[entry.name]
+            if kind not in (int, float, str) or "limits" not in entry.metadata:
+                raise TypeError(f"{name} must be an int, a float or a str, and be declared with setting(default)")
+            if kind is not str:
+                check = checks.integer if kind is int else checks.number
                 object.__setattr__(self, entry.name, check(value, name, *entry.metadata["limits"]))
             elif not isinstance(value, str):
                 raise ValueError(f"{name} must be text, not {checks.show(value)}")
@@ -105,6 +110,7 @@ class Progress:
 
     @property
     def imitating(self) -> bool:
+        """Whether the run is in the stage that `Learner.imitation_budget` asked for."""
         return self.spent < self.imitation_until
 
     @property
@@ -179,8 +185,20 @@ class Learner(ABC):
         """Stop any work in the background."""
 
 
-class Method(NamedTuple):
-    """A method of training."""
+@dataclass(frozen=True)
+class Method:
+    """A method of training. A game gives its own to `paleogym.agents.register`, by the names that `--method` takes.
+
+    Attributes:
+        learner: The subclass of `Learner` that plays and learns. Several methods may share one.
+        defaults: Its settings. A run gets a copy, with the user's changes, as `Run.settings`.
+    """
 
     learner: type[Learner]
     defaults: CheckedSettings
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.learner, type) and issubclass(self.learner, Learner)):
+            raise TypeError(f"a method's learner must be a subclass of Learner, not {checks.show(self.learner)}")
+        if not isinstance(self.defaults, CheckedSettings):
+            raise TypeError(f"a method's defaults must be a CheckedSettings instance, not {checks.show(self.defaults)}")

@@ -1,12 +1,75 @@
-"""The general methods of training, in order of preference. A game may register its own, which come before these."""
+"""The methods of training, and which of them a game gets. A new general method is one more entry in `METHODS`."""
 
-from paleogym.training.learner import Method
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from paleogym.agents.registry import agents_of, resolved
+from paleogym.core.game import Game
+from paleogym.core.mixing import needs_mixing
+from paleogym.training.learner import CheckedSettings, Method
 from paleogym.training.policy_gradient import trainer as policy_gradient
 from paleogym.training.policy_gradient.settings import MMD, PPO
 from paleogym.training.td import trainer as td
+from paleogym.util import checks
 
+# In order of preference. Those that a game registers come before these.
 METHODS = {
     "td": Method(td.Trainer, td.Settings()),
     "mmd": Method(policy_gradient.Trainer, MMD),
     "ppo": Method(policy_gradient.Trainer, PPO),
 }
+
+
+def methods_for(game: Game) -> dict[str, Method]:
+    """The methods that the game registers, and then the shared ones."""
+    own = _own_methods(game)
+    return own | {name: method for name, method in METHODS.items() if name not in own}
+
+
+def _own_methods(game: Game) -> dict[str, Method]:
+    if (registered := resolved(agents_of(game).methods)) is None:
+        return {}
+    own = registered(game)
+    if not (isinstance(own, Mapping) and all(isinstance(method, Method) for method in own.values())):
+        raise TypeError(f"the methods of {game.name} must be a dictionary of Method by name, not {checks.show(own)}")
+    return dict(own)
+
+
+def methods_that_learn(game: Game) -> dict[str, Method]:
+    return {name: method for name, method in methods_for(game).items() if method.learner.why_not(game) is None}
+
+
+def default_method(game: Game) -> str:
+    """The first that can learn the game, and can play it as it must be played."""
+    for name, method in methods_that_learn(game).items():
+        if method.learner.can_mix or not needs_mixing(game):
+            return name
+    raise ValueError(f"no method can learn {game.name}: {METHODS['mmd'].learner.why_not(game)}")
+
+
+def advice(game: Game, suits: Callable[[Method], bool]) -> str:
+    """The end of a refusal, which names the methods that would do."""
+    names = [name for name, method in methods_that_learn(game).items() if suits(method)]
+    return f": use --method {' or '.join(names)}" if names else ""
+
+
+def checked_method(game: Game, name: str) -> str:
+    """The name of a method that can learn the game."""
+    methods = methods_for(game)
+    name = checks.choice(name, "method", methods)
+    if reason := methods[name].learner.why_not(game):
+        raise ValueError(f"{name} cannot learn {game.name}: {reason}")
+    return name
+
+
+def settings_for(game: Game, method: str, values: Mapping[str, Any]) -> CheckedSettings:
+    """A method's defaults, with these values in their place."""
+    defaults = methods_for(game)[checked_method(game, method)].defaults
+    for name in values:
+        if name not in vars(defaults):
+            hint = checks.suggestion(name, vars(defaults))
+            others = advice(game, lambda other: name in vars(other.defaults))  # noqa: B023 (called at once)
+            known = others or f". It has {', '.join(sorted(vars(defaults)))}"
+            raise ValueError(f"this run's method is {method}, which has no setting {checks.show(name)}{hint}{known}")
+    return replace(defaults, **values)

@@ -5,8 +5,8 @@ comes from the defaults, or from the run that is resumed.
 """
 
 import platform
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
+from collections.abc import Mapping
+from dataclasses import asdict
 from importlib.metadata import version
 from numbers import Integral, Real
 from pathlib import Path
@@ -17,13 +17,12 @@ import torch
 from paleogym import agents
 from paleogym.agents.champions import weights_of
 from paleogym.agents.networks.checkpoints import CUSTOM, FILE_NAME, Checkpoint, read_checkpoint
-from paleogym.agents.registry import agents_of, has_heuristic, resolved
+from paleogym.agents.registry import agents_of, has_heuristic
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
-from paleogym.core.mixing import needs_mixing
 from paleogym.training.distributed import world_size
-from paleogym.training.learner import SECONDS, STEPS, CheckedSettings, Method, Progress, Run
-from paleogym.training.methods import METHODS
+from paleogym.training.learner import SECONDS, STEPS, Progress, Run
+from paleogym.training.methods import advice, checked_method, default_method, methods_for, settings_for
 from paleogym.training.migrations import migrated_checkpoint
 from paleogym.training.networks.choice import OUR_MODULES, ModuleSource, module_source
 from paleogym.util import checks
@@ -182,7 +181,7 @@ def _check_unchanged(game: Game, request: Request, checkpoint: Checkpoint) -> No
     method = stored["method"]
     run = f"the run in {folder}"
     game.internal.check_header(checkpoint.header, run)
-    if checks.plain(request.get("method", method)) != method:
+    if checks.plain(request.get("method", method)) != checks.plain(method):
         raise ValueError(f"{run} has method {method}, not {checks.show(request['method'])}")
     if request.get("seed") not in (None, seed := stored["progress"]["seed"]):
         raise ValueError(f"{run} has seed {seed}, not {request['seed']}")
@@ -292,49 +291,3 @@ def _versions() -> dict[str, str]:
     """The software on which a run's exact result depends."""
     packages = {name: version(name) for name in ("paleogym", "numpy", "numba")}
     return {**packages, "torch": str(torch.__version__), "python": platform.python_version()}
-
-
-def methods_for(game: Game) -> dict[str, Method]:
-    """The methods that the game registers, and then the shared ones."""
-    own_methods = resolved(agents_of(game).methods)
-    own = {} if own_methods is None else dict(own_methods(game))
-    return own | {name: method for name, method in METHODS.items() if name not in own}
-
-
-def methods_that_learn(game: Game) -> dict[str, Method]:
-    return {name: method for name, method in methods_for(game).items() if method.learner.why_not(game) is None}
-
-
-def default_method(game: Game) -> str:
-    """The first that can learn the game, and can play it as it must be played."""
-    for name, method in methods_that_learn(game).items():
-        if method.learner.can_mix or not needs_mixing(game):
-            return name
-    raise ValueError(f"no method can learn {game.name}: {METHODS['mmd'].learner.why_not(game)}")
-
-
-def advice(game: Game, suits: Callable[[Method], bool]) -> str:
-    """The end of a refusal, which names the methods that would do."""
-    names = [name for name, method in methods_that_learn(game).items() if suits(method)]
-    return f": use --method {' or '.join(names)}" if names else ""
-
-
-def checked_method(game: Game, name: str) -> str:
-    """The name of a method that can learn the game."""
-    methods = methods_for(game)
-    name = checks.choice(name, "method", methods)
-    if reason := methods[name].learner.why_not(game):
-        raise ValueError(f"{name} cannot learn {game.name}: {reason}")
-    return name
-
-
-def settings_for(game: Game, method: str, values: Mapping[str, Any]) -> CheckedSettings:
-    """A method's defaults, with these values in their place."""
-    defaults = methods_for(game)[checked_method(game, method)].defaults
-    for name in values:
-        if name not in vars(defaults):
-            hint = checks.suggestion(name, vars(defaults))
-            others = advice(game, lambda other: name in vars(other.defaults))  # noqa: B023 (called at once)
-            known = others or f". It has {', '.join(sorted(vars(defaults)))}"
-            raise ValueError(f"this run's method is {method}, which has no setting {checks.show(name)}{hint}{known}")
-    return replace(defaults, **values)

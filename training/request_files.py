@@ -6,9 +6,10 @@ from typing import Any
 
 from paleogym.agents.networks.checkpoints import CUSTOM, read_checkpoint
 from paleogym.core.game import Game
+from paleogym.training.methods import default_method, methods_that_learn
 from paleogym.training.migrations import RETIRED, migrated_checkpoint, migrated_settings
 from paleogym.training.networks.choice import SIZES
-from paleogym.training.request import Request, checked_request, default_method, methods_that_learn, without_budget
+from paleogym.training.request import Request, checked_request, without_budget
 from paleogym.util import checks
 from paleogym.util.notices import say_once
 from paleogym.util.toml_file import read_toml

@@ -1,6 +1,5 @@
-"""A training run: it spends a budget on a method's updates, and keeps a checkpoint and a learning curve in a folder."""
+"""A training run: it spends a budget on a method's updates, and now and then saves and rates the agent."""
 
-import json
 import logging
 import os
 import random
@@ -11,7 +10,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import filelock
 import numpy as np
 import torch
 
@@ -19,37 +17,37 @@ from paleogym import agents
 from paleogym.agents.networks.checkpoints import (
     FILE_NAME,
     Checkpoint,
-    load_tensors,
-    prefixed,
-    read_checkpoint,
-    section,
-    tensors_of,
-    write_checkpoint,
 )
 from paleogym.benchmarks import arena
 from paleogym.core.game import Game
 from paleogym.training.distributed import Workers, joined
+from paleogym.training.folder import (
+    LAUNCHES,
+    begin_folder,
+    begun_by,
+    last_stage,
+    load_checkpoint,
+    locked,
+    save_checkpoint,
+    save_stage,
+)
 from paleogym.training.learner import Learner, Progress, Run
 from paleogym.training.logs import Curve, Point
+from paleogym.training.methods import methods_for
 from paleogym.training.ray_train import follow_on_ray
 from paleogym.training.request import (
     Request,
     check_unused,
     checked_request,
-    methods_for,
     settled,
     training_table,
     without_budget,
 )
 from paleogym.util import checks
-from paleogym.util.files import atomic_write
 
 SECONDS_BETWEEN_SAVES = 20.0
 RATING_GAMES = 200
 MOST_RATING_SHARE = 0.2  # of the time spent learning; where games are slow, some saves go unrated
-DESCRIPTION_FILE_NAME = "run.json"
-LOCK_FILE_NAME = "run.lock"
-LAUNCHES = "launches"  # in a checkpoint: the torchrun commands whose workers wrote it
 
 Report = Callable[[Progress], None]
 
@@ -133,14 +131,14 @@ def follow(
         return follow_on_ray(follow, request, game, folder, resume)
     with joined() as workers, ExitStack() as cleanup:
         launches = workers.launches()
-        if (begun := _begun_by(launches, folder)) is not None:
+        if (begun := begun_by(launches, folder)) is not None:
             if begun.spent >= begun.budget:
                 return begun
             request = without_budget(request)
             resume = True
         existed = folder.is_dir()
         if existed and workers.rank == 0:
-            cleanup.enter_context(_locked(folder))
+            cleanup.enter_context(locked(folder))
         run, progress, weights = settled(request, game, folder, resume)
         learner = _new_learner(run, weights, resume, cleanup)
         if workers.rank > 0:  # the first worker keeps the folder and the budget
@@ -152,9 +150,9 @@ def follow(
             progress.imitation_until = learner.imitation_budget(progress)
         if not existed:  # only now, so that a run that is refused leaves nothing behind
             folder.mkdir(parents=True, exist_ok=True)
-            cleanup.enter_context(_locked(folder))
+            cleanup.enter_context(locked(folder))
             check_unused(folder)
-        _begin_folder(folder, run)
+        begin_folder(folder, run)
         curve = Curve(folder, game, progress, weights.header["training"].get("curve", ()) if resume and weights else ())
         cleanup.callback(curve.close)
         logging.getLogger("paleogym").warning("paleogym: training %s with the method %s", game.name, run.method)
@@ -168,7 +166,7 @@ def _new_learner(run: Run, weights: Checkpoint | None, resume: bool, cleanup: Ex
         learner = methods_for(run.game)[run.method].learner.for_run(run, weights, resume)
         cleanup.callback(learner.close)
         if weights is not None:
-            _load(learner, run, weights, resume)
+            load_checkpoint(learner, run, weights, resume)
     return learner
 
 
@@ -178,19 +176,24 @@ def _spend_budget(
     progress = curve.progress
 
     def save() -> None:
+        so_far = {"progress": asdict(progress), "curve": curve.points, LAUNCHES: launches}
         with seeded(progress.key, run.device):  # an export runs the user's module
-            _save(learner, run, curve.folder, {"progress": asdict(progress), "curve": curve.points, LAUNCHES: launches})
+            save_checkpoint(learner, run, curve.folder, so_far)
 
     save()
     saved_at = progress.elapsed
     rate_at = 0.0
     while progress.spent < progress.budget:
         report(progress)
+        before = progress.samples
         began = time.monotonic()
         with workers.step(progress):
             figures = _advance(learner, run, progress, workers)
         progress.elapsed += time.monotonic() - began
         curve.log(figures)
+        if last_stage(progress.samples) > before:
+            with seeded(progress.key, run.device):
+                save_stage(learner, run, curve.folder, progress)
         if progress.elapsed >= saved_at + SECONDS_BETWEEN_SAVES or progress.spent >= progress.budget:
             save()
             saved_at = progress.elapsed
@@ -238,69 +241,3 @@ def seeded(seed: int, device: torch.device | str = "cpu") -> Iterator[None]:
             stack.callback(accelerator.set_rng_state, accelerator.get_rng_state(device), device)
             accelerator.set_rng_state(torch.Generator(device).manual_seed(seed).get_state(), device)
         yield
-
-
-# The run's folder.
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Keep other runs out of the folder. The operating system frees the lock of a process that is killed."""
-    lock = filelock.FileLock(folder / LOCK_FILE_NAME, blocking=False)
-    try:
-        lock.acquire()
-    except filelock.Timeout:
-        raise ValueError(f"another run is training in {folder}: wait for it to end, or name another folder") from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def _begin_folder(folder: Path, run: Run) -> None:
-    """Nothing reads `run.json` back: the checkpoint has the same facts."""
-    for draft in folder.glob(".*.????????.tmp"):  # of a run that was killed while saving
-        draft.unlink()
-    with atomic_write(folder / DESCRIPTION_FILE_NAME) as file:
-        file.write(json.dumps(run.to_json() | run.game.internal.header(), indent=2).encode() + b"\n")
-
-
-def _begun_by(launches: Sequence[str], folder: Path) -> Progress | None:
-    """How far the run has come, if earlier workers of one of these commands have saved it."""
-    if not launches or not (folder / FILE_NAME).is_file():
-        return None
-    training = read_checkpoint(folder, None).header["training"]
-    return Progress(**training["progress"]) if set(launches) & set(training.get(LAUNCHES, ())) else None
-
-
-def _save(learner: Learner, run: Run, folder: Path, so_far: Mapping[str, Any]) -> None:
-    """Write the checkpoint, with all that resuming needs."""
-    path = folder / FILE_NAME
-    tensors = tensors_of(learner.model) | learner.extras()
-    if not all(torch.isfinite(parameter).all() for parameter in learner.model.parameters()):
-        raise ValueError(f"training diverged, so {path} keeps its last weights: try a lower learning_rate")
-    for index, moments in learner.optimizer.state_dict()["state"].items():
-        tensors |= prefixed(f"optimizer.{index}", {name: tensor.cpu().numpy() for name, tensor in moments.items()})
-    learner.export(folder)
-    tensors |= prefixed("resume", learner.state())
-    write_checkpoint(path, run.game, tensors, {**run.to_json(), **so_far, **learner.stored()}, run.kind)
-
-
-def _load(learner: Learner, run: Run, checkpoint: Checkpoint, resume: bool) -> None:
-    """The reverse of `_save`. A new run takes only the weights."""
-    if (kind := checkpoint.header["network"]) != run.kind:
-        raise ValueError(f"{checkpoint.path} holds a network of kind {kind}, but this run trains {run.network}")
-    load_tensors(learner.model, checkpoint.tensors, checkpoint.path)
-    if not resume:
-        learner.restore({})
-        return
-    optimizer = learner.optimizer.state_dict()
-    parameters = [parameter for group in learner.optimizer.param_groups for parameter in group["params"]]
-    for name, array in section("optimizer", checkpoint.tensors).items():
-        index, moment = name.split(".")
-        is_scalar = moment == "step" or (parameters[int(index)].dim() == 0 and array.ndim == 1)  # stored with one axis
-        optimizer["state"].setdefault(int(index), {})[moment] = torch.tensor(array).view(
-            () if is_scalar else array.shape
-        )
-    learner.optimizer.load_state_dict(optimizer)
-    learner.restore(section("resume", checkpoint.tensors))

@@ -6,8 +6,7 @@ from nim import Nim
 import paleogym
 from paleogym.benchmarks import Pool, evaluate
 from paleogym.core.game import Game
-from paleogym.training.methods import METHODS
-from paleogym.training.request import methods_for
+from paleogym.training.methods import METHODS, methods_for
 
 
 class OwnNim(Nim):
@@ -35,6 +34,12 @@ def test_evaluate_plays_against_its_pool():
 @pytest.mark.parametrize("methods", [own_methods, f"{__name__}:own_methods"])
 def test_its_methods_come_before_the_general_ones(methods):
     assert list(methods_for(registered(methods=methods))) == ["own_nim method", *METHODS]
+
+
+@pytest.mark.parametrize("methods", [[METHODS["ppo"]], {"own": METHODS["ppo"].learner}])
+def test_methods_of_another_shape_are_refused(methods):
+    with pytest.raises(TypeError, match="the methods of own_nim must be a dictionary of Method by name"):
+        methods_for(registered(methods=lambda game: methods))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from paleogym.agents.networks.checkpoints import MIXES, read_checkpoint, write_c
 from paleogym.core.game import Game
 from paleogym.core.mixing import needs_mixing
 from paleogym.training import train
-from paleogym.training.request import default_method
+from paleogym.training.methods import default_method
 
 pytestmark = pytest.mark.xdist_group("mmd")
 

@@ -10,8 +10,8 @@ import paleogym
 from paleogym.app.cli import main
 from paleogym.core.game import Game
 from paleogym.training import run
+from paleogym.training.methods import settings_for
 from paleogym.training.policy_gradient.settings import PPO
-from paleogym.training.request import settings_for
 from paleogym.training.request_files import migrated_file, overridden, read_request
 
 GAME = paleogym.load("stone_age")

@@ -94,6 +94,22 @@ def test_a_run_leaves_its_learning_curve(trained):
     assert (trained / "curve.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_run_keeps_an_agent_at_each_doubling_of_its_decisions(tmp_path, monkeypatch):
+    monkeypatch.setattr("paleogym.training.folder.FIRST_STAGE", 1000)
+    train(GAME, tmp_path / "run", steps=2000, method="mmd", settings=SMALL)
+    at_2000 = read_checkpoint(tmp_path / "run", GAME).tensors["weights"]
+    train(GAME, tmp_path / "run", steps=2500, resume=True)
+    stages = {int(path.name): path for path in (tmp_path / "run" / "stages").iterdir()}
+    assert sorted(stages) == [1000, 2000, 4000]
+    for decisions, stage in stages.items():
+        assert decisions <= samples_of(stage) < 2 * decisions
+        state = GAME.new(0)
+        assert paleogym.agents.load(stage, GAME).act(state) in state.legal_actions()
+    tensors = read_checkpoint(stages[2000], GAME).tensors
+    assert np.array_equal(tensors["weights"], at_2000)
+    assert not [name for name in tensors if name.startswith(("resume.", "optimizer."))]
+
+
 def test_a_run_killed_while_saving_resumes_from_its_last_checkpoint(folder):
     script = f"""
 import os, signal, paleogym
