@@ -95,12 +95,18 @@ def _wrapped(words: str, room: float, size: float) -> list[str]:
     return lines
 
 
+def fits(words: str, room: float, height: float, size: float = 12) -> bool:
+    """Whether a paragraph of this size has room for all its words."""
+    return len(_wrapped(words, room, size)) * size * _LEADING <= height
+
+
 def paragraph(
     x: float, y: float, words: str, room: float, height: float, size: float = 12, fill: str = CHARCOAL, **style: Any
 ) -> str:
     """Wrapped lines about the middle `y`, in smaller type if they need it to fit the height."""
-    while len(lines := _wrapped(words, room, size)) * size * _LEADING > height and size > _SMALLEST_TYPE:
+    while not fits(words, room, height, size) and size > _SMALLEST_TYPE:
         size -= 0.5
+    lines = _wrapped(words, room, size)
     most = max(1, int(height / (size * _LEADING)))
     if len(lines) > most:
         lines[most - 1 :] = [" ".join(lines[most - 1 :])]

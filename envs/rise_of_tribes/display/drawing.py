@@ -42,8 +42,8 @@ def _corners(view: View, place: Box) -> Iterator[Piece]:
         for index, face in enumerate(dice)
     )
     yield Piece("", row, "".join(thrown))
-    supply = icon("hut", 13, 10, 24) + text(28, 12, f"{villages_left(view)} left", 12, bold=True)
-    yield Piece("", Box(place.x + 10, place.y + place.height - 32, 76, 24), supply)
+    supply = icon("hut", 23, 12, 24) + centred(23, 32, f"{villages_left(view)} left", 12, bold=True)
+    yield Piece("", Box(place.x + 7, place.y + place.height - 47, 46, 40), supply)
 
 
 def _goal_medals(view: View, player: View, width: float, y: float) -> str:

@@ -3,7 +3,7 @@
 from paleogym.authoring import Box, Piece, View, sentence
 from paleogym.pictures import parts
 from paleogym.pictures.icons import icon
-from paleogym.pictures.shapes import box, centred, disc, paragraph, path, spread, text
+from paleogym.pictures.shapes import box, centred, disc, fits, paragraph, path, spread, text
 from paleogym.pictures.style import BARK, FADED, GLOW, PAPER, RUST, SAND, SERIF, WHITE
 from paleogym.rise_of_tribes.display import wording
 from paleogym.rise_of_tribes.display.text import goal_rule
@@ -70,15 +70,23 @@ def action_piece(view: View, action: str, place: Box) -> Piece:
 
 
 def event_piece(key: str, name: str, words: str, place: Box) -> Piece:
-    """An icon in a glow, beside the event's name and rule."""
+    """An icon in a glow, beside the event's name and rule. A long rule takes the whole width, under both."""
     size = min(54, place.height - 14)
+    level = place.height / 2
     left = size + 14
+    margin = left
+    room = place.height - 28
+    if not fits(words, place.width - left - 7, room):
+        size = 20
+        level = 15
+        left = 33
+        margin = 9
     drawn = parts.card(place.width, place.height, "#f6dfa8")
     drawn += box(3.5, 3.5, place.width - 7, place.height - 7, "none", 5, stroke=RUST, stroke_opacity=0.5)
-    drawn += disc(8 + size / 2, place.height / 2, size / 2, WHITE, opacity=0.7)
-    drawn += icon(event_icon(name), 8 + size / 2, place.height / 2, 0.76 * size)
+    drawn += disc(8 + size / 2, level, size / 2, WHITE, opacity=0.7)
+    drawn += icon(event_icon(name), 8 + size / 2, level, 0.76 * size)
     drawn += text(left, 16, sentence(name), 14, RUST, bold=True, font_family=SERIF, room=place.width - left - 16)
-    drawn += paragraph(left, 10 + place.height / 2, words, place.width - left - 7, place.height - 28)
+    drawn += paragraph(margin, 10 + place.height / 2, words, place.width - margin - 7, room)
     return Piece(key, place, drawn)
 
 
@@ -93,7 +101,7 @@ def goal_face(name: str, goal: View, width: float, height: float) -> str:
     drawn += box(4, 24, width - 8, floor - 24, GLOW if cost else "#d5e2b4", 5)
     copies = min(goal["size"], 4) if goal["kind"] in _COUNTING else 1
     size = min(floor - 28, 34)
-    if not is_tall and not cost and width > 130:
+    if not is_tall and not cost and width > 130 and fits(goal_rule(goal), width - 40, floor - 24):
         drawn += paragraph(middle - 13, 12 + floor / 2, goal_rule(goal), width - 40, floor - 24, anchor="middle")
     else:
         drawn += parts.icon_row([GOAL_ICONS[goal["kind"]]] * copies, middle - 13, 12 + floor / 2, size, width - 40)

@@ -143,7 +143,7 @@ def tray(view: View, place: Box) -> Iterator[Piece]:
     yield Piece("", place, drawn)
     width = min(70 * len(options), place.width - 16)
     height = min(62, place.height - 54)
-    row = Box(place.x + (place.width - width) / 2, place.y + 18 + (place.height - height) / 2, width, height)
+    row = Box(place.x + (place.width - width) / 2, place.y + 20 + (place.height - height) / 2, width, height)
     for index, (option, cell) in enumerate(zip(options, row.grid(len(options), max(1, len(options)), 5), strict=True)):
         yield _option(option, cell, option not in options[:index])
 
