@@ -30,7 +30,7 @@ def evaluate(
         typer.Option("--as-seeds", help=f"The agents are one learner's runs. The word {_VERSUS} begins another's."),
     ] = False,
     positions: Annotated[
-        bool, typer.Option("--positions", help="Give error rates on a set of positions, in place of wins.")
+        bool, typer.Option("--positions", help="Give error rates in place of wins. Name the set with --position-set.")
     ] = False,
     position_set: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The set, from `paleogym positions`. It implies --positions.")

@@ -70,7 +70,7 @@ def evaluate(
         as_seeds: The agents are one learner's runs with different seeds, or a list of such runs for each learner. A
             learner gets one result, with intervals over seeds as well as deals.
         positions: Give each agent's error rate on the test positions of a set, in place of its wins. It is a file
-            from `make_positions`, or True for the set that ships with the game, which is an error if none does.
+            from `make_positions`. True asks for a set that ships with the game, and none does.
         exploit: `paleogym.training.Exploiter(steps)`, to train a response to each agent and rate it.
         workers: The cores to use, by default all. It does not change the result.
         move_timeout: The most seconds that a user's agent may take over a move.
@@ -89,9 +89,9 @@ def evaluate(
     timeouts = checked_timeouts(move_timeout)
     if positions is not False:
         _refuse("an error rate", games=games, exploit=exploit, trials=trials)
-        file = None if positions is True else positions
         seed = PUBLIC_SEED if seed is None else seed
-        return error_rates(game, learners or [[agent] for agent in listed], file, seed, workers, timeouts, progress)
+        learners = learners or [[agent] for agent in listed]
+        return error_rates(game, learners, positions, seed, workers, timeouts, progress)
     title = f"the benchmark of {game.name}"
     if own := resolved(agents_of(game).benchmark):
         _refuse(title, games=games, as_seeds=learners, exploit=exploit, workers=workers, move_timeout=move_timeout)

@@ -97,7 +97,7 @@ def test_the_command_tells_random_from_the_champion(small, capfd):
     assert (code, json.loads(printed.out)) == (0, result.to_dict())
     assert result.differences[0].low > 0
     assert not result.standard
-    assert "champion plays on in every seat, for 2 moves" in str(result)
+    assert re.search(r"champion-v\d+ plays on in every seat, for 2 moves", str(result))
 
 
 def test_a_learners_runs_get_one_rate(small):
@@ -187,6 +187,10 @@ def test_without_a_file_the_set_must_ship(small, tmp_path, monkeypatch, capfd):
 def test_what_cannot_be_done_is_refused(small, tmp_path):
     with pytest.raises(ValueError, match="playouts cannot rate the moves of cro_magnon"):
         make_positions(paleogym.load("cro_magnon"), tmp_path / "set.xz")
+    with pytest.raises(ValueError, match="So it has no position sets"):
+        evaluate(paleogym.load("cro_magnon"), positions=True)
+    with pytest.raises(ValueError, match="must be the path of a file, not None"):
+        evaluate(STONE_AGE, positions=None)
     with pytest.raises(ValueError, match="there is no folder"):
         make_positions(STONE_AGE, tmp_path / "missing" / "set.xz")
     with pytest.raises(ValueError, match="an error rate does not take games"):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from paleogym.agents.hints import rates_moves
 from paleogym.agents.prompts import checked_reply, labels_of, prompt_for, read_reply
 from paleogym.agents.replies import named_action
 from paleogym.benchmarks.evaluation.baselines import shipped_folder
@@ -97,8 +98,8 @@ def positions(game: Game, split: str = "train", file: str | os.PathLike[str] | N
     Args:
         game: From `paleogym.load`, with the players and options that the set was made for.
         split: `"train"`, or the `"test"` positions that `evaluate` uses.
-        file: A set from `make_positions`. Without one, it is the set that ships with the game, and an error if none
-            does.
+        file: A set from `make_positions`. No game ships with a set, so leaving it out is an error that says how to
+            make one.
     """
     check_game(game)
     split = checks.choice(split, "split", SPLITS)
@@ -111,13 +112,21 @@ def checked_file(file: Any) -> Path:
     return Path(file).expanduser()
 
 
+def check_ratable(game: Game) -> None:
+    if not rates_moves(game):
+        why = game.internal.rules.why_no_search
+        raise ValueError(f"playouts cannot rate the moves of {game.name}, since {why}. So it has no position sets")
+
+
 def shipped_set(game: Game) -> Path:
+    check_ratable(game)
     folder = shipped_folder(game)
     name = f"positions_v{game.version}_{game.num_players}.jsonl.xz"
     if folder is None or not (folder / name).is_file():
         raise ValueError(
-            f"no position set ships for {game.name} with {game.num_players} players: make one with `paleogym "
-            "positions GAME FILE`, and name it with --position-set FILE or, in Python, as positions= or file="
+            f"no position set ships for {game.name} with {game.num_players} players. Make one with `paleogym positions "
+            f"GAME FILE --players {game.num_players}`, and name it with `--position-set FILE`. In Python, that is "
+            "make_positions(game, FILE), and then evaluate(..., positions=FILE) or positions(game, file=FILE)"
         )
     return folder / name
 

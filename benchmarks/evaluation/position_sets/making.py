@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import paleogym
-from paleogym.agents.hints import rates_moves
 from paleogym.agents.playouts.playing import TO_THE_END, Playouts, playout_agent
+from paleogym.agents.registry import agents_of
 from paleogym.benchmarks.evaluation.position_sets import files
 from paleogym.benchmarks.evaluation.position_sets.finding import Finder, Place
 from paleogym.benchmarks.tournament.outputs import PathLike, checked_paths
@@ -49,15 +49,14 @@ def make_positions(
         train: The positions for training, from other games. Any that is also a test position is left out.
         playouts: The playouts behind the worth of each move of a test position, rounded down to an even number.
         train_playouts: The same for a training position.
-        horizon: The moves after which a playout stops, and takes the champion's estimate. Where the champion is not
-            a network of `td`, playouts go to the end of the game.
+        horizon: The moves after which a playout stops, and takes the champion's estimate. Without a champion
+            that is a `td` network or has one as its advisor, playouts go to the end of the game.
         seed: Fixes the games and the playouts.
         workers: The cores to use, by default all. It does not change the result.
         progress: Draw a progress bar on standard error.
     """
     check_game(game)
-    if not rates_moves(game):
-        raise ValueError(f"playouts cannot rate the moves of {game.name}, since {game.internal.rules.why_no_search}")
+    files.check_ratable(game)
     sizes = {
         "test": checks.integer(test, "test", 0, files.MAX_POSITIONS),
         "train": checks.integer(train, "train", 0, files.MAX_POSITIONS),
@@ -77,7 +76,8 @@ def make_positions(
     journal = path.with_name(f"{path.name}.unfinished")
 
     player = Playouts(playout_agent(game), threads=1)
-    labels = {"agent": player.name, "horizon": horizon if player.judges else None, "playouts": counts, "seed": seed}
+    name = _lasting_name(player.name, game)
+    labels = {"agent": name, "horizon": horizon if player.judges else None, "playouts": counts, "seed": seed}
     header = {"format": files.SET_FORMAT, **game.internal.header(), "labels": labels, "paleogym": paleogym.__version__}
     with claimed(path):
         if path.exists():
@@ -99,6 +99,12 @@ def make_positions(
                 advance(1)
         files.write_set(path, header, _without_leaks([entries[place] for place in places]))
         journal.unlink()
+
+
+def _lasting_name(name: str, game: Game) -> str:
+    """`champion` is another network in a later release, but the name with its version never is."""
+    named = agents_of(game).named
+    return next((other for other in named if other != name and named[other] == named.get(name)), name)
 
 
 def _resume(journal: Path, header: Mapping[str, Any]) -> Entries:

@@ -37,14 +37,14 @@ class Run(NamedTuple):
 def error_rates(
     game: Game,
     learners: Sequence[Sequence[Any]],
-    file: Any,
+    positions: Any,
     seed: int,
     workers: int | None,
     timeouts: Timeouts,
     progress: bool,
 ) -> ErrorRates:
-    """A learner is a list of runs, or of one agent. Without a file, the set is the one that ships with the game."""
-    test = read_split(shipped_set(game) if file is None else checked_file(file), game, "test")
+    """A learner is a list of runs, or of one agent. `positions` is a file, or True for the set that ships."""
+    test = read_split(shipped_set(game) if positions is True else checked_file(positions), game, "test")
     states = tuple(task.state for task in test.tasks)
     worths = [task.worths for task in test.tasks]
     best = np.array([task.best for task in test.tasks])
@@ -67,7 +67,7 @@ def error_rates(
     benchmark = BENCHMARK | {"set": test.digest, "labels": test.labels}
     summary = Summary(test.tasks)
     return ErrorRates(
-        **header_fields(benchmark, game, seed, standard=file is None and seed == PUBLIC_SEED),
+        **header_fields(benchmark, game, seed, standard=positions is True and seed == PUBLIC_SEED),
         agents=list(map(summary.rate, grouped)),
         differences=[summary.difference(*pair) for pair in combinations(grouped, 2)],
     )

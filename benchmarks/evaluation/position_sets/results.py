@@ -40,7 +40,7 @@ class ErrorRates(Header):
     """What `evaluate` returns for a position set. Printing it gives tables.
 
     Its `benchmark` also has the `labels`, which say how the worths were found, and a digest of the test positions as
-    `set`. Rates compare only within one set. It is `standard` for a set that ships with the game, and the default seed.
+    `set`. Rates compare only within one set. A result on a set of your own is never `standard`.
 
     Attributes:
         agents: For each agent, its `name`, the number of `positions`, and its `error_rate` with the 95% interval from
