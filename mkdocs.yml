@@ -20,6 +20,7 @@ nav:
       - training.md
       - arena.md
       - benchmark.md
+      - positions.md
       - leaderboard.md
       - language_models.md
       - cluster.md
