@@ -29,7 +29,7 @@ register(
     CroMagnonV1,
     champion=CHAMPION_V1,
     others={"heuristic": scripted.load_scripted}
-    | dict.fromkeys(network.LEVELS, partial(network.load_shipped, CHAMPION_V1)),
+    | dict.fromkeys(("champion-v1", "champion-v2", *network.LEVELS), partial(network.load_shipped, CHAMPION_V1)),
     networks={"talk": network.trained_talker},
     prompting=Prompting,
     benchmark=BENCHMARK,

@@ -43,6 +43,16 @@ def test_strangers_understand_the_champion_but_no_control():
     assert result.tables()[0].startswith("strangers v2: cro_magnon v1, seed 0")
 
 
+@pytest.mark.parametrize("age", AGES)
+def test_the_champion_is_at_least_as_clear_as_the_heuristic(age):
+    def clarity(name):
+        messages = Examinee(paleogym.agents.load(name, GAME), 0).speak(AGES.index(age), TEST[None])[0]
+        heard = panel.listen(messages, AGES.index(age)).values()
+        return np.mean([chance_of_first(each[:, TEST].diagonal(), each[:, TEST], 32) for each in heard])
+
+    assert clarity("champion") >= clarity("heuristic")
+
+
 class Whimsical:
     def reset(self, game, seat, seed):
         self.random = np.random.default_rng(seed)

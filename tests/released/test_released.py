@@ -110,6 +110,8 @@ def test_a_yardstick_or_a_stored_run_plays_the_same_moves(folder, key):
         agent = str(folder / agent)
     elif folder == FORMAT_1:
         agent = agent.replace("champion", "champion-v0")
+    elif agent == "champion":
+        agent = "champion-v1"
     expected = pinned(folder, "moves")[key]
     moves = moves_of(agent, load(label, int(players)), expected)
     # Another processor rounds a network's sums differently, which can change a move where two are tied.

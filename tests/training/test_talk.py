@@ -27,6 +27,14 @@ def test_python_trains_on_the_training_words_unless_it_is_told_otherwise(tmp_pat
     assert split_of(train(game, tmp_path / "all", steps=1, resume=True)) == "all"
 
 
+def test_a_new_run_speaks_as_the_champion_does(tmp_path):
+    game = paleogym.load("cro_magnon", **SHORT)
+    run = train(game, tmp_path / "run", steps=1)
+    own, champions = (paleogym.agents.load(agent, game).params.lexicon for agent in (run, "champion"))
+    assert (own.close == champions.close).all()
+    assert (own.emphasis == 1).all()
+
+
 def test_a_stored_run_of_v0_says_how_to_play_it_and_what_to_train_instead(tmp_path):
     run = shutil.copytree(Path(__file__).parents[1] / "released/format_1/talk", tmp_path / "talk")
     before = {file.name: file.read_bytes() for file in run.iterdir()}

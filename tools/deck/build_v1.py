@@ -67,9 +67,9 @@ def words() -> None:
         rows = deal(old + read_table(WORDS / f"{name}.csv"), {row["word"] for row in old})
         texts[name] = [row["word"] for row in rows]
         if name == "things":
-            write_table(DATA / "things.csv", _public(rows, ["word", "group", "emoji"], ["animation"]))
+            write_table(DATA / "things.csv", _public(rows, ["word", "group", "emoji"], ["animation", "kind"]))
         else:
-            write_table(DATA / f"{name}.csv", _public(rows, ["word", "group"], ["view0", "view1"]))
+            write_table(DATA / f"{name}.csv", _public(rows, ["word", "group"], ["view0", "view1", "kind"]))
             write_table(PANEL / f"{name}.csv", [{key: row[key] for key in ("word", "view0", "view1")} for row in rows])
     scaled = {name: np.round(embed(OBSERVED, each) * MEANING_SCALE) for name, each in texts.items()}
     meanings = {name: vectors.clip(-127, 127).astype(np.int8) for name, vectors in scaled.items()}

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from paleogym.agents.cro_magnon.v1.network import ANCHORS, inputs_of, meanings_of
+from paleogym.agents.cro_magnon.v1.network import ANCHORS, SPEAKS_PLAINLY, inputs_of, meanings_of
 from paleogym.agents.networks.checkpoints import Checkpoint
 from paleogym.core.game import Game
 from paleogym.cro_magnon.rules.deck import AGES, ANIMATIONS, CLAY, TOKENS
@@ -78,6 +78,9 @@ class Trainer(Learner):
     def for_run(cls, run: Run, weights: Checkpoint | None, resume: bool) -> Self:
         torch.set_num_threads(1)  # so small a network gains nothing from more
         return cls(run.game, run.settings, run.seed)
+
+    def stored(self) -> dict[str, Any]:
+        return {SPEAKS_PLAINLY: True}
 
     def state(self) -> dict[str, Array]:
         return {AGES[lessons.age]: lessons.messages.view(np.int8) for lessons in self.pictures}

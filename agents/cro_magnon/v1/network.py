@@ -8,14 +8,15 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 from paleogym.agents.cro_magnon.network import convolve
 from paleogym.agents.cro_magnon.sketches import INK, PLANES, SIZE
-from paleogym.agents.cro_magnon.v1.player import Delay, Lexicon, Talker, new_lexicon, token_messages
+from paleogym.agents.cro_magnon.v1.player import SURE, Delay, Lexicon, Talker, new_lexicon, token_messages
 from paleogym.agents.cro_magnon.v1.scripted import unit
 from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors, read_checkpoint
 from paleogym.core.game import Game
+from paleogym.cro_magnon.rules.components import MAX_TOKENS
 from paleogym.cro_magnon.rules.deck import AGES, ANIMATIONS, CLAY, GRID, TOKENS
 from paleogym.cro_magnon.rules.layout import MESSAGE
 from paleogym.cro_magnon.v1 import deck
@@ -30,7 +31,15 @@ ANCHORS = len(SPLITS["train"])
 GUESSER_LAYERS = ((1, 12, 5), (12, 12, 3), (12, PLANES, 3))
 SPEAKER_LAYERS = ((1, 8, 3), (8, 1, 3))
 
-LEVELS = {"easy": Delay(99, 99, 5, 10), "medium": Delay(99, 99, 2, 3), "hard": Delay(3, 10, 1, 1)}
+# What is chosen on the validation words.
+LEAST_MERIT = 0.17  # a token with less tells nothing more to a listener who knows the word by its clues
+SAME_KIND = 0.3  # what being of one kind adds to the cosine of two words ...
+CLOSE = 0.3  # ... and the sum above which they are close
+_KIND_RIDGE = 0.1
+
+# A run's header has this key if its agent speaks as champion-v2. Without it, the agent speaks as champion-v1.
+SPEAKS_PLAINLY = "speaks_plainly"
+LEVELS = {"easy": Delay(99, 99, 5, 10), "medium": Delay(99, 99, 2, 3), "hard": Delay(5, 10, 1, 1)}
 
 
 def meanings_of(age: int) -> Array:
@@ -102,7 +111,8 @@ def _planes(tensors: Mapping[str, Array], prefix: str, layers: int, pictures: Ar
     return planes.transpose(0, 3, 1, 2)
 
 
-def lexicon_of(tensors: Mapping[str, Array]) -> Lexicon:
+def _first_lexicon(tensors: Mapping[str, Array]) -> Lexicon:
+    """That of champion-v1: all that the networks would send."""
     templates, messages = np.zeros((len(AGES), CARDS, SIZE), np.float32), np.zeros((len(AGES), CARDS), MESSAGE)
     emphasis = np.zeros((len(PICTURE_AGES), CARDS, GRID, GRID), np.float32)
     for age, name in enumerate(AGES):
@@ -125,18 +135,60 @@ def lexicon_of(tensors: Mapping[str, Array]) -> Lexicon:
     return new_lexicon(templates, np.column_stack([np.exp(first), power]), messages, emphasis)
 
 
+@cache
+def _close_words(age: int) -> Array:
+    """(card, card): whether one would earn the other an Ouaga.
+
+    A vector may be of the wrong sense of its word, as that of "ram" is of memory. So kinds count too, such as animal
+    or tool. Those of all words are regressed on those of the training words.
+    """
+    mean, anchors, _, _ = _basis(age)
+    directions = unit(meanings_of(age) - mean)
+    _, known = np.unique([row["kind"] for row in deck.load_rows(age)[:ANCHORS]], return_inverse=True)
+    ridge = _kernel(anchors, anchors) + _KIND_RIDGE * np.eye(ANCHORS)
+    fitted = _kernel(directions, anchors) @ np.linalg.solve(ridge, np.eye(known.max() + 1)[known])
+    kinds = unit(fitted.clip(0) ** 2)
+    return directions @ directions.T + SAME_KIND * kinds @ kinds.T > CLOSE
+
+
+def _short_messages(tensors: Mapping[str, Array], lexicon: Lexicon, age: int) -> Array:
+    """They stop where its own guesser would be sure among all words, or where the next token has little merit."""
+    merits = _token_scores(tensors, f"{AGES[age]}.speaker", inputs_of(age, meanings_of(age)))
+    tokens = lexicon.messages["marks"][age, :, :MAX_TOKENS, 0]
+    counts = np.minimum(lexicon.messages["count"][age], (merits > LEAST_MERIT).sum(axis=1))
+    evidence = np.zeros((CARDS, CARDS), np.float32)  # of each card's message so far, for each card
+    for sent in range(1, MAX_TOKENS):
+        evidence += lexicon.templates[age, tokens[:, sent - 1]]
+        is_sure = softmax(lexicon.sharpness[age, sent] * evidence, axis=1).diagonal() >= SURE
+        counts[is_sure] = np.minimum(counts[is_sure], sent)
+    return token_messages(merits, counts)
+
+
+def _plain_lexicon(tensors: Mapping[str, Array]) -> Lexicon:
+    """That of champion-v2. It traces pictures evenly, since strangers make no more of an emphasis."""
+    lexicon = _first_lexicon(tensors)
+    for age in TOKENS:
+        lexicon.messages[age] = _short_messages(tensors, lexicon, age)
+    close = np.array([_close_words(age) for age in range(len(AGES))])
+    return lexicon._replace(close=close, emphasis=np.ones_like(lexicon.emphasis))
+
+
 def trained_talker(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> Talker:
+    if name == "champion":  # whose file, with its header, is that of champion-v1
+        return load_shipped(checkpoint.path, name, game, seed, None)
+    lexicon_of = _plain_lexicon if SPEAKS_PLAINLY in checkpoint.header["training"] else _first_lexicon
     return Talker(name, game, seed, lexicon_of(checked_tensors(checkpoint, _shapes())))
 
 
 @cache
-def _shipped(path: Path) -> Lexicon:
-    return lexicon_of(checked_tensors(read_checkpoint(path, Game(CroMagnonV1, None, "win", {})), _shapes()))
+def _shipped(path: Path, is_plain: bool) -> Lexicon:
+    tensors = checked_tensors(read_checkpoint(path, Game(CroMagnonV1, None, "win", {})), _shapes())
+    return _plain_lexicon(tensors) if is_plain else _first_lexicon(tensors)
 
 
 def load_shipped(path: Path, name: str, game: Game, seed: int | None, style: str | None) -> Talker:
-    """The champion or, under the name of a level, the champion holding back its guesses."""
+    """A champion by its version or, under the name of a level, champion-v2 holding back its guesses."""
     if style is not None:
         reason = game.internal.rules.why_no_search
         raise ValueError(f"{name} takes nothing after a colon in {game.name}, so no {checks.show(style)}: {reason}")
-    return Talker(name, game, seed, _shipped(path), LEVELS.get(name, Delay()))
+    return Talker(name, game, seed, _shipped(path, name != "champion-v1"), LEVELS.get(name, Delay()))

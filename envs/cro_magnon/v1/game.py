@@ -65,6 +65,7 @@ class CroMagnonV1(CroMagnon):
         def entry(age: int, card: int) -> dict[str, Any]:
             row = deck.load_rows(age)[card]
             found: dict[str, Any] = {"word": row["word"], "row": deck.rows_of(age).start + card}
+            found["kind"] = row["kind"] or None
             if age in TOKENS:
                 found["clues"] = [row[view].split() for view in ("view0", "view1") if row[view]]
             elif AGES[age] == "clay":
