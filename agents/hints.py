@@ -1,5 +1,6 @@
 """Hints: a few good moves, each with the chance of winning that playouts give it."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from paleogym.agents import loading
 from paleogym.agents.compiled import CompiledAgent
 from paleogym.agents.playouts.estimates import Estimate, difference_of
 from paleogym.agents.playouts.playing import Playouts, playout_agent, without_search
+from paleogym.agents.playouts.prospects import Prospect
 from paleogym.agents.playouts.rating import Progress, Race, check_decision
 from paleogym.agents.playouts.reasons import Reason
 from paleogym.core.agent import BatchAgent
@@ -33,10 +35,23 @@ class Advice(NamedTuple):
     low: float | None = None
     high: float | None = None
     reasons: tuple[Reason, ...] = ()  # what the advised move adds to the final scores, against this one
+    prospects: tuple[Prospect, ...] = ()  # and what it makes more or less likely in the next rounds
 
     @classmethod
-    def of(cls, action: int, estimate: Estimate, reasons: tuple[Reason, ...] = ()) -> "Advice":
-        return cls(action, estimate.mean, estimate.low, estimate.high, reasons)
+    def of(cls, action: int, estimate: Estimate) -> "Advice":
+        return cls(action, estimate.mean, estimate.low, estimate.high)
+
+
+def compared(race: Race, best: int, others: Sequence[int]) -> list[Advice]:
+    """The advised move of a race, and then the others, each with how it differs from that one."""
+    estimates = race.estimates()
+    reasons = race.reasons(best, others)
+    prospects = race.prospects(best, others)
+    worse = (
+        Advice.of(other, estimates[other])._replace(reasons=reasons[other], prospects=prospects[other])
+        for other in others
+    )
+    return [Advice.of(best, estimates[best]), *worse]
 
 
 def load_adviser(agent: Any, game: Game, seed: int | None = 0) -> BatchAgent:
@@ -90,10 +105,7 @@ def advise(state: State, adviser: BatchAgent, seed: int = 0, progress: Progress 
     # Where a weaker agent plays the games out, its playouts are no ground to overrule the adviser.
     if player is not adviser or lead.mean < lead.error:
         order.sort(key=lambda action: action != own)
-    estimates = race.estimates()
-    reasons = race.reasons(order[0], order[1:])
-    rated_moves = [Advice.of(action, estimates[action], reasons.get(action, ())) for action in order]
-    return [*rated_moves, *map(Advice, moves[len(order) : HINTS])]
+    return [*compared(race, order[0], order[1:]), *map(Advice, moves[len(order) : HINTS])]
 
 
 def _by_preference(state: State, player: BatchAgent, own: int, seed: int) -> tuple[list[int], int]:

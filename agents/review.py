@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from paleogym.agents.hints import Advice, favourite, load_adviser, player_for, rates_moves
+from paleogym.agents.hints import Advice, compared, favourite, load_adviser, player_for, rates_moves
 from paleogym.agents.playouts.estimates import Estimate, chance_of, difference_of, luck_weight
 from paleogym.agents.playouts.playing import NO_ACTION, TO_THE_END, Outcomes, Playouts, joined, win_shares
 from paleogym.agents.playouts.rating import Progress, Race
@@ -193,11 +193,9 @@ class _Reviewer:
         mistakes = []
         for index, cost in measured.items():
             position, played, better = departures[index]
-            chances = races[index].estimates()
             if cost.low > 0:
-                reasons = races[index].reasons(better, [played])[played]
-                moves = Advice.of(played, chances[played], reasons), Advice.of(better, chances[better])
-                mistakes.append(Mistake(position.event, *moves, cost.mean, cost.low, cost.high))
+                advised, worse = compared(races[index], better, [played])
+                mistakes.append(Mistake(position.event, worse, advised, cost.mean, cost.low, cost.high))
         return sorted(mistakes, key=lambda mistake: -mistake.cost)
 
     def luck(self, last: _Position, position: _Position) -> float:

@@ -12,6 +12,7 @@ from paleogym.agents.heuristics import HeuristicAgent
 from paleogym.agents.networks.afterstates import Evaluator
 from paleogym.agents.networks.features import features_of
 from paleogym.agents.playouts.luck import play_out
+from paleogym.agents.playouts.prospects import Prospect, happenings, prospects
 from paleogym.agents.registry import agents_of, has_heuristic
 from paleogym.agents.search.mcts import SearchAgent
 from paleogym.core import rows
@@ -134,6 +135,17 @@ class Playouts:
         self._playout_cost = (int(moves.sum()) / len(worlds) * self._move_cost + _PLAYOUT_COST) / 1e6
         self.work += self._playout_cost * len(worlds)
         return outcomes
+
+    def prospects(
+        self, state: State, best: int, others: Sequence[int], worlds: Array
+    ) -> dict[int, tuple[Prospect, ...]]:
+        """For each other move, what `best` makes more or less likely. It takes statistics and a compiled agent."""
+        statistics = state.game.internal.rules.statistics()
+        agent = self._players[0]
+        if statistics is None or not isinstance(agent, CompiledAgent):
+            return dict.fromkeys(others, ())
+        first = happenings(agent, state, best, worlds)
+        return {other: prospects(statistics.groups, first, happenings(agent, state, other, worlds)) for other in others}
 
 
 @kernel

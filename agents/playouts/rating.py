@@ -1,6 +1,6 @@
 """`rate_moves`: a race among the legal moves, in which the close ones get most of the playouts."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from paleogym.agents import loading
 from paleogym.agents.playouts.estimates import Estimate, chance_of, luck_weight
 from paleogym.agents.playouts.playing import TO_THE_END, Outcomes, Playouts, joined, playout_agent
+from paleogym.agents.playouts.prospects import Prospect
 from paleogym.agents.playouts.reasons import Reason, parts_of, reasons
 from paleogym.core.chance import branches
 from paleogym.core.state import State
@@ -17,6 +18,7 @@ from paleogym.util.threads import MAX_THREADS
 
 MAX_PLAYOUTS = 1_000_000
 ROUNDS = 12  # of a race, after the first
+_SHORT_PLAYOUTS = 60  # of each move, for its prospects
 Progress = Callable[[float], None]
 
 
@@ -105,6 +107,10 @@ class Race:
             other: reasons(game, self._state.player, parts, parts_of(game, self.outcomes[other].ends))
             for other in others
         }
+
+    def prospects(self, best: int, others: Sequence[int]) -> dict[int, tuple[Prospect, ...]]:
+        """For each other move, how the next rounds after `best` differ."""
+        return self._playouts.prospects(self._state, best, others, branches(self._seed, np.arange(_SHORT_PLAYOUTS)))
 
     def _margin(self, action: int) -> float:
         scores = self.outcomes[action].scores.mean(axis=0)

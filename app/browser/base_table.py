@@ -104,7 +104,7 @@ class BaseTable(ABC):
             "last_moves": last_moves(log.remarks),
             "wait": self.game.internal.wait,
             "real_time": commentary.real_time,
-            **self.coach.shown(commentary),
+            **self.coach.shown(commentary, view),
             "handover": self.handover,
             "key": self.key if self._begun else None,
             "file": printable(str(self.copy.path.absolute())),

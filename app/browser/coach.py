@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from paleogym.agents.hints import Advice, advise, load_adviser, playout_name
 from paleogym.app.browser.bots import blaming
 from paleogym.app.browser.jobs import Job, Progress
-from paleogym.app.browser.wording import chance_words, reason_words
-from paleogym.core.commentary import Commentary
+from paleogym.app.browser.wording import chance_words, why_words
+from paleogym.core.commentary import Commentary, View
 from paleogym.core.game import Game
 from paleogym.core.state import State
 
@@ -58,21 +58,21 @@ class Coach:
             heading = f"Hint: {self.adviser.name} would play the first of these."
         return Hint(advice, heading, playout_name(self.adviser))
 
-    def shown(self, commentary: Commentary) -> dict[str, Any]:
+    def shown(self, commentary: Commentary, view: View) -> dict[str, Any]:
         """The page's part of a snapshot."""
         return {
             "hint": self.hint and self.hint.advice[0].action,
-            "advice": self.hint and _worded(self.hint, commentary),
+            "advice": self.hint and _worded(self.hint, commentary, view),
             "hinting": self._job and self._job.progress(),
         }
 
 
-def _worded(hint: Hint, commentary: Commentary) -> dict[str, Any]:
+def _worded(hint: Hint, commentary: Commentary, view: View) -> dict[str, Any]:
     moves = []
     for advice in hint.advice:
-        why = reason_words(advice.reasons, commentary)
+        why = why_words(advice, "The first", commentary, view)
         chance = hint.played_by and chance_words(advice)
-        moves.append({"action": advice.action, "chance": chance, "why": why and f"The first brings {why}."})
+        moves.append({"action": advice.action, "chance": chance, "why": why})
     method = (
         f"From many games played out by {hint.played_by}. Each true chance is very likely in its range, "
         "and moves whose ranges overlap are close."

@@ -10,7 +10,7 @@ from paleogym.app.browser.jobs import Job
 from paleogym.app.browser.log import last_heading
 from paleogym.app.browser.replay import Reel
 from paleogym.app.browser.seats import default_agent
-from paleogym.app.browser.wording import chance_words, cost_words, reason_words
+from paleogym.app.browser.wording import chance_words, cost_words, why_words
 
 _KEPT = 8
 _LAPSE = 5.0  # seconds without a request for a review, after which its page has gone and the cores are given back
@@ -74,12 +74,12 @@ def _worded(reel: Reel, mistake: Mistake) -> dict[str, Any]:
         tiles = [tile for tile in (offer.tile, offer.target) if tile] if offer else []
         return {"label": commentary.label(view, action), "chance": chance_words(advice), "tiles": tiles}
 
-    why = reason_words(mistake.played.reasons, commentary)
+    why = why_words(mistake.played, "That", commentary, view)
     return {
         "step": step,
         "when": last_heading(reel.log.remarks[: reel.frames[step].remarks]),
         "cost": cost_words(mistake),
-        "why": f"By the end, that brings {why}." if why else "No one part of the score accounts for that.",
+        "why": why or "No one part of the score accounts for that.",
         "played": move(mistake.played),
         "better": move(mistake.better),
     }

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 
 from paleogym.agents.hints import Advice
+from paleogym.agents.playouts.prospects import Prospect
 from paleogym.agents.playouts.reasons import WHOLE, Reason
 from paleogym.agents.review import Mistake
-from paleogym.core.commentary import Commentary, counted, listing
+from paleogym.core.commentary import Commentary, View, counted, listing
 
 _GAINS_NAMED = 2
+_PROSPECTS_NAMED = 2
+_WITHIN = {1: "this round", 2: "by the end of the next round"}
 
 
 def chance_words(advice: Advice) -> str:
@@ -21,6 +24,41 @@ def cost_words(mistake: Mistake) -> str:
     """Such as "12 fewer wins in 100 (7 to 17)", with the 95% interval."""
     wins = counted(max(round(100 * mistake.cost), 1), "fewer win")
     return f"{wins} in 100 ({100 * mistake.low:.0f} to {100 * mistake.high:.0f})"
+
+
+def why_words(worse: Advice, subject: str, commentary: Commentary, view: View) -> str:
+    """In sentences, what the better move brings against a worse one. `subject` names it, as in "The first"."""
+    sentences = []
+    if brings := reason_words(worse.reasons, commentary):
+        sentences.append(f"{subject} brings {brings} by the end of the game.")
+    if outlook := prospect_words(worse.prospects, commentary, view):
+        sentences.append(f"With {'it' if brings else subject.lower()}, {outlook}.")
+    return " ".join(sentences)
+
+
+def prospect_words(prospects: Sequence[Prospect], commentary: Commentary, view: View) -> str:
+    """Such as "a rival is less likely to get the field this round (5% of the time instead of 90%)"."""
+    by_deed: dict[str, Prospect] = {}
+    # That the mover gets what the move itself takes is no news, so anything else about that thing is said instead.
+    for prospect in sorted(prospects, key=lambda each: each.chance == 1):
+        deed = commentary.deed(view, prospect.group, prospect.name)
+        if deed and prospect.helps:
+            by_deed.setdefault(deed, prospect)
+    largest = sorted(by_deed.items(), key=lambda pair: -abs(pair[1].chance - pair[1].otherwise))
+    return ", and ".join(_prospect(*pair, commentary) for pair in largest[:_PROSPECTS_NAMED])
+
+
+def _prospect(deed: str, prospect: Prospect, commentary: Commentary) -> str:
+    who = "you are more"
+    if prospect.rivals:
+        who = "the rival is less" if len(commentary.names) == 2 else "a rival is less"
+    chances = f"{_rough(prospect.chance)} of the time instead of {_rough(prospect.otherwise)}"
+    return f"{who} likely to {deed} {_WITHIN[prospect.rounds]} ({chances})"
+
+
+def _rough(chance: float) -> str:
+    """To the nearest 5%, since it comes from few playouts."""
+    return f"{5 * round(20 * chance)}%"
 
 
 def reason_words(reasons: Sequence[Reason], commentary: Commentary) -> str:

@@ -10,7 +10,7 @@ from paleogym.core.contract import TERMINATED, Config
 from paleogym.core.engine import NOBODY, winners_of
 from paleogym.core.game import Game
 from paleogym.core.records import KINDS
-from paleogym.jit.kernels import Hook, kernel
+from paleogym.jit.kernels import kernel
 from paleogym.jit.structs import Array, Named
 
 MAX_GAMES = 200_000  # each keeps about a kilobyte
@@ -18,9 +18,6 @@ MOST_STAGES = 60  # rounds after which the lead is noted
 TENTHS = 10  # the stages of a game without rounds
 _MOST_NAMED_ACTIONS = 40  # more are grouped by their first word
 _DECISION = KINDS.index("decision")
-
-_count = Hook("count", 2)
-_round = Hook("round", 1)
 
 
 class Census(NamedTuple):
@@ -75,9 +72,9 @@ def _count_game(log: Array, slots: Array, configs: Array, row: int, out: tuple[A
     config, last, stage = configs[0], slots[len(log)], 0
     for index in range(len(log)):
         before, after = slots[index].position, slots[index + 1].position
-        _count(before, after, config, log[index, 1], log[index, 2], counts[row])
+        contract.count(before, after, config, log[index, 1], log[index, 2], counts[row])
         decisions[row] += log[index, 0] == _DECISION
-        now = _round(after, config) - 1
+        now = contract.round_of(after, config) - 1
         if now < 0:
             now = min(TENTHS * (index + 1) // len(log), TENTHS - 1)
         if index > 0 and stage < now <= MOST_STAGES:
@@ -85,7 +82,7 @@ def _count_game(log: Array, slots: Array, configs: Array, row: int, out: tuple[A
         stage = now
     finished[row], rounds[row], winners = (
         last.status == TERMINATED,
-        _round(last.position, config),
+        contract.round_of(last.position, config),
         winners_of(last, config),
     )
     for seat in range(config.players):
@@ -109,8 +106,8 @@ class CensusTaker:
 
     def __init__(self, game: Game, games: int) -> None:
         self._game, statistics = game, game.internal.rules.statistics()
-        _count.implement(game.internal.configs[0], statistics.counter if statistics else _count_nothing)
-        _round.implement(game.internal.configs[0], statistics.round if statistics else _no_round)
+        contract.count.implement(game.internal.configs[0], statistics.counter if statistics else _count_nothing)
+        contract.round_of.implement(game.internal.configs[0], statistics.round if statistics else _no_round)
         things = [name for names in groups_of(game).values() for name in names]
         self._thing_of = None if statistics else np.array([things.index(kind) for kind in _kinds_of_action(game)])
         by_seat = games, game.num_players

@@ -201,6 +201,13 @@ class Commentary:
         """The points that a seat gets at the end. The game is over, so the view is that seat's own."""
         return iter(())
 
+    def deed(self, view: View, group: str, name: str) -> str | None:
+        """A thing of `Statistics.groups` as a hint names it, such as "get the field". None leaves it unmentioned.
+
+        Name only what is worth having. `view` is that of the seat which is advised.
+        """
+        return None
+
     def tick(self, view: View, waited: View | None) -> float | None:
         """Where play goes on in real time: the seconds until the next step, which a seat that does nothing waits.
 

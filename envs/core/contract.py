@@ -60,6 +60,9 @@ winners = Hook("winners", 1, returns=True)
 resample = Hook("resample", 1)
 tally = Hook("tally", 1, returns=True)
 encode = Hook("encode", 0)
+# Those of `Statistics`, which whoever counts connects.
+count = Hook("count", 2)
+round_of = Hook("round", 1)
 
 
 def connect(config: Any, kernels: Kernels) -> None:

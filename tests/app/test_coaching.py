@@ -9,6 +9,7 @@ from browsing import answer, outcome, serving
 
 import paleogym
 from paleogym.agents.hints import Advice
+from paleogym.agents.playouts.prospects import Prospect, happenings, prospects
 from paleogym.agents.playouts.reasons import Reason, reasons
 from paleogym.agents.review import Mistake, Review
 from paleogym.app.browser.jobs import Job
@@ -17,7 +18,7 @@ from paleogym.app.browser.replay import Replay
 from paleogym.app.browser.reviewing import Reviews
 from paleogym.app.browser.seats import Person
 from paleogym.app.browser.table import Table
-from paleogym.app.browser.wording import reason_words
+from paleogym.app.browser.wording import reason_words, why_words
 
 GAME = paleogym.load("stone_age", 2)
 
@@ -46,6 +47,47 @@ def reason(part, points, rivals=False):
 def test_a_reason_has_its_unit_and_direction(found, words):
     rules = GAME.internal.rules
     assert reason_words(found, rules.commentary(0, ["Ann", "Bob"], rules)) == words
+
+
+FIELD_KEPT = Prospect("Spots", "field", True, 1, 0.04, 0.9)
+FIELD_TAKEN = Prospect("Spots", "field", False, 1, 1, 0)
+HUT = Prospect("Spots", "hut", False, 2, 0.7, 0.3)
+
+
+@pytest.mark.parametrize(
+    ("found", "likelier", "words"),
+    [
+        ([], [Prospect("Spots", "forest", False, 1, 0.9, 0.1), HUT._replace(rivals=True)], ""),
+        (
+            [],
+            [HUT],
+            "With that, you are more likely to get the hut by the end of the next round "
+            "(70% of the time instead of 30%).",
+        ),
+        (
+            [reason("buildings", 9)],
+            [FIELD_TAKEN, FIELD_KEPT],
+            "That brings about 9 more points from buildings by the end of the game. "
+            "With it, the rival is less likely to get the field this round (5% of the time instead of 90%).",
+        ),
+    ],
+)
+def test_what_a_move_makes_likelier_is_told_if_it_is_worth_having(found, likelier, words):
+    rules = GAME.internal.rules
+    worse = Advice(0, reasons=tuple(found), prospects=tuple(likelier))
+    assert why_words(worse, "That", rules.commentary(0, ["Ann", "Bob"], rules), GAME.new(0).view(0)) == words
+
+
+def test_taking_the_field_keeps_it_from_the_rival_and_a_move_does_not_differ_from_itself():
+    state = GAME.new(0)
+    agent = paleogym.agents.load("heuristic:farmer", GAME, 0)
+    field, hunt = (
+        happenings(agent, state, GAME.action_id(name), np.arange(20, dtype=np.uint64))
+        for name in ("place field", "place 5 hunt")
+    )
+    groups = GAME.internal.rules.statistics().groups
+    assert {FIELD_TAKEN, Prospect("Spots", "field", True, 1, 0, 1)} <= set(prospects(groups, field, hunt))
+    assert prospects(groups, field, field) == ()
 
 
 def test_noise_is_seldom_given_as_a_reason_and_a_difference_is():

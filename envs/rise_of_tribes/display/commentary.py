@@ -197,5 +197,8 @@ class RiseOfTribesCommentary(Commentary):
     def tell(self, before: View, events: Sequence[Event], after: View) -> Iterator[Remark]:
         return iter(Narration(before, events[0], after, self.names))
 
+    def deed(self, view: View, group: str, name: str) -> str | None:
+        return f"complete the goal {goal_title(name)}" if group == "Goals" else None
+
     def has_secret(self, view: View) -> bool:
         return False

@@ -159,6 +159,15 @@ class StoneAgeCommentary(Commentary):
     def final_scoring(self, view: View, seat: int) -> Iterator[Remark]:
         return narration.final_scoring(view, seat)
 
+    def deed(self, view: View, group: str, name: str) -> str | None:
+        if group == "Spots":
+            return f"get {place(name)}" if name in _VILLAGE else None
+        if group == "Cards":
+            card = int(name.partition(":")[0])
+            return f"buy the card for {wording.card_summary(view, card)}" if card in view["row"] else None
+        stacks = [number for number, stack in enumerate(view["stacks"], 1) if stack["top"] == name]
+        return f"put up building {' or '.join(map(str, stacks))}" if stacks else None
+
     def has_secret(self, view: View) -> bool:
         own = view["players"][self.seat]
         return bool(own["extra_card"] or (own["cards"] and not self.rules.options.open_cards))
