@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeVar
 from paleogym.agents.registry import agents_of
 from paleogym.agents.replies import CutOff, answer_of, named_action, words_of
 from paleogym.core.game import Game
+from paleogym.core.prose import commentary_for
 from paleogym.core.state import State
 from paleogym.util import checks
 from paleogym.util.notices import say_once
@@ -29,21 +30,22 @@ class Asker(Protocol):
 def labels_of(state: State) -> dict[str, str]:
     """What each legal action does, by its name."""
     game, seat = state.game, state.player
-    rules, view = game.internal.rules, state.view(seat)
-    commentary = rules.commentary(seat, [f"seat {other}" for other in range(game.num_players)], rules)
+    view = state.view(seat)
+    commentary = commentary_for(game.internal.rules, seat)
     return {name: commentary.label(view, name) for name in map(game.action_name, state.legal_actions())}
 
 
 def prompt_for(state: State, labels: Mapping[str, str]) -> str:
     """All that never changes comes first, so that a server can cache it."""
     rules, seat = state.game.internal.rules, state.player
+    view = state.view(seat)
     listed = [
         f"- {name}" if words_of(label) == words_of(name) else f"- {name}: {label}" for name, label in labels.items()
     ]
     parts = [
-        rules.summary,
+        state.game.summary,
         "End your reply with the name of one legal action, alone on the last line.",
-        f"You are seat {seat}.\n{rules.describe(state.view(seat), seat)}",
+        f"You are seat {seat}.\n{rules.describe(view, seat)}\n{commentary_for(rules, seat).prompt(view)}",
         "\n".join(["Legal actions:", *listed]),
     ]
     return "\n\n".join(parts)

@@ -8,6 +8,7 @@ from paleogym.app.browser.log import Log, last_heading
 from paleogym.core.board import Board
 from paleogym.core.commentary import Commentary, Panel, Tile, View, listing
 from paleogym.core.game import Game
+from paleogym.core.labelled import labelled_panels
 from paleogym.core.state import State
 from paleogym.pictures.style import SEAT_COLOURS
 
@@ -18,7 +19,6 @@ def about(game: Game, names: Sequence[str]) -> dict[str, Any]:
     sides = [sorted(set(leaders)).index(leader) % len(SEAT_COLOURS) for leader in leaders]
     return {
         "title": f"{game.internal.rules.commentary.title or game.name} v{game.version}",
-        "rules": game.summary,
         "names": list(names),
         "sides": sides,
         "colours": [SEAT_COLOURS[side] for side in sides],
@@ -26,11 +26,18 @@ def about(game: Game, names: Sequence[str]) -> dict[str, Any]:
 
 
 def scene(state: State, commentary: Commentary, view: View, in_parts: bool) -> dict[str, Any]:
-    """The position as panels and boards if they are asked for and the game has any, and otherwise as one drawing."""
+    """The position as panels and boards if they are asked for, and otherwise as one drawing.
+
+    A game that has neither, but a `draw` or a `describe` of its own, is always shown by that.
+    """
+    seen = view
     if state.internal.over:  # as for `draw`, since a view may lack the rivals' secret points
         view = view | {"result": {"scores": state.scores(), "winners": state.winners(), "truncated": state.truncated}}
     parts = panels(state.game, commentary.panels(view)) if in_parts else []
     wide = commentary.board(view, narrow=False) if in_parts else None
+    has_own_picture = commentary.rules.overrides("draw") or commentary.rules.overrides("describe")
+    if in_parts and not (parts or wide or has_own_picture):
+        parts = panels(state.game, labelled_panels(commentary, seen))
     boards = wide and {"wide": _board(wide), "narrow": _board(commentary.board(view, narrow=True) or wide)}
     return {
         "boards": boards,

@@ -1,4 +1,4 @@
-"""How a game is put to a person at the table in the browser: its words, and the parts of its board."""
+"""How a game is put to a player, at the table in the browser and in text: its words, and the parts of its board."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
@@ -73,6 +73,8 @@ class Panel(NamedTuple):
     tile_width: int = 104  # the least, in pixels, where tiles are shown as cards
     searchable: bool = False  # whether a tile can be found by typing its title
     canvas: Canvas | None = None  # on the first tile
+    diagram: str = ""  # lines that only the text has, for what the board shows by its drawing
+    in_text: bool = True  # False leaves it out of the text, as for a catalogue or an aid to clicking
 
 
 class Offer(NamedTuple):
@@ -114,7 +116,7 @@ def whom(name: str) -> str:
 class Commentary:
     """A game's words and pictures for one seat. It is given only views, so it can tell no more than they hold.
 
-    Every method has a default, which goes by the names of actions and shows the game's `draw`. A game overrides
+    Every method has a default, which goes by the names of the game's actions and fields. A game overrides
     those that it likes, and names its subclass as `Rules.commentary`.
 
     Args:
@@ -166,7 +168,10 @@ class Commentary:
         return {}
 
     def panels(self, view: View) -> Iterable[Panel]:
-        """The position in words. The page shows them as cards if there is no `board`, and `draw` if there are none."""
+        """The position in words, from which its text is made. The page shows them as cards if there is no `board`.
+
+        A game without any gets a labelled tile for each part of its view.
+        """
         return ()
 
     def board(self, view: View, narrow: bool) -> Board | None:
@@ -181,7 +186,7 @@ class Commentary:
         return ()
 
     def guide(self) -> Iterable[Panel]:
-        """The rules for a newcomer, a panel for each heading."""
+        """The rules for a newcomer, a panel for each heading. A game with no `summary` gets it from these."""
         return [Panel("The rules in brief", note=self.rules.summary)]
 
     def tell(self, before: View, events: Sequence[Event], after: View) -> Iterator[Remark]:

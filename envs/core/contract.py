@@ -8,6 +8,7 @@ from paleogym.core.commentary import Commentary
 from paleogym.core.encoding import scale_only
 from paleogym.core.entities import EntityKind
 from paleogym.core.following import Following
+from paleogym.core.prose import commentary_for, position_in_words
 from paleogym.jit import structs
 from paleogym.jit.kernels import Hook
 from paleogym.jit.structs import Array, Struct, flag, number
@@ -126,7 +127,7 @@ class Rules:
     observation: type[Struct]
     config: type[Config] = Config
     action_names: Sequence[str]
-    summary: str = ""  # the rules in a few paragraphs, for a player who has only `describe` beside them
+    summary: str = ""  # the rules in a few paragraphs, unless the commentary has a `guide`
     lowest_score: int = 0  # no seat can end with less, so that a forfeit can be made worse
     highest_score: int = 1000  # nor with more, which a forfeit under reward="lead" needs too
 
@@ -145,6 +146,11 @@ class Rules:
     def __init__(self, players: int, options: Any) -> None:
         self.players = players
         self.options = options
+
+    @classmethod
+    def overrides(cls, method: str) -> bool:
+        """Whether the game has its own version of one of these methods."""
+        return getattr(cls, method) is not getattr(Rules, method)
 
     def configure(self, config: Any) -> None:
         """Fill in the fields that the game added to `Config`."""
@@ -202,9 +208,8 @@ class Rules:
         return structs.to_plain(self.observation, observation)
 
     def describe(self, view: dict[str, Any], seat: int) -> str:
-        """A view in words. It is given nothing else, so it cannot tell a secret."""
-        fields = self.observation.fields
-        return "\n".join(f"{key}: {structs.labelled(fields.get(key), value)}" for key, value in view.items())
+        """A view in words, by default those of the commentary's panels. It is given nothing secret."""
+        return position_in_words(commentary_for(self, seat), view)
 
     def draw(self, view: dict[str, Any], seat: int) -> str:
         """A view as SVG, 960 by 720, if the commentary has no `board`. Like `describe`, it is given nothing secret.

@@ -13,6 +13,7 @@ from paleogym.core.entities import ActionEntities, Entities, action_entities_of,
 from paleogym.core.internal.batch import BatchInternal
 from paleogym.core.internal.game import GameInternal
 from paleogym.core.internal.state import StateInternal, stored_state
+from paleogym.core.prose import commentary_for, rules_in_words
 from paleogym.core.state import State
 from paleogym.jit.structs import Array
 from paleogym.util import checks
@@ -58,10 +59,11 @@ class Game:
         """A read-only table whose rows the observation refers to, or None if the game has no such table."""
         return self.internal.rules.features
 
-    @property
+    @cached_property
     def summary(self) -> str:
         """The rules in brief, as plain text."""
-        return self.internal.rules.summary
+        rules = self.internal.rules
+        return rules.summary or rules_in_words(commentary_for(rules, 0))
 
     @cached_property
     def entities(self) -> Mapping[str, Entities]:

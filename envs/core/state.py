@@ -11,6 +11,7 @@ from paleogym.core.board import picture_of
 from paleogym.core.commentary import sentence, whose
 from paleogym.core.contract import TERMINATED, TRUNCATED
 from paleogym.core.internal.state import StateInternal
+from paleogym.core.prose import commentary_for
 from paleogym.core.records import AnyGame, Event, Record, seen_by
 from paleogym.jit.structs import Array, Named, copy_records
 from paleogym.util import checks
@@ -100,12 +101,20 @@ class State:
 
     def describe(self, seat: int) -> str:
         """What the seat knows, in words."""
-        lines = [self.internal.game.rules.describe(self.view(seat), int(seat))]
+        rules = self.internal.game.rules
+        view = self.view(seat)
+        commentary = commentary_for(rules, int(seat))
+        lines = [rules.describe(view, int(seat))]
         if self.internal.over:
             winners = " and ".join(f"seat {winner}" for winner in self.winners())
             ending = "The game was cut short" if self.truncated else f"Won by {winners or 'nobody'}"
             lines.append(f"{ending}. Final scores: {', '.join(map(str, self.scores()))}.")
-        elif seat == self.player:
+        elif self.is_chance:
+            lines.append("Chance comes next.")
+        elif seat != self.player:
+            lines.append(commentary.meanwhile(view))
+        else:
+            lines.append(commentary.prompt(view))
             lines.append(f"Your actions: {'; '.join(map(self.game.action_name, self.legal_actions()))}.")
         return "\n".join(lines)
 

@@ -7,9 +7,8 @@ import numpy as np
 
 from paleogym.authoring import EntityKind, Kernels, Role, Rules
 from paleogym.cro_magnon import entities
-from paleogym.cro_magnon.display import events, text, views
+from paleogym.cro_magnon.display import events, views
 from paleogym.cro_magnon.display.commentary import CroMagnonCommentary
-from paleogym.cro_magnon.display.summary import SUMMARY
 from paleogym.cro_magnon.rules import actions, choices, deck, features, knowledge, layout, moves, turns
 from paleogym.cro_magnon.rules.components import (
     AGE_LENGTHS,
@@ -39,7 +38,6 @@ class CroMagnon(Rules):
     training_options = {"split": "train"}  # noqa: RUF012
     why_no_search = "a search would draw the hidden word without regard to the message, so it could learn nothing"
     needs_mixing = False  # a speaker wants its secret to be read
-    summary = SUMMARY
     commentary = CroMagnonCommentary
     Options: ClassVar[type[Any]] = Options
     position: type[layout.Position] = layout.Position
@@ -151,6 +149,3 @@ class CroMagnon(Rules):
 
     def view(self, position: Any, seat: int, observation: Any) -> dict[str, Any]:
         return views.view(position, self.tables, seat, observation, views.marks_of(observation.clue, position.turn.age))
-
-    def describe(self, view: dict[str, Any], seat: int) -> str:
-        return text.describe(view, seat)

@@ -7,10 +7,9 @@ from typing import Any
 
 from paleogym.authoring import EntityKind, Kernels, Rules, Statistics
 from paleogym.rise_of_tribes import entities
-from paleogym.rise_of_tribes.display import text
 from paleogym.rise_of_tribes.display.commentary import RiseOfTribesCommentary
 from paleogym.rise_of_tribes.display.following import RiseOfTribesFollowing
-from paleogym.rise_of_tribes.display.summary import SUMMARY
+from paleogym.rise_of_tribes.display.wording import cost_text
 from paleogym.rise_of_tribes.rules import actions, choices, knowledge, layout, moves, statistics, tribe, turns
 from paleogym.rise_of_tribes.rules.board import DIRECTIONS, MAX_HEXES, hexes_for
 from paleogym.rise_of_tribes.rules.components import ACTIONS, EFFECTS, EVENTS, FACES, KINDS, TERRAINS
@@ -35,7 +34,6 @@ class RiseOfTribes(Rules):
     legal_reads_secrets = False
     lowest_score = 0
     highest_score = layout.MAX_SCORE
-    summary = SUMMARY
     commentary = RiseOfTribesCommentary
     following = RiseOfTribesFollowing
     position = layout.Position
@@ -143,7 +141,7 @@ class RiseOfTribes(Rules):
         if phase == layout.LAYING_MAP:
             return f"tile {TERRAINS[moves.nth_tile(position.record, self.tables.record, outcome)]}"
         card = listed(moves.undealt_costs(position.record, self.tables.record))[outcome]
-        return f"cost card {card}: {text.cost_text(self.options.components['village_costs'][card])}"
+        return f"cost card {card}: {cost_text(self.options.components['village_costs'][card])}"
 
     def to_dict(self, position: Any) -> dict[str, Any]:
         return storage.to_dict(position, self.players, self.deck)
@@ -164,6 +162,3 @@ class RiseOfTribes(Rules):
             player["supply"] = int(counts.supply)
             player["deck_size"] = int((counts.deck > 0).sum())
         return view
-
-    def describe(self, view: dict[str, Any], seat: int) -> str:
-        return text.describe(view, seat)

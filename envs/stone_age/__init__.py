@@ -7,10 +7,8 @@ from typing import Any
 
 from paleogym.authoring import EntityKind, Kernels, Rules, Statistics
 from paleogym.stone_age import entities
-from paleogym.stone_age.display import text
 from paleogym.stone_age.display.commentary import StoneAgeCommentary
 from paleogym.stone_age.display.following import StoneAgeFollowing
-from paleogym.stone_age.display.summary import SUMMARY, summary_for
 from paleogym.stone_age.rules import actions, choices, knowledge, layout, moves, rounds, statistics
 from paleogym.stone_age.rules.components import GOODS, RESOURCES, SPOTS, SYMBOLS, TRADES, Box
 from paleogym.stone_age.rules.tribe import goods_points
@@ -34,7 +32,6 @@ class StoneAge(Rules):
     observation = layout.Observation
     config = layout.Tables
     action_names = actions.NAMES
-    summary = SUMMARY
     kernels = Kernels(
         setup=rounds.setup,
         acting=rounds.acting,
@@ -65,7 +62,6 @@ class StoneAge(Rules):
     def __init__(self, players: int, options: Options) -> None:
         super().__init__(players, options)
         self.box = Box() if options.components is None else component_file.box_of(options.components)
-        self.summary = summary_for(self.box)
         self.lowest_score = -self.box.starvation * options.max_rounds
         # A full track, less than 1,200 from cards, and at most 30 resources a round.
         self.highest_score = layout.MAX_SCORE + 1200 + 30 * options.max_rounds
@@ -161,6 +157,3 @@ class StoneAge(Rules):
                 player["cards"] = known + [None] * (len(player["cards"]) - len(known))
                 player["extra_card"] = None
         return view
-
-    def describe(self, view: dict[str, Any], seat: int) -> str:
-        return text.describe(view, seat)

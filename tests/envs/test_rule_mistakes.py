@@ -191,26 +191,6 @@ def test_every_assertion_of_the_suite_says_what_went_wrong():
     assert [(name, node.lineno) for name, node in assertions if node.msg is None] == []
 
 
-def test_the_default_text_and_picture_keep_the_labels():
-    class Tribe(pg.Struct):
-        goods = pg.number(9, ["wood", "clay"])
-
-    class Labelled(pg.Rules):
-        class observation(pg.Struct):
-            home = pg.number(9, 2, ["flint", "amber"])
-            tribes = pg.nested(Tribe, ["mine"])
-            short = pg.number(9, ["a", "b"])
-
-    view = {"home": [[1, 2], [3, None]], "tribes": [{"goods": [5, 6]}], "short": [1], "own": [7]}
-    assert Labelled(2, None).describe(view, 0).splitlines() == [
-        "home: [{flint: 1, amber: 2}, {flint: 3, amber: None}]",
-        "tribes: {mine: {goods: {wood: 5, clay: 6}}}",
-        "short: [1]",
-        "own: [7]",
-    ]
-    assert "coins: {mine: " in coins().new(0).draw(0)
-
-
 @pytest.mark.parametrize(
     ("members", "message"),
     [

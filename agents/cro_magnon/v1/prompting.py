@@ -13,7 +13,7 @@ from paleogym.agents.cro_magnon.v1.messages import Mark, read_guess, read_messag
 from paleogym.agents.prompts import Asker
 from paleogym.core.state import State
 from paleogym.cro_magnon.display.drawing_sheet import draw_sheet
-from paleogym.cro_magnon.display.text import marks_in_words
+from paleogym.cro_magnon.display.panels import marks_in_words
 from paleogym.cro_magnon.rules.components import MAX_TOKENS
 from paleogym.cro_magnon.rules.deck import AGES, ANIMATIONS, GRID, MAX_LINES, MAX_SAUSAGES, RADII, TOKENS
 from paleogym.cro_magnon.v1.deck import DARKEST

@@ -123,7 +123,7 @@ class CroMagnonCommentary(Commentary):
         return chips + [Chip("top", clock, f"the top is {clock}")] * top["spinning"]
 
     def guide(self) -> Iterable[Panel]:
-        return guide.guide(self.rules.options, self.false_toipa_costs)
+        return guide.guide(self.rules.options, is_practice=self.rules.version == 0)
 
     def unsettled(self, view: View) -> bool:
         return view["phase"] == "chance"

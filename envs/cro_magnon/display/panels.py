@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import Any
 
-from paleogym.authoring import Canvas, Chip, Panel, Tile, View, counted, listing
+from paleogym.authoring import Canvas, Chip, Panel, Tile, View, counted, listing, whom
 from paleogym.cro_magnon.display.drawing_message import TOKENS, grid_point, spoken
 from paleogym.cro_magnon.display.drawing_race import AGE_ICONS, AGE_TITLES
 from paleogym.cro_magnon.display.narration import CHANNELS, HINTS, powa_words
@@ -12,6 +13,18 @@ from paleogym.cro_magnon.rules.components import ARRIVAL, LONGEST_MOVE, MAX_TOKE
 from paleogym.cro_magnon.rules.deck import ANIMATIONS, GRID, MAX_LINES, MAX_SAUSAGES
 
 _POINTS = [(f"point {x} {y}", *grid_point(x, y, 1)) for y in range(GRID) for x in range(GRID)]
+
+
+def _mark(mark: Any) -> str:
+    if isinstance(mark, str):
+        return mark
+    x0, y0, x1, y1, *radius = mark
+    return f"({x0} {y0})-({x1} {y1})" + "".join(f" radius {index}" for index in radius)
+
+
+def marks_in_words(message: View) -> str:
+    text = ", ".join(map(_mark, message["marks"])) or "nothing"
+    return text + (f"; animation: {message['animation']}" if message["animation"] else "")
 
 
 def _hindrances(view: View) -> str:
@@ -33,16 +46,27 @@ def _refusal(view: View) -> str:
     return "There is not enough clay left for another sausage. Wait, or clear the model."
 
 
+def _coordinates(message: View) -> str:
+    lines = [
+        f"Points are (x y), from 0 to {GRID - 1}, with (0 0) at the top left.",
+        f"The marks: {marks_in_words(message)}.",
+    ]
+    for key, title in (("pen", "The mark in progress"), ("other_pen", "The other speaker's mark in progress")):
+        if message.get(key):
+            lines.append(f"{title}: {'-'.join(f'({x} {y})' for x, y in message[key])}.")
+    return "\n".join(lines)
+
+
 def _picture(view: View) -> Panel:
     age, message, card = view["age"], view["message"], view["card"]
     notes = [f"It moves: {message['animation']}."] * bool(message["animation"])
-    notes += [f"{message['clay_left']} clay left."] * bool(card and age == "clay")
+    notes += [f"{message['clay_left']} clay left."] * (age == "clay")
     title = f"A picture of {counted(len(message['marks']), 'sausage' if age == 'clay' else 'line')}"
     tile = Tile("message", title)
     start = grid_point(*message["pen"][0], side=1) if message["pen"] else None
     canvas = Canvas(_POINTS, start, _refusal(view)) if card else None
     note = " ".join([*notes, _hindrances(view)]).strip()
-    return Panel(f"The message, {CHANNELS[age]}", [tile], note, canvas=canvas)
+    return Panel(f"The message, {CHANNELS[age]}", [tile], note, canvas=canvas, diagram=_coordinates(message))
 
 
 def _tokens(view: View) -> Panel:
@@ -61,25 +85,24 @@ def _lineup(view: View) -> Panel:
             continue
         note = {"open": "", "out": "ruled out", "wrong": "wrong", "naga": "far off", "ouaga": "close"}[status]
         about = f"It is not the word: {HINTS.get(status, note)}." * bool(note)
-        tiles.append(Tile(f"word {place}", entry["word"], [note], about))
-    note = "Type your guess in the box, which suggests the words of this age." if is_typed else ""
+        tiles.append(Tile(f"word {place}", entry["word"], [note], about, badge="" if is_typed else f"guess {place}"))
+    note = 'Name any word of this age, as in "guess cat".' if is_typed else ""
     return Panel("Which word is it?", tiles, note, searchable=not is_typed)
 
 
 def _card(view: View) -> Panel:
     card, age = view["card"], view["age"]
     marks = card.get("marks", ())
-    if age in TOKENS:
-        advice = f"One way: {listing(map(spoken, marks))}." * bool(marks)
-    else:
-        advice = "Trace the faint picture, or make your own."
-        advice += f" Then make it {card['animation']}." if card.get("animation") else ""
+    advice = f"One way: {listing(map(spoken, marks))}." if marks and age in TOKENS else ""
+    diagram = f"One way: {marks_in_words(card)}." if marks and age not in TOKENS else ""
     hints = {guess["word"]: guess["hint"] for guess in view["wrong_guesses"]}
     wrong = [f"{word} ({hint.title()})" if hint else word for word, hint in hints.items()]
-    about = "The others choose from: " + ", ".join(sorted(entry["word"] for entry in view["lineup"])) + "."
-    about = "The others may name any word of this age." if view.get("any_word") else about
-    rows = [advice, f"Wrong guesses: {', '.join(wrong)}." * bool(wrong)]
-    return Panel("Your secret word", [Tile("card", card["word"], rows, about)])
+    choice = "The others may name any word of this age."
+    if not view.get("any_word"):
+        choice = f"The others choose from: {', '.join(sorted(entry['word'] for entry in view['lineup']))}."
+    rows = [advice, f"Wrong guesses: {', '.join(wrong)}." if wrong else "", choice]
+    tile = Tile("card", card["word"], rows, badge=f"{counted(view['passes'], 'pass', 'passes')} left")
+    return Panel("Your secret word", [tile], diagram=diagram)
 
 
 def _palette(view: View) -> Panel:
@@ -87,12 +110,12 @@ def _palette(view: View) -> Panel:
     age, advised = view["age"], view["card"].get("marks", [])
     names = [*dict.fromkeys([*advised, *sorted(TOKENS[age])])]
     tiles = [Tile(f"token {name}", spoken(name)) for name in names]
-    return Panel("Add a gesture" if age == "mime" else "Add a primary word", tiles, searchable=True)
+    return Panel("Add a gesture" if age == "mime" else "Add a primary word", tiles, searchable=True, in_text=False)
 
 
 def _animations() -> Panel:
     tiles = [Tile(f"animate {name}", name) for name in ANIMATIONS[1:]]
-    return Panel("Make the model move", tiles)
+    return Panel("Make the model move", tiles, in_text=False)
 
 
 def _ceremony(view: View, names: Sequence[str]) -> Panel:
@@ -107,6 +130,16 @@ def _ceremony(view: View, names: Sequence[str]) -> Panel:
         rows.append([Chip("", f"The {when} Toifair was {'done' if done else 'missed'}.")])
     title = why_over(view) if view["phase"] in ("closing", "toipa") else "The top is about to spin"
     return Panel("This turn", [Tile("ceremony", title, rows)])
+
+
+def _course(view: View, names: Sequence[str]) -> Panel:
+    notes = [f"The game lasts at most {counted(view['max_turns'], 'turn')}."]
+    if previous := view["previous"]:
+        solver = "nobody" if previous["solver"] is None else whom(names[previous["solver"]])
+        notes.append(f"The last word was “{previous['word']}”, named by {solver}.")
+    if view["idle"] and view["phase"] == "talking":
+        notes.append(f"The speaker has added nothing for {counted(view['idle'], 'step')}.")
+    return Panel("So far", note=" ".join(notes))
 
 
 def _track(view: View) -> Panel:
@@ -143,7 +176,8 @@ def panels(view: View, names: Sequence[str]) -> Iterator[Panel]:
         else:
             yield _card(view)
             yield from [_animations()] * (view["age"] == "clay")
-    elif view["phase"] != "over":
+    elif view["phase"] not in ("chance", "over"):
         yield _ceremony(view, names)
     yield Panel("Tribes", [_tribe(view, index, names) for index in range(len(view["tribes"]))])
     yield _track(view)
+    yield _course(view, names)

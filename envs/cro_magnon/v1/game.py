@@ -8,7 +8,6 @@ from paleogym.authoring import EntityKind
 from paleogym.cro_magnon import CroMagnon
 from paleogym.cro_magnon.display import views
 from paleogym.cro_magnon.display.commentary import CroMagnonV1Commentary
-from paleogym.cro_magnon.display.summary import SUMMARY_V1
 from paleogym.cro_magnon.rules import actions
 from paleogym.cro_magnon.rules.components import TRIBES
 from paleogym.cro_magnon.rules.deck import AGES, ANIMATIONS, CHARCOAL, GESTURES, PRIMARY_WORDS, RADII, TOKENS
@@ -43,7 +42,6 @@ class CroMagnonV1(CroMagnon):
     """Version 1, which follows the printed rules."""
 
     version = 1
-    summary = SUMMARY_V1
     commentary = CroMagnonV1Commentary
     Options = Options
     position = layout.Position

@@ -10,12 +10,12 @@ from paleogym.rise_of_tribes.rules import components as box
 from paleogym.rise_of_tribes.rules.components import ACTIONS, ITEMS, RESOURCES
 
 _PROMPTS = {
-    "choose action": "Put one of your dice on a lit action.",
-    "grow": "Add a member to a lit hex: {left} left.",
+    "choose action": "Put one of your dice on an action.",
+    "grow": "Add a member to one of your hexes: {left} left.",
     "move": "Choose a hex to move a member from, and then where to: {left} left.",
-    "gather": "Gather from a lit hex: {left} left. Hexes of one kind are alike, so one of each is lit.",
+    "gather": "Gather from one of your hexes: {left} left. Hexes of one kind are alike, so one of each is offered.",
     "recycle": "You may swap one goal for each of your villages. Then draw.",
-    "develop": "Build villages and complete goals where they are lit, or end your turn.",
+    "develop": "Build villages and complete goals, or end your turn.",
     "shoot": "A conflict is about to break out on hex {hex}. You may first use your Bow.",
     "discover": "You have moved in among rivals, so take a resource from the Discovery.",
     "take resources": "You start late, so take two resources.",
@@ -181,13 +181,13 @@ class RiseOfTribesCommentary(Commentary):
         return drawing.board(view, self.seat, self.names, narrow)
 
     def status(self, view: View) -> Sequence[Chip]:
-        own, dice = view["players"][self.seat], [Chip(face, face) for face in view["turn"]["dice"]]
+        own = view["players"][self.seat]
+        dice = [Chip(face, f"{face} die", f"a {face} to spend") for face in view["turn"]["dice"]]
         score = Chip("points", str(own["score"]), counted(own["score"], "point"))
         return [
             Chip(text=f"Round {view['round']}"),
             score,
             *panels.stock(own),
-            *[Chip(text="Dice:")] * bool(dice),
             *dice,
         ]
 

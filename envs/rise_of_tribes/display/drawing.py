@@ -11,7 +11,7 @@ from paleogym.pictures.style import CHARCOAL, FADED, GLOW, SAND, SEAT_COLOURS, W
 from paleogym.rise_of_tribes.display import wording
 from paleogym.rise_of_tribes.display.drawing_cards import GOAL_ICONS, action_piece, event_piece, goal_face
 from paleogym.rise_of_tribes.display.map_drawing import map_pieces
-from paleogym.rise_of_tribes.display.text import deeds, event_rule, villages_left
+from paleogym.rise_of_tribes.display.wording import deeds, event_rule, villages_left
 from paleogym.rise_of_tribes.rules.components import ACTIONS, EVENT_SLOTS, HEX_LIMIT, RESOURCES, WINNING_SCORE
 
 _SHEETS = 4

@@ -6,7 +6,7 @@ from paleogym.pictures.icons import icon
 from paleogym.pictures.shapes import box, centred, disc, fits, paragraph, path, spread, text
 from paleogym.pictures.style import BARK, FADED, GLOW, PAPER, RUST, SAND, SERIF, WHITE
 from paleogym.rise_of_tribes.display import wording
-from paleogym.rise_of_tribes.display.text import goal_rule
+from paleogym.rise_of_tribes.display.wording import goal_rule
 
 _ACTION_ICONS = {"grow": "person", "move": "steps", "gather": "basket", "lead": "card"}
 _EVENT_ICONS = {

@@ -7,8 +7,7 @@ from paleogym.pictures.parts import emblem, thrown
 from paleogym.rise_of_tribes.display import wording
 from paleogym.rise_of_tribes.display.drawing_cards import event_icon
 from paleogym.rise_of_tribes.display.map_drawing import conflict_picture
-from paleogym.rise_of_tribes.display.text import goal_rule
-from paleogym.rise_of_tribes.display.wording import EVENT_RULES, active, goal_title
+from paleogym.rise_of_tribes.display.wording import EVENT_RULES, active, goal_rule, goal_title
 from paleogym.rise_of_tribes.rules import components as box
 from paleogym.rise_of_tribes.rules.components import ACTIONS, ITEMS, RESOURCES, WINNING_SCORE
 

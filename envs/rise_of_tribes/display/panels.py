@@ -5,12 +5,34 @@ from collections.abc import Iterator, Sequence
 from paleogym.authoring import Chip, Panel, Tile, View, counted, sentence, whose
 from paleogym.rise_of_tribes.display import wording
 from paleogym.rise_of_tribes.display.drawing_cards import event_icon
-from paleogym.rise_of_tribes.display.text import deeds, event_rule, goal_rule, villages_left
-from paleogym.rise_of_tribes.display.wording import ACTION_RULES, EVENT_RULES, YIELDS, active, goal_title
+from paleogym.rise_of_tribes.display.wording import (
+    ACTION_RULES,
+    EVENT_RULES,
+    YIELDS,
+    active,
+    deeds,
+    event_rule,
+    goal_rule,
+    goal_title,
+    villages_left,
+)
+from paleogym.rise_of_tribes.rules.board import hexes_for
 from paleogym.rise_of_tribes.rules.components import ACTIONS, EFFECTS, RESOURCES, WINNING_SCORE
 
 _PURPOSES = {"grow": "Add members", "move": "Move members", "gather": "Collect resources", "lead": "Draw goals"}
+_CELL = 6  # letters across a hex of the diagram
 Rows = list[str | Sequence[Chip]]
+
+
+def _diagram(view: View) -> str:
+    hexes = hexes_for(len(view["players"]))
+    leftmost = min(2 * hex.q + hex.r for hex in hexes)
+    rows: dict[int, str] = {}
+    for number, (hex, terrain) in enumerate(zip(hexes, view["terrain"], strict=True)):
+        column = (2 * hex.q + hex.r - leftmost) * _CELL // 2
+        rows[hex.r] = rows.get(hex.r, "").ljust(column) + f"{number:>4}{(terrain or '?')[0].upper()}"
+    legend = "North is up. A hex touches those beside it, and those diagonally above and below."
+    return "\n".join([legend, *rows.values()])
 
 
 def _hex(view: View, hex: int, names: Sequence[str]) -> Tile:
@@ -18,7 +40,10 @@ def _hex(view: View, hex: int, names: Sequence[str]) -> Tile:
     pieces, marks = [], []
     for seat, player in enumerate(view["players"]):
         if count := player["members"][hex]:
-            pieces.append(Chip(f"pawn {seat}", str(count), f"{names[seat]}: {counted(count, 'member')}"))
+            meaning = f"{names[seat]}: {counted(count, 'member')}"
+            if seat == view["current"] and hex in view["pending"]["moved"]:
+                meaning += f" ({view['pending']['moved'].count(hex)} moved)"
+            pieces.append(Chip(f"pawn {seat}", str(count), meaning))
         if hex in player["villages"]:
             marks.append(Chip(f"village {seat}", "", f"{whose(names[seat])} village"))
     for name, event in active(view).items():
@@ -43,7 +68,8 @@ def _hex(view: View, hex: int, names: Sequence[str]) -> Tile:
 def _action(view: View, action: str, seat: int) -> Tile:
     queue, bonuses = view["queues"][action], wording.bonuses(view, seat, action)
     moons, neither, suns = (power + sum(bonuses.values()) for power in view["actions"][action].values())
-    dice = [Chip(face, "", face) for face in queue[:-1]] + [Chip(queue[-1], "", f"{queue[-1]}, next to drop out", True)]
+    dice = [Chip(face, "", face) for face in queue[:-1]]
+    dice.append(Chip(queue[-1], "", f"{queue[-1]} (next to drop out)", faded=True))
     powers = [
         Chip("moon", str(moons), f"{moons} with two moons", copies=2),
         Chip("sun", str(suns), f"{suns} with two suns", copies=2),
@@ -73,39 +99,46 @@ def event_tile(name: str, counters: View | None = None) -> Tile:
 
 
 def goal_tile(name: str, goal: View) -> Tile:
-    cost = [Chip(good, str(count), f"costs {count} {good}") for good, count in goal["cost"].items() if count]
+    cost = [Chip(good, f"Pay {count}", f"costs {count} {good}") for good, count in goal["cost"].items() if count]
     lasting = goal["kind"] in EFFECTS
     about = f"Complete it at the end of your turn for {counted(goal['points'], 'point')}: {wording.goal_words(goal)}."
     about += "" if lasting else " You occupy a hex with one member, have the majority with more than all others"
     about += "" if lasting else " together, and control it if you are alone there."
-    rows: Rows = [("Gain: " if lasting else "Needs: ") + goal_rule(goal), [Chip("", "Pay"), *cost] * bool(cost)]
-    return Tile(f"goal {name}", goal_title(name), rows, about, badge=f"★ {goal['points']}")
+    rows: Rows = [("Gain: " if lasting else "Needs: ") + goal_rule(goal), cost]
+    return Tile(f"goal {name}", goal_title(name), rows, about, badge=counted(goal["points"], "point"))
 
 
 def stock(player: View) -> list[Chip]:
     return [Chip(good, str(player[good]), f"{player[good]} {good}", not player[good]) for good in RESOURCES]
 
 
-def _sheet(view: View, seat: int, name: str) -> Tile:
-    player, cost = view["players"][seat], view["players"][seat]["village_cost"] or {}
+def _goal_row(view: View, name: str, is_done: bool) -> str:
+    goal = view["goals"][name]
+    if is_done:
+        lasting = f" ({goal_rule(goal)})" if goal["kind"] in EFFECTS else ""
+        return f"completed {goal_title(name)}{lasting}"
+    return f"may complete {goal_title(name)} for {counted(goal['points'], 'point')} ({wording.goal_words(goal)})"
+
+
+def _sheet(view: View, seat: int, name: str, is_own: bool) -> Tile:
+    """The viewer's goals in progress have a panel to themselves."""
+    player = view["players"][seat]
     holdings = [
         Chip(f"village {seat}", str(len(player["villages"])), counted(len(player["villages"]), "village")),
         Chip("person", str(player["supply"]), f"{counted(player['supply'], 'member')} in reserve"),
+        Chip("card", str(player["deck_size"]), f"{counted(player['deck_size'], 'goal')} to draw"),
         *(Chip(item, "", f"the {item.title()}") for item in player["items"]),
     ]
-    price = [
-        Chip("", "Village cost:", f"a village costs {wording.goods(cost)}"),
-        *(Chip(g, str(n)) for g, n in cost.items()),
-    ]
-    goals = []
-    for goal in player["completed"] + player["in_progress"]:
-        done, title = goal in player["completed"], goal_title(goal)
-        meaning = f"{title} ({'done' if done else 'not done'}): {wording.goal_words(view['goals'][goal])}"
-        goals.append(Chip("", "✓ " * done + title, meaning, not done))
+    rows: Rows = [stock(player) + holdings]
+    if player["village_cost"]:
+        rows.append(f"a village costs {wording.goods(player['village_cost'])}")
+    rows += [_goal_row(view, goal, is_done=True) for goal in player["completed"]]
+    if not is_own:
+        rows += [_goal_row(view, goal, is_done=False) for goal in player["in_progress"]]
     return Tile(
         f"seat {seat}",
         name,
-        [stock(player) + holdings, price, goals],
+        rows,
         f"The first to {WINNING_SCORE} points wins. Each village scores 1 at the start of its owner's turn.",
         side=seat,
         badge=f"{player['score']} of {WINNING_SCORE} points",
@@ -113,11 +146,28 @@ def _sheet(view: View, seat: int, name: str) -> Tile:
     )
 
 
+def _turn(view: View, names: Sequence[str]) -> Panel:
+    """What the choice in hand depends on, beside the board."""
+    pending = view["pending"]
+    rivals = range(1, len(names)) if view["phase"] == "shoot" else ()
+    lists = {
+        "Step": [f"{view['phase']} ({pending['left']} left)" if pending["left"] else view["phase"]],
+        "So far": deeds(view["turn"]),
+        "Swapped": [goal_title(name) for name in pending["recycled"]],
+        "Bid": [str(pending["bid"])] if pending["bid"] else [],
+        "Highest bidder": [] if pending["leader"] is None else [names[pending["leader"]]],
+        "Still bidding": [names[seat] for seat in pending["bidders"]],
+        "Rivals": [f"{steps} is {names[(view['current'] + steps) % len(names)]}" for steps in rivals],
+    }
+    note = " ".join(f"{title}: {', '.join(entries)}." for title, entries in lists.items() if entries)
+    return Panel(sentence(f"{whose(names[view['current']])} turn"), note=note)
+
+
 def panels(view: View, seat: int, names: Sequence[str]) -> Iterator[Panel]:
     player = view["players"][seat]
     current = view["current"]
     hexes = [_hex(view, hex, names) for hex, terrain in enumerate(view["terrain"]) if terrain]
-    yield Panel(f"Map ({counted(villages_left(view), 'village')} left to build)", hexes)
+    yield Panel(f"Map ({counted(villages_left(view), 'village')} left to build)", hexes, diagram=_diagram(view))
     title = f"Actions, with {whose(names[current])} bonuses"
     yield Panel(title, [_action(view, action, current) for action in ACTIONS])
     events = [event_tile(name, counters) for name, counters in active(view).items()]
@@ -128,10 +178,8 @@ def panels(view: View, seat: int, names: Sequence[str]) -> Iterator[Panel]:
     if events:
         yield Panel("Events", events)
     goals = [goal_tile(name, view["goals"][name]) for name in player["in_progress"]]
-    done = ", ".join(deeds(view["turn"])) * (current == seat)
-    note = f"This turn: {done}." * bool(done) if goals else "None yet. LEAD draws goals, which are worth points."
-    kinds = {view["goals"][name]["kind"] for name in player["in_progress"]}
-    if done and view["turn"]["gathered"] and "gather_resources" in kinds:
-        note += " Event bonuses do not count."
+    note = "" if goals else "None yet. LEAD draws goals, which are worth points."
     yield Panel(sentence(f"{whose(names[seat])} goals"), goals, note)
-    yield Panel("Tribes", [_sheet(view, *each) for each in enumerate(names)])
+    yield Panel("Tribes", [_sheet(view, other, name, other == seat) for other, name in enumerate(names)])
+    if view["phase"] not in ("ended", "cut short"):
+        yield _turn(view, names)

@@ -1,7 +1,6 @@
 """What the things of Rise of Tribes are called at the table, and what each does."""
 
 from paleogym.authoring import View, counted, listing, sentence
-from paleogym.rise_of_tribes.display.text import goal_rule
 from paleogym.rise_of_tribes.rules import components as box
 from paleogym.rise_of_tribes.rules.board import DIRECTIONS, hexes_for
 from paleogym.rise_of_tribes.rules.components import HEX_LIMIT, RESOURCES, STRENGTHS, TERRAINS
@@ -49,6 +48,63 @@ EVENT_RULES = {
     "chieftain": "An auction in resources, one at a time. The last bidder pays the bid to the rivals and scores 1 "
     f"point, or 2 for a bid of {box.HIGH_BID} or more.",
 }
+_KINDS = {
+    "grow_more": "GROW {size} more",
+    "move_more": "MOVE {size} more",
+    "gather_more": "the first hex of each GATHER yields {size} more",
+    "lead_more": "LEAD draws {size} more",
+    "shoot_first": "may shoot {size} defender{s} before each conflict on your turn",
+    "food_from_suns": "gain {size} food when a rival gathers at sun strength",
+    "occupy_lakes": "occupy {size} lake{s}",
+    "occupy_forests": "occupy {size} forest{s}",
+    "occupy_mountains": "occupy {size} mountain{s}",
+    "occupy_hexes": "occupy {size} hex{es}",
+    "connected_majority": "have the majority in {size} connected hex{es}",
+    "control_each_terrain": "control {size} hex{es} of each terrain",
+    "gather_resources": "gather {size} resource{s} in one turn, not counting event bonuses",
+    "survive_conflicts": "survive {size} conflict{s} with rivals in one turn of yours",
+    "destroy_villages": "destroy {size} rival village{s} by conflict in one turn of yours",
+}
+# An event in play, with its counters.
+_EVENTS = {
+    "discovery": "moving in among rivals takes one of {food} food, {wood} wood, {stone} stone",
+    "drought": "conflicts start above 4 members, until doubles",
+    "invaders": "{count} on hex {hex} block gathering and building; 2 points for seeing the last fall on your turn",
+    "mild winter": "GROW adds 2 more ({left} left)",
+    **{f"plentiful {name}": f"each hex gathered for {name} yields 2 more ({{left}} left)" for name in RESOURCES},
+    "shared knowledge": "once a turn, a tribe that shares a hex may pay a resource to draw a goal ({left} left)",
+    "mammoth": "4 members on hex {hex} and a die hunt it (3 food, 1 point) or tame it (pay 3 food, 3 points)",
+    "sabertooth": "a die and a member on hex {hex} kill it for 1 point; doubles move it",
+    "altar": "for {price} food; once a turn, a member and 4 like or 3 different resources give 1 point",
+    "canoe": "for {price} wood; a run of lakes is crossed as one move",
+    "walls": "for {price} stone; an attacker of your village is removed first",
+}
+
+
+def cost_text(cost: dict[str, int]) -> str:
+    """As in the name of a cost card, which records store."""
+    return ", ".join(f"{cost[resource]} {resource}" for resource in RESOURCES if cost[resource]) or "nothing"
+
+
+def deeds(turn: View) -> list[str]:
+    """What the current player has done that goals ask for."""
+    names = {"gathered": "resources gathered", "survived": "conflicts survived", "destroyed": "villages destroyed"}
+    return [f"{words} {turn[key]}" for key, words in names.items() if turn[key]]
+
+
+def villages_left(view: View) -> int:
+    return box.VILLAGES - sum(len(player["villages"]) for player in view["players"])
+
+
+def goal_rule(goal: View) -> str:
+    several = goal["size"] > 1
+    return _KINDS[goal["kind"]].format(size=goal["size"], s="s" * several, es="es" * several)
+
+
+def event_rule(name: str, counters: dict[str, int]) -> str:
+    if name.startswith("plentiful"):  # its counter is of resources
+        return _EVENTS[name].format(left=counted(counters["left"] // box.PLENTIFUL_BONUS, "use"))
+    return _EVENTS[name].format(**counters)
 
 
 def goods(cost: dict[str, int]) -> str:

@@ -7,14 +7,12 @@ import numpy as np
 from paleogym.authoring import Board, Chip, Commentary, Event, Offer, Panel, Remark, View, counted, listing
 from paleogym.stone_age.display import drawing, guide, narration, panels, wording
 from paleogym.stone_age.display.drawing_valley import PAIR
-from paleogym.stone_age.display.text import at_home, mover_of, tally
 from paleogym.stone_age.display.values import divisor_of, starvation_of, worth_of
-from paleogym.stone_age.display.wording import GATHERED, people, place
+from paleogym.stone_age.display.wording import GATHERED, at_home, mover_of, people, place, tally
 from paleogym.stone_age.storage.component_file import PRINTED
 
 _CHANCE = ("roll", "roll items", "deal card", "draw extra card", "reveal building")
 _VILLAGE = {"field": "a field", "hut": "a person", "toolmaker": "a tool level"}
-_GIFTS = {"tool": "a tool level", "agriculture": "a field"}
 
 
 def _yield(view: View, more: int = 0) -> str:
@@ -47,9 +45,9 @@ class StoneAgeCommentary(Commentary):
         pending, own = view["pending"], view["players"][self.seat]
         match view["phase"]:
             case "place":
-                return f"Send people to a lit spot: {at_home(own)} left."
+                return f"Send people to a spot: {at_home(own)} left."
             case "resolve":
-                return "Call your people home from a lit spot. Gather before you buy."
+                return "Call your people home from one of their spots. Gather before you buy."
             case "use tools":
                 return f"Your total for {pending['good']} is {pending['total']}. Add a tool, or collect."
             case "pay":
@@ -109,7 +107,7 @@ class StoneAgeCommentary(Commentary):
                 return f"Go hungry, and lose {starvation_of(view)} points"
             case "take":
                 return f"Use up the card: take {rest}"
-        return f"Take {_GIFTS.get(rest, '1 ' + rest)}"
+        return f"Take {wording.GIFTS.get(rest, '1 ' + rest)}"
 
     def _return(self, view: View, spot: str) -> str:
         if spot in GATHERED:

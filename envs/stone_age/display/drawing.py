@@ -10,7 +10,7 @@ from paleogym.pictures.style import CHARCOAL, FADED, RUST, SAND, WHITE
 from paleogym.stone_age.display import scenery, wording
 from paleogym.stone_age.display.drawing_market import building_piece, card_piece
 from paleogym.stone_age.display.drawing_valley import campfire, spot_piece, tray
-from paleogym.stone_age.display.text import mover_of, ready_tools
+from paleogym.stone_age.display.wording import mover_of, ready_tools
 from paleogym.stone_age.rules.components import GOODS, MAX_PLAYERS, ROW_LENGTH, SYMBOLS
 
 _VILLAGE = ("field", "hut", "toolmaker")

@@ -10,8 +10,8 @@ from paleogym.pictures.shapes import box, centred, disc, oval, placed, spread, t
 from paleogym.pictures.style import BARK, CHARCOAL, FADED, OCHRE, PAPER, SAND, SEAT_COLOURS, WHITE
 from paleogym.stone_age.display import wording
 from paleogym.stone_age.display.scenery import SIGHT, SIGHTS
-from paleogym.stone_age.display.text import at_home, mover_of, ready_tools
-from paleogym.stone_age.display.values import divisor_of, starvation_of
+from paleogym.stone_age.display.values import divisor_of
+from paleogym.stone_age.display.wording import at_home, mover_of, ready_tools
 from paleogym.stone_age.rules.components import RESOURCES
 
 PAIR = "pair"  # the key of the card that gives any two resources
@@ -90,34 +90,18 @@ def spot_piece(view: View, spot: str, place: Box) -> Piece:
     return Piece(spot, place, drawn + _caption(view, spot, place.width, floor))
 
 
-def _choice(view: View) -> tuple[str, str, list[_Option]] | None:
-    """The choice in hand as a headline, a detail and what there is to choose from."""
-    pending = view["pending"]
+def _options(view: View) -> list[_Option]:
+    """What there is to choose from in the choice in hand."""
     player = view["players"][view["turn"]]
+    if view["phase"] == "use tools":
+        tools = [_Option(f"tool {tile}", "tool", f"+{tile}") for tile in ready_tools(player)]
+        return tools + [_Option(f"one-use tool {tile}", "card", f"+{tile}") for tile in player["one_use_tools"]]
+    if view["phase"] in ("roll items", "pick item"):
+        return [_Option(f"gift {item}", item) for item in sorted(view["pending"]["items"])]
     stock = [_Option(f"own {good}", good, str(player[good])) for good in RESOURCES]
     if player["two_resources"]:
         stock.append(_Option(PAIR, "any", "2"))
-    match view["phase"]:
-        case "use tools":
-            each = divisor_of(view, pending["good"])
-            gain, spare = divmod(pending["total"], each)
-            tools = [_Option(f"tool {tile}", "tool", f"+{tile}") for tile in ready_tools(player)]
-            tools += [_Option(f"one-use tool {tile}", "card", f"+{tile}") for tile in player["one_use_tools"]]
-            return f"{pending['total']} makes {gain} {pending['good']}", f"{each - spare} more make {gain + 1}", tools
-        case "pay":
-            spot = pending["spot"]
-            building = wording.building_at(view, spot) if spot.startswith("building") else None
-            if building and not building.count:
-                return f"Pay for {spot}", "or decline", stock
-            limit = "up to " if building and not building.kinds else ""
-            return f"Pay {limit}{pending['owed']}{' more' if pending['paid'] else ''}", f"for {spot}", stock
-        case "feed":
-            otherwise = "" if pending["paid"] else f", or lose {starvation_of(view)} points"
-            return f"{pending['owed']} food short", f"pay resources{otherwise}", stock
-        case "roll items" | "pick item":
-            gifts = [_Option(f"gift {item}", item) for item in sorted(pending["items"])]
-            return "Gifts", "each tribe takes one", gifts
-    return None
+    return stock
 
 
 def _option(option: _Option, place: Box, is_first: bool) -> Piece:
@@ -133,9 +117,10 @@ def _option(option: _Option, place: Box, is_first: bool) -> Piece:
 
 def tray(view: View, place: Box) -> Iterator[Piece]:
     """The choice in hand, if there is one."""
-    if (choice := _choice(view)) is None:
+    if (choice := wording.choice_words(view)) is None:
         return
-    headline, detail, options = choice
+    headline, detail = choice
+    options = _options(view)
     drawn = parts.card(place.width, place.height, corner=10)
     drawn += parts.token(mover_of(view), 17, 18, 16)
     drawn += centred(place.width / 2, 17, headline, 16, bold=True, room=place.width - 64)

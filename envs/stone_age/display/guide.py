@@ -2,14 +2,23 @@
 
 from typing import Any
 
-from paleogym.authoring import Chip, Panel, Tile, View, listing
+from paleogym.authoring import Chip, Panel, Tile, View, counted, listing
 from paleogym.pictures.parts import vignette
 from paleogym.stone_age.display.drawing_market import card_face
 from paleogym.stone_age.display.panels import card_tile, spot_tile
 from paleogym.stone_age.display.scenery import SIGHT, SIGHTS
 from paleogym.stone_age.display.values import divisor_of, starvation_of, worth_of
 from paleogym.stone_age.display.wording import GATHERED, TRADE_WORDS
-from paleogym.stone_age.rules.components import GOODS, RESOURCES, SYMBOLS, card_with
+from paleogym.stone_age.rules.components import (
+    GOODS,
+    MAX_AGRICULTURE,
+    MAX_PEOPLE,
+    MAX_TOOLS,
+    RESOURCES,
+    SPACES,
+    SYMBOLS,
+    card_with,
+)
 
 
 def guide(components: dict[str, Any], players: int) -> list[Panel]:
@@ -21,6 +30,7 @@ def guide(components: dict[str, Any], players: int) -> list[Panel]:
         for trade, (name, picture, thing) in TRADE_WORDS.items()
     ]
     symbols = Tile("symbols", "The eight symbols", [[Chip(symbol, "", symbol) for symbol in SYMBOLS]])
+    tribes = f", from {counted(players - 1, 'tribe')}" if players < 4 else ""
     return [
         Panel(
             "The aim",
@@ -33,13 +43,15 @@ def guide(components: dict[str, Any], players: int) -> list[Panel]:
             [_spot(view, spot, players) for spot in GATHERED],
             "In turn, each tribe sends one group to one spot, until everyone is placed. You cannot add to a group "
             "later in the round. At these five spots each person brings one die: three people in the forest who roll "
-            f"10 bring {10 // wood} wood, since a wood takes {wood}.",
+            f"10 bring {10 // wood} wood, since a wood takes {wood}. The hunt has room for everyone, and each of the "
+            f"others for {SPACES} people{tribes}. Every other spot takes one group.",
         ),
         Panel(
             "The village",
             [_spot(view, spot, players) for spot in ("field", "hut", "toolmaker")],
             "These make your tribe stronger for good, and go to whoever comes first. A field gives 1 food every round. "
-            "The hut takes two people and gives you another. A tool adds its number to one roll each round."
+            "The hut takes two people and gives you another. A tool adds its number to one roll each round. "
+            f"You can have {MAX_PEOPLE} people, {MAX_AGRICULTURE} fields, and three tools of {MAX_TOOLS // 3}."
             + f" With {players} players, only two of the three may be taken in a round."
             * (players < 4),
         ),
@@ -53,7 +65,8 @@ def guide(components: dict[str, Any], players: int) -> list[Panel]:
             "Cards",
             [_card(view, card_with("food", 7), 1), _card(view, card_with("gold"), 2)],
             "A card costs 1 to 4 resources of any kind, but not food. It gives something at once, and a symbol or some "
-            "figures that score at the end. Unsold cards get cheaper each round.",
+            "figures that score at the end. Unsold cards get cheaper each round. With a rolled gift, a die is "
+            "rolled for each tribe, and each takes one, the buyer first.",
             tile_width=130,
         ),
         Panel(
@@ -77,7 +90,8 @@ def _spot(view: View, spot: str, players: int) -> Tile:
 
 
 def _card(view: View, number: int, price: int) -> Tile:
-    return card_tile(view, number, price)._replace(picture=vignette(96, 96, card_face(view, number, 96, 96)))
+    picture = vignette(96, 96, card_face(view, number, 96, 96))
+    return card_tile(view, number, price)._replace(title="For example", picture=picture)
 
 
 def _start(components: dict[str, Any], players: int) -> str:

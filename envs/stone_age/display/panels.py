@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from paleogym.authoring import Chip, Panel, Tile, View, counted, listing, sentence
 from paleogym.stone_age.display import wording
 from paleogym.stone_age.display.drawing_valley import PAIR
-from paleogym.stone_age.display.text import at_home, mover_of, ready_tools
 from paleogym.stone_age.display.values import card_of, divisor_of
-from paleogym.stone_age.display.wording import GATHERED, TRADE_WORDS, VALUES, people
+from paleogym.stone_age.display.wording import GATHERED, TRADE_WORDS, VALUES, at_home, mover_of, people, ready_tools
 from paleogym.stone_age.rules.components import GOODS, SPACES, SYMBOLS
 
 _VILLAGE = {
@@ -46,7 +45,7 @@ def spot_tile(view: View, spot: str, workers: Sequence[Chip] = (), players: int 
     about = f"Roll a die for each person here, and get 1 {good} for every {divisor_of(view, good)} in the total. "
     about += "There is room for everyone." if spot == "hunt" else f"There is room for {SPACES} people in all"
     about += "" if spot == "hunt" else f", from {counted(players - 1, 'tribe')}." if players < 4 else "."
-    rate = Chip(good, f"roll ÷ {divisor_of(view, good)}", f"{good}: the roll divided by {divisor_of(view, good)}")
+    rate = Chip(good, f"roll ÷ {divisor_of(view, good)}", f"1 {good} for every {divisor_of(view, good)} rolled")
     return Tile(spot, title, [[rate], workers], about)
 
 
@@ -72,6 +71,8 @@ def card_tile(view: View, number: int, price: int, workers: Sequence[Chip] = ())
 
 def _building_tile(view: View, number: int, workers: Sequence[Chip]) -> Tile:
     spot, stack = f"building {number}", view["stacks"][number - 1]
+    if stack["top"] is None and stack["height"]:
+        return Tile(spot, sentence(spot), ["Face down", f"{stack['height']} in the stack"])
     if stack["top"] is None:
         return Tile(spot, sentence(spot), ["None left"], "An empty stack ends the game after this round.")
     building = wording.building_at(view, spot)
@@ -84,7 +85,12 @@ def _building_tile(view: View, number: int, workers: Sequence[Chip]) -> Tile:
         f"Send one person, and when they return pay {listing(chip.meaning or chip.text for chip in price)}, or "
         f"decline. It scores at once the worth of what you pay: {VALUES}. An empty stack ends the game."
     )
-    rows: list[str | Sequence[Chip]] = [price, [Chip("points", points)], f"{stack['height']} in the stack", workers]
+    rows: list[str | Sequence[Chip]] = [
+        price,
+        [Chip("points", f"scores {points}")],
+        f"{stack['height']} in the stack",
+        workers,
+    ]
     return Tile(spot, sentence(spot), rows, about)
 
 
@@ -95,35 +101,53 @@ def stock(player: View) -> list[Chip]:
 def _sheet(view: View, seat: int, name: str) -> Tile:
     player, ready = view["players"][seat], ready_tools(view["players"][seat])
     tribe = [
-        Chip("person", str(player["people"]), f"{people(player['people'])}, {at_home(player)} at home"),
+        Chip("person", str(player["people"]), f"{people(player['people'])} ({at_home(player)} at home)"),
         Chip("agriculture", str(player["agriculture"]), counted(player["agriculture"], "field")),
         Chip("building", str(player["buildings"]), counted(player["buildings"], "building")),
         Chip("card", str(len(player["cards"])), counted(len(player["cards"]), "card")),
     ]
     tools = [Chip("tool", str(tile), f"a tool of {tile}") for tile in ready]
-    tools += [Chip("tool", str(tile), f"a tool of {tile}, used this round", True) for tile in player["used_tools"]]
+    tools += [Chip("tool", str(tile), f"a tool of {tile} (used this round)", True) for tile in player["used_tools"]]
     tools += [Chip("tool", f"{tile} once", f"a one-use tool of {tile}") for tile in player["one_use_tools"]]
     tools += [Chip("any", "2", "a card for any two resources")] * player["two_resources"]
     cards = [Chip(symbol, "", f"{symbol} symbol") for symbol in wording.symbols(view, player)]
     for trade, (figure, _, _) in TRADE_WORDS.items():
         cards += [Chip("", counted(count, figure))] if (count := wording.figures(view, player, trade)) else []
+    if None in player["cards"]:
+        cards.append(Chip("card", counted(player["cards"].count(None), "secret card")))
     over, hidden = view["phase"] in ("ended", "cut short"), None in player["cards"]
     if view.get("result"):
         points = view["result"]["scores"][seat]
         outlook = f"{player['score']} in play, {points - player['score']} in the final scoring"
     else:
         points = player["score"]
-        outlook = f"{player['projected']}{' or more' * hidden} with final scoring now"
+        outlook = f"{counted(player['projected'], 'point')}{' or more' * hidden} with final scoring now"
     about = "Points so far come from buildings and a few cards, less hunger. Cards and resources score at the end."
     return Tile(
         f"seat {seat}",
         name,
-        [stock(player), tribe, tools, cards, outlook],
+        [stock(player), tribe, tools, cards, outlook, "first in this round" if seat == view["first"] else ""],
         about,
         side=seat,
         badge=counted(points, "point"),
         current=seat == mover_of(view) and not over,
     )
+
+
+def _now(view: View) -> str:
+    """The roll, the payment or the gifts in hand."""
+    pending = view["pending"]
+    if view["phase"] == "roll":
+        dice = counted(pending["dice_left"], "die", "dice")
+        return f"Rolling for {pending['good']}: {pending['total']} so far, and {dice} to go."
+    if (choice := wording.choice_words(view)) is None:
+        return ""
+    words = f"{choice[0]} ({choice[1]})."
+    if pending["paid"]:
+        words += f" Paid so far: {wording.tally(pending['paid'])}."
+    if pending["items"]:
+        words += f" The dice show {listing(wording.GIFTS.get(item, item) for item in pending['items'])}."
+    return words
 
 
 def panels(view: View, seat: int, names: Sequence[str]) -> Iterator[Panel]:
@@ -135,6 +159,8 @@ def panels(view: View, seat: int, names: Sequence[str]) -> Iterator[Panel]:
     if view["players"][seat]["two_resources"] and view["phase"] in ("pay", "feed") and view["turn"] == seat:
         about = "Take any two resources, once in the game. You can do so before you begin a payment."
         yield Panel("In hand", [Tile(PAIR, "Any two resources", [[Chip("any"), Chip("any")]], about)])
+    if now := _now(view):
+        yield Panel("Now", note=now)
     for title, spots in (("Gather", GATHERED), ("Village", _VILLAGE)):
         yield Panel(title, marked([spot_tile(view, spot, _workers(view, spot, names), players) for spot in spots]))
     cards = [

@@ -1,9 +1,10 @@
 """What Stone Age's things are called at the table, and what each does."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from paleogym.authoring import View, counted, listing
-from paleogym.stone_age.display.values import card_of, worth_of
+from paleogym.stone_age.display.values import card_of, divisor_of, starvation_of, worth_of
 from paleogym.stone_age.rules.components import RESOURCES, SYMBOLS, TRADES, Building, building_named
 
 GATHERED = {"hunt": "food", "forest": "wood", "clay": "brick", "quarry": "stone", "river": "gold"}
@@ -21,6 +22,7 @@ TRADE_WORDS = dict(
         strict=True,
     )
 )
+GIFTS = {"tool": "a tool level", "agriculture": "a field"}  # the faces of a gift die that are no resource
 _PLACES = {"clay": "clay pit", "toolmaker": "tool maker"}
 _GAINS = {
     "item_dice": "a rolled gift for each tribe",
@@ -39,6 +41,27 @@ def place(spot: str) -> str:
 
 def people(count: int) -> str:
     return counted(count, "person", "people")
+
+
+def tally(goods: Iterable[str]) -> str:
+    return ", ".join(f"{count} {good}" for good, count in Counter(goods).items())
+
+
+def at_home(player: View) -> int:
+    return player["people"] - sum(player["placed"].values())
+
+
+def ready_tools(player: View) -> list[int]:
+    ready = [tile for tile in player["tools"] if tile]
+    for tile in player["used_tools"]:
+        ready.remove(tile)
+    return ready
+
+
+def mover_of(view: View) -> int:
+    """The seat that decides: the one whose turn it is, except while gift dice go round."""
+    to_pick = len(view["pending"]["items"]) * (view["phase"] == "pick item")
+    return (view["turn"] - to_pick) % len(view["players"])
 
 
 def card_at(view: View, spot: str) -> int:
@@ -101,6 +124,29 @@ def price_of(view: View, spot: str) -> str:
         return f"any {counted(int(spot[-1]), 'resource')}"
     building = building_at(view, spot)
     return listing(f"{count} {good}" for good, count in Counter(fixed_cost(building)).items()) or free_cost(building)
+
+
+def choice_words(view: View) -> tuple[str, str] | None:
+    """The choice in hand as a headline and a detail, unless it is a choice of a spot."""
+    pending = view["pending"]
+    match view["phase"]:
+        case "use tools":
+            each = divisor_of(view, pending["good"])
+            gain, spare = divmod(pending["total"], each)
+            return f"{pending['total']} makes {gain} {pending['good']}", f"{each - spare} more make {gain + 1}"
+        case "pay":
+            spot = pending["spot"]
+            building = building_at(view, spot) if spot.startswith("building") else None
+            if building and not building.count:
+                return f"Pay for {spot}", "or decline"
+            limit = "up to " if building and not building.kinds else ""
+            return f"Pay {limit}{pending['owed']}{' more' if pending['paid'] else ''}", f"for {spot}"
+        case "feed":
+            otherwise = "" if pending["paid"] else f", or lose {starvation_of(view)} points"
+            return f"{pending['owed']} food short", f"pay resources{otherwise}"
+        case "roll items" | "pick item":
+            return "Gifts", "each tribe takes one"
+    return None
 
 
 def multiplied(player: View) -> dict[str, int]:

@@ -118,7 +118,7 @@ def test_copies_keep_the_position_and_text_shows_it():
         env.step(0)
     seat = env.reset(seed=0)[1]["seat"]
     env.step(last_legal(env.action_masks()))
-    assert f"Seat {seat} (you)" in env.render()
+    assert f"as seat {seat} sees it" in env.render()
     endings = [play_out(twin)[0] for twin in (copy.deepcopy(env), pickle.loads(pickle.dumps(env)), env)]
     assert np.array_equal(endings[0], endings[2])
     assert np.array_equal(endings[1], endings[2])

@@ -72,7 +72,7 @@ def test_sb3_gets_its_games_in_one_picture(shown):
     env.reset()
     assert env.render().shape == (2 * 720, 960, 3)
     assert (env.render("human"), len(shown)) == (None, 1)
-    assert "(you)" in env.render("ansi")
+    assert "- You (" in env.render("ansi")
 
 
 def test_without_a_window_the_human_mode_says_so_once_and_plays_on():

@@ -87,13 +87,14 @@ def test_the_auction_is_shown():
     "line",
     [
         "      6F    7F    8F    9F",
-        "   7 forest: seat 0 has 1 and a village; 3 invaders",
-        "   8 forest: seat 0 has 1 (1 moved)",
-        "  move (2/4/6): sun, sun, moon (taken)",
-        "  invaders: 3 on hex 7 block gathering and building; 2 points for seeing the last fall on your turn",
-        "Seat 0 (you): 1 point; 2 food, 0 wood, 0 stone",
-        "  in progress: oxen (1 point for 3 food): MOVE 2 more",
-        "Seat 0 moves (1 left). Unused dice: blank.",
+        "- Hex 7: forest, your village; You: 1 member, 3 invaders",
+        "- Hex 8: forest; You: 1 member (1 moved)",
+        "- MOVE (taken): Move members; sun, sun, moon (next to drop out); "
+        "2 with two moons, 6 with two suns, otherwise 4",
+        "- Invaders: 3 on hex 7 block gathering and building; 2 points for seeing the last fall on your turn",
+        "Rise of Tribes, as seat 0 sees it. Round 1, 1 point, 2 food, 0 wood, 0 stone, a blank to spend.",
+        "- Oxen (1 point): Gain: MOVE 2 more; costs 3 food",
+        "Your turn: Step: move (1 left).",
     ],
 )
 def test_describe(line):

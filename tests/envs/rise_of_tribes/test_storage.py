@@ -38,7 +38,7 @@ def test_every_kind_of_node_survives_json_and_is_described(phase):
     assert nodes_by_phase()[phase]
     for state in nodes_by_phase()[phase]:
         assert state.game.from_dict(json.loads(json.dumps(state.to_dict()))).key() == state.key()
-        assert "Seat 1 (you)" in state.describe(1)
+        assert "as seat 1 sees it" in state.describe(1)
 
 
 def places(data):

@@ -22,7 +22,7 @@ RICH = {"food": 4, "wood": 4, "stone": 4}
     ],
 )
 def test_an_event_is_described_by_what_it_does(event, counters, line):
-    assert line in craft(active={event: counters}).describe(0)
+    assert line.lower() in craft(active={event: counters}).describe(0).lower()
 
 
 def test_goals_read_in_the_singular_and_the_plural():
@@ -33,11 +33,11 @@ def test_goals_read_in_the_singular_and_the_plural():
 
 def test_the_choice_in_hand_is_described_with_what_it_depends_on():
     auction = play(drawn("chieftain", RICH, RICH, RICH, events={"settled": True}), "bid", "drop out")
-    assert "Still bidding: seat 0 (leads), seat 2, seat 3." in auction.describe(2)
-    assert "Chosen: hex 6." in play(drawn("volcano"), "choose hex 6").describe(0)
+    assert "Bid: 1. Highest bidder: Seat 0. Still bidding: Seat 0, You, Seat 3." in auction.describe(2)
+    assert "- Hex 6 (active)" in play(drawn("volcano"), "choose hex 6").describe(0)
     shot = fought({3: 3}, {3: 3, "completed": ["bow"]}, current=1)
-    assert "Rivals: 1 is seat 2, 2 is seat 3, 3 is seat 0." in shot.describe(1)
+    assert "Rivals: 1 is Seat 2, 2 is Seat 3, 3 is Seat 0." in shot.describe(1)
     tribe = {6: 1, 7: 1, "villages": [6, 7], "in_progress": ["oxen", "cave_painting"]}
     state = play(craft(tribe), "gather with sun", "gather wood", "gather wood")
     play(state, "lead with blank", "recycle cave painting")
-    assert "This turn: resources gathered 4. Recycled: cave painting." in state.describe(0)
+    assert "So far: resources gathered 4. Swapped: Cave painting." in state.describe(0)

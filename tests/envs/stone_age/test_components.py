@@ -164,16 +164,16 @@ def test_words_and_pictures_show_the_changed_values():
     buildings = dict.fromkeys(PRINTED["buildings"], 0) | dict.fromkeys(NEW_BUILDINGS, 3)
     changes = {"starvation": 7, "divisors": {"wood": 4}, "cards": cards, "buildings": buildings}
     game = paleogym.load("stone_age", 2, components=changes)
-    assert game.summary.endswith("4 for wood, 4 for brick, 5 for stone, 6 for gold; starving loses 7 points.")
+    assert all(words in game.summary for words in ("1 wood for every 4 rolled", "or lose 7 points"))
     state, agent, texts = game.new(seed=0), paleogym.agents.load("random", game, seed=0), ""
     assert [state.draw(0).count(f">÷ {divisor}<") for divisor in (3, 4)] == [0, 2]
-    assert state.describe(0).count(": 1 food; ") == 4
+    assert state.describe(0).count("): 1 food; End") == 4
     while state.player >= 0:
         texts += state.describe(0)
         state.step(agent.act(state))
-    assert "wood at 4 each" in texts
-    assert "loses 7 points" in texts
-    assert "loses 10 points" not in texts
+    assert "1 wood for every 4 rolled" in texts
+    assert "lose 7 points" in texts
+    assert "lose 10 points" not in texts
 
 
 NEW_BUILDINGS = ["W", "B", "S", "G", "WW", "WB", "WS", "WG", "BB", "BS"]
