@@ -63,7 +63,10 @@ def _picture(view: View) -> Panel:
     notes += [f"{message['clay_left']} clay left."] * (age == "clay")
     title = f"A picture of {counted(len(message['marks']), 'sausage' if age == 'clay' else 'line')}"
     tile = Tile("message", title)
-    start = grid_point(*message["pen"][0], side=1) if message["pen"] else None
+    start = None
+    if message["pen"]:
+        x, y = message["pen"][0]
+        start = grid_point(x, y, 1)
     canvas = Canvas(_POINTS, start, _refusal(view)) if card else None
     note = " ".join([*notes, _hindrances(view)]).strip()
     return Panel(f"The message, {CHANNELS[age]}", [tile], note, canvas=canvas, diagram=_coordinates(message))

@@ -27,7 +27,7 @@ class _Option(NamedTuple):
 
     key: str
     icon: str
-    count: str = ""
+    amount: str = ""
 
 
 def people_on(view: View, spot: str) -> list[int]:
@@ -106,12 +106,12 @@ def _options(view: View) -> list[_Option]:
 
 def _option(option: _Option, place: Box, is_first: bool) -> Piece:
     middle = place.width / 2
-    if not option.count:
+    if not option.amount:
         drawn = parts.die(option.icon, middle, place.height / 2 - 5, min(place.width - 8, 42))
     else:
         drawn = box(0, 0, place.width, place.height, SAND, 7)
-        drawn += icon(option.icon, middle, place.height / 2 - 5, 30, 0.4 if option.count == "0" else None)
-        drawn += parts.counter(option.count, place.width - 12, 8)
+        drawn += icon(option.icon, middle, place.height / 2 - 5, 30, 0.4 if option.amount == "0" else None)
+        drawn += parts.counter(option.amount, place.width - 12, 8)
     return Piece(option.key if is_first else "", place, drawn)
 
 
