@@ -41,6 +41,8 @@ def test_the_board_fills_a_large_window_and_reflows_with_its_choices(browser):
     with visiting(browser, Lobby(table), size=(1920, 1080)) as page:
         board = page.locator("#board").bounding_box()
         assert (board["width"] > 1400, board["height"] > 1000, layout_faults(page)) == (True, True, [])
+        page.hover("[data-tile='card 1']")
+        assert page.evaluate("stage.scrollHeight - stage.clientHeight") == 0
         page.set_viewport_size({"width": 390, "height": 720})
         expect(page.locator("#board.narrow .lit")).to_have_count(16)
         assert layout_faults(page) == []

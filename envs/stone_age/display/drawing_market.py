@@ -70,7 +70,7 @@ def card_piece(view: View, price: int, place: Box) -> Piece:
     drawn += text(8, 11.5, f"Pay {price}", 13, PAPER, bold=True)
     drawn += placed(0, _PRICE, card_face(view, number, place.width, place.height - _PRICE))
     size = 36 if place.height >= _ROOMY else 28
-    return Piece(spot, place, drawn + _buyer(view, spot, place.width - 0.48 * size, 0.58 * size, size))
+    return Piece(spot, place, drawn + _buyer(view, spot, place.width - 0.52 * size, 0.84 * size, size))
 
 
 def _house(x: float, y: float, width: float) -> str:
@@ -111,4 +111,4 @@ def building_piece(view: View, number: int, place: Box) -> Piece:
         drawn += paragraph(middle, level, f"any {building.name}", width - 12, 30, anchor="middle")
     drawn += centred(middle, height - (14 if is_roomy else 9), f"{stack['height']} left", 12, FADED)
     size = 36 if is_roomy else 28
-    return Piece(spot, place, drawn + _buyer(view, spot, width - 0.48 * size, size if is_roomy else 0.6 * size, size))
+    return Piece(spot, place, drawn + _buyer(view, spot, width - 0.48 * size, size if is_roomy else 0.84 * size, size))
