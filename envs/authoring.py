@@ -22,7 +22,7 @@ from paleogym.core.commentary import (
 from paleogym.core.contract import PLAYING, TERMINATED, TRUNCATED, Config, Kernels, Role, Rules, Statistics
 from paleogym.core.encoding import WrittenWhole
 from paleogym.core.entities import SEATS, EntityKind
-from paleogym.core.following import Following, FormField, FormSection, Outcome, Secret
+from paleogym.core.following import Following, FormField, FormSection, Outcome, Question, Secret
 from paleogym.core.records import Event
 from paleogym.core.sets import (
     EMPTY,
@@ -81,6 +81,7 @@ __all__ = [
     "Outcome",
     "Panel",
     "Piece",
+    "Question",
     "Remark",
     "Role",
     "Rules",

@@ -21,9 +21,9 @@ def bear_cave(players=2):
     return paleogym.load("bear_cave", players)
 
 
-def followed(game, seat=0, start=None, events=()):
+def followed(game, seat=0, start=None, events=(), adviser="heuristic"):
     seats = followed_seats(RIVALS[: game.num_players - 1], seat)
-    table = FollowedTable(Record(game, start, tuple(events), seats), "heuristic", seed=0)
+    table = FollowedTable(Record(game, start, tuple(events), seats), adviser, seed=0)
     table.warm_up()
     return table
 

@@ -5,21 +5,33 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from paleogym.core.commentary import listing, sentence, whose
+from paleogym.app.browser import scene
+from paleogym.core.commentary import counted, listing, sentence, whose
 from paleogym.core.following import Following, FormField
 from paleogym.core.state import State
 from paleogym.util import checks
 
 
-def shown_form(words: Following, state: State) -> dict[str, Any]:
+def shown_form(words: Following, state: State, since: int) -> dict[str, Any]:
+    """`since` is how many entries the person has made after that state."""
     sections = [
         section._asdict() | {"fields": [field._asdict() for field in section.fields]} for section in words.form(state)
     ]
-    return {"moment": words.moment, "sections": sections}
+    moment = words.moment
+    if since:
+        moment += f" The form has the last such moment, {counted(since, 'entry', 'entries')} ago. You go on from there."
+    return {"moment": moment, "sections": sections, "scene": board_of(words, state)}
 
 
-def entered_position(words: Following, state: State, values: Mapping[str, Any]) -> dict[str, Any]:
-    """The stored position that the form of this state describes, if a game can be played on from it."""
+def board_of(words: Following, state: State) -> dict[str, Any]:
+    """What the page draws beside the form."""
+    commentary = words.rules.commentary(words.seat, words.names, words.rules)
+    board = scene.scene(state, commentary, state.view(words.seat), in_parts=True)
+    return scene.about(state.game, words.names) | board | {"last_moves": {}}
+
+
+def entered_state(words: Following, state: State, values: Mapping[str, Any]) -> State:
+    """The position that the form of this state describes, if a game can be played on from it."""
     fields = [(section.title, field) for section in words.form(state) for field in section.fields]
     checks.table(values, "the form", [field.key for _, field in fields])
     for title, field in fields:
@@ -30,7 +42,7 @@ def entered_position(words: Following, state: State, values: Mapping[str, Any]) 
         raise ValueError(f"That cannot be: {_in_words(str(error), words.names)}.") from None
     if entered.internal.over:
         raise ValueError("In that position the game is over, so there is nothing to follow.")
-    return entered.to_dict()
+    return entered
 
 
 def _check(field: FormField, value: Any, name: str) -> None:

@@ -15,11 +15,12 @@ from paleogym.app.browser.library import Kept, Summary
 from paleogym.app.browser.log import Log
 from paleogym.app.browser.saving import Copy
 from paleogym.app.browser.seats import persons_seat, seat_names
-from paleogym.core.commentary import Commentary
-from paleogym.core.following import Outcome
+from paleogym.core.commentary import Commentary, View
+from paleogym.core.following import Outcome, Question
 from paleogym.core.records import Record
 from paleogym.core.state import State
 from paleogym.util import checks
+from paleogym.util.checks import printable
 
 _MOST_UNDOS = 1000
 
@@ -108,56 +109,71 @@ class FollowedTable(BaseTable):
         self._revise()
 
     def snapshot(self, told: int | None = None, in_parts: bool = False) -> dict[str, Any]:
-        state = self.course.state
-        commentary = self._log.commentary
-        view = self._log.view
-        choices: dict[str, Any] = {"actions": [], "offers": {}}
-        prompt, outcomes = self._asked()
-        if state.player >= 0:
-            movers = self._movers_commentary()
-            movers_view = state.view(state.player)
-            choices = self._choices(movers, movers_view, state.legal_actions())
-            prompt = f"{self.names[state.player]}: {movers.prompt(movers_view)}"
-            if not self._mover_has_secret():  # then the board can have the mover's own pieces, such as goals
-                commentary = movers
-                view = movers_view
-        shown = self._shown(self._stop.shown.state, commentary, view, told, in_parts)
-        tiles = {"", *(tile["key"] for panel in shown["panels"] for tile in panel["tiles"])}
-        offers = choices["offers"].items()
+        question, outcomes = self._asked()
+        commentary, view = self._outlook(question.seat)
+        state = self._stop.shown.state
+        shown = self._shown(state, commentary, view, told, in_parts)
+        if shown["svg"] and self._has_secret(commentary.seat):  # a drawing is made from that seat's own view
+            shown["svg"] = state.draw(self.seat, self.names)
         return shown | {
-            "actions": choices["actions"],
-            "offers": {action: offer for action, offer in offers if {offer["tile"], offer["target"]} <= tiles},
-            "prompt": prompt,
+            **self._moves(commentary, view),
+            "prompt": question.words,
             "seat": self.seat,
             "news": None,  # the person has seen it happen
             "typed": {},
             "tick": None,
             "can_undo": bool(self._undo),
             "people": [self.seat],
-            "following": {"outcomes": _buttons(outcomes), "fresh": not self._undo and self.record().start is None},
+            "following": {
+                "outcomes": _buttons(outcomes),
+                "seat": question.seat,
+                "tile": question.tile,
+                "fresh": not self._undo and self.record().start is None,
+            },
         }
 
-    def _asked(self) -> tuple[str, Iterable[Outcome]]:
-        """The question and its answers, if chance is next or a secret is to be named."""
+    def _asked(self) -> tuple[Question, Iterable[Outcome]]:
+        """The question, and its answers unless they are moves."""
         course = self.course
+        mover = course.state.player
         view = self._log.view
+        if mover >= 0:
+            commentary, view = self._outlook(mover)
+            prompt = commentary.prompt(view) if commentary.seat == mover else "Choose the move."
+            return Question(f"{self.names[mover]}: {prompt}", mover), []
         if course.state.is_chance:
             return self.words.question(view), self.words.outcomes(view, list(course.outcomes))
-        if course.state.internal.over and course.unknowns:
-            question = f"The game is over, and the scores need what was hidden. {course.unknowns[0].question}"
-            return question, self.words.outcomes(view, list(course.answers))
-        return "", []
+        if course.unknowns:
+            words = f"The game is over, and the scores need what was hidden. {course.unknowns[0].question}"
+            return Question(words), self.words.outcomes(view, list(course.answers))
+        return Question(""), []
 
-    def _mover_has_secret(self) -> bool:
-        """Whether the view of a rival who is to move may show a placeholder."""
-        mover = self.course.state.player
-        if mover == self.seat or not self.course.unknowns:
+    def _outlook(self, seat: int | None) -> tuple[Commentary, View]:
+        """A seat's own words and pieces, such as its goals, if they show no placeholder. Otherwise the person's."""
+        if seat is None or (self._has_secret(seat) and not self.words.views_alike):
+            return self._log.commentary, self._log.view
+        viewer = self.seat if self.words.views_alike else seat
+        return self._commentary(seat), self.course.state.view(viewer)
+
+    def _moves(self, commentary: Commentary, view: View) -> dict[str, Any]:
+        """A tile plays its only move without asking, since the move has already been made on the real table."""
+        state = self.course.state
+        if commentary.seat != state.player:
+            commentary = Commentary(state.player, self.names, self.game.internal.rules)
+        moves = self._choices(commentary, view, state.legal_actions())
+        for offer in moves["offers"].values():
+            offer |= {"direct": not offer["target"], "confirm": False}
+        return moves
+
+    def _has_secret(self, seat: int) -> bool:
+        """Whether a seat's view may show a placeholder."""
+        if seat == self.seat or not self.course.unknowns:
             return False
-        return self._movers_commentary().has_secret(self.course.state.view(mover))
+        return self._commentary(seat).has_secret(self.course.state.view(seat))
 
-    def _movers_commentary(self) -> Commentary:
+    def _commentary(self, seat: int) -> Commentary:
         rules = self.game.internal.rules
-        return rules.commentary(self.course.state.player, self.names, rules)
+        return rules.commentary(seat, self.names, rules)
 
     def act(self, action: int | str) -> None:
         """Enter the move of whoever is to move."""
@@ -183,7 +199,7 @@ class FollowedTable(BaseTable):
     def hint(self, patience: float | None = None) -> None:
         self._check_turn()
         state = self.course.state
-        if self._mover_has_secret():
+        if self._has_secret(state.player):
             name = self.names[state.player]
             raise ValueError(f"{name} knows something that you have not seen, so there is no hint for {name}'s moves.")
         self.coach.ask(state.copy(manual_chance=False, auto_forced=True), patience)
@@ -210,19 +226,28 @@ class FollowedTable(BaseTable):
         if self._begun:
             super()._put_away()
 
-    def _editable(self) -> State:
-        """The latest position of this game that its form can hold or, before there is one, the present one."""
+    def _editable(self) -> tuple[State, int]:
+        """The latest position of this game that its form can hold, or else the present one, and the entries since."""
         stops = [stop for stop in (self._stop, *reversed(self._undo)) if stop.first is self._stop.first]
-        playing = [stop for stop in stops if not stop.shown.state.internal.over]
-        return next((stop for stop in playing if self.words.editable(stop.log.view)), playing[0]).shown.state
+        playing = [(stop, since) for since, stop in enumerate(stops) if not stop.shown.state.internal.over]
+        stop, since = next((each for each in playing if self.words.editable(each[0].log.view)), playing[0])
+        return stop.shown.state, since
 
     def form(self) -> dict[str, Any]:
-        title = scene.about(self.game, self.names)["title"]
-        return editing.shown_form(self.words, self._editable()) | {"title": title, "revision": self.revision}
+        state, since = self._editable()
+        return editing.shown_form(self.words, state, since) | {"revision": self.revision}
+
+    def preview(self, values: dict[str, Any]) -> dict[str, Any]:
+        """The board that the form describes, or why there is none."""
+        try:
+            entered = editing.entered_state(self.words, self._editable()[0], values)
+        except ValueError as error:
+            return {"problem": printable(str(error))}
+        return {"scene": editing.board_of(self.words, entered)}
 
     def edit(self, values: dict[str, Any]) -> None:
         """Go on from the position in the form, as a new game. The one so far stays in the library."""
-        start = editing.entered_position(self.words, self._editable(), values)
+        start = editing.entered_state(self.words, self._editable()[0], values).to_dict()
         stop = self._first_stop(replace(self._saved, start=start))
         self._put_away()
         self._undo.append(self._stop)

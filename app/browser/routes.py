@@ -218,6 +218,14 @@ def _table_routes(router: APIRouter, lobby: Lobby) -> None:
         with sitting.lock:
             return JSONResponse({"id": sitting.id, **_as(FollowedTable, sitting.ready()).form()})
 
+    @router.post("/preview")
+    def preview(order: _Form) -> Response:
+        sitting = lobby.sitting(order.table)
+        table = _as(FollowedTable, sitting.ready())
+        with sitting.lock:
+            table.check(order.revision)
+            return JSONResponse(table.preview(order.values))
+
     @router.post("/edit")
     def edit(order: _Form) -> Response:
         return obey(order, lambda table: _as(FollowedTable, table).edit(order.values))

@@ -15,6 +15,14 @@ Path = tuple[str | int, ...]  # the keys that lead to a value of a stored positi
 _WORLDS = 256  # resamples, in which the default form looks for a position's secrets
 
 
+class Question(NamedTuple):
+    """What the person is asked when chance is next."""
+
+    words: str
+    seat: int | None = None  # who rolls or draws, if anyone does
+    tile: str = ""  # the key of the place on the board that it is about
+
+
 class Outcome(NamedTuple):
     """A button that enters what chance did."""
 
@@ -38,6 +46,7 @@ class FormField(NamedTuple):
     high: int = 999
     nothing: str = ""  # what None means, if a field of one option may stay empty
     needs: tuple[str, str] | None = None  # it is shown only while that field has that option
+    icon: str = ""  # beside the label of a number
 
 
 class FormSection(NamedTuple):
@@ -47,6 +56,7 @@ class FormSection(NamedTuple):
     fields: Sequence[FormField]
     note: str = ""
     small: bool = False  # whether it is one of many alike, such as hexes
+    tiles: Sequence[str] = ()  # the keys of the places on the board that lead to it
 
 
 class Secret(NamedTuple):
@@ -83,19 +93,22 @@ class Following:
     Attributes:
         secret: What chance deals unseen, as in "What was Ann's secret?".
         moment: When a position can be entered, in a sentence for the top of the form.
+        views_alike: Whether each seat's `Commentary` can word any seat's view. If not, a rival who holds a secret
+            has a plain button for each move.
     """
 
     secret: ClassVar[str] = "secret"
     moment: ClassVar[str] = "These are the fields of the game's position. Its seats count from 0."
+    views_alike: ClassVar[bool] = False
 
     def __init__(self, seat: int, names: Sequence[str], rules: Any) -> None:
         self.seat = seat
         self.names = names
         self.rules = rules
 
-    def question(self, view: View) -> str:
+    def question(self, view: View) -> Question:
         """What the person is asked when chance is next."""
-        return "What does chance give?"
+        return Question("What does chance give?")
 
     def outcomes(self, view: View, names: Sequence[str]) -> Iterable[Outcome]:
         """The buttons for these outcomes, and any that enter several at once."""

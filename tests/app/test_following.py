@@ -14,6 +14,7 @@ import paleogym
 from paleogym.app.browser import library
 from paleogym.app.browser.followable import check_followable
 from paleogym.app.browser.lobby import Lobby
+from paleogym.core.commentary import Commentary
 from paleogym.core.game import Game
 
 STONE_AGE = paleogym.load("stone_age", 2)
@@ -39,20 +40,31 @@ def but_the_last_move(state):
     return events[: max(index for index, event in enumerate(events) if event.kind == "decision")]
 
 
+def check_offered(table, event):
+    shown = table.snapshot(in_parts=True)
+    if event.seat is None:
+        buttons = {(button["group"], button["label"]) for button in shown["following"]["outcomes"]}
+        own = table.words.outcomes(table._log.view, [event.name])
+        assert any((one.group, one.label) in buttons for one in own if list(one.names) == [event.name])
+    else:
+        assert table.game.action_id(event.name) in dict(shown["actions"])
+        assert shown["prompt"].startswith(table.names[event.seat])
+    places = {offer[key] for offer in shown["offers"].values() for key in ("tile", "target")}
+    for board in (shown["boards"] or {}).values():
+        assert places | {shown["following"]["tile"]} <= {"", *(piece["key"] for piece in board["pieces"])}
+    assert shown["sheet"] is None
+
+
 @pytest.mark.parametrize("name", [*BOARD_GAMES, "bear_cave"])
 def test_every_event_of_a_real_game_is_offered_and_the_scores_are_its_own(name, real):
     state = {"stone_age": real}.get(name) or real_game(bear_cave() if name == "bear_cave" else paleogym.load(name, 2))
     table = followed(state.game)
+    kinds = set()
     for event in to_enter(table, state.record()):
-        shown = table.snapshot(in_parts=True)
-        if event.seat is None:
-            buttons = {(button["group"], button["label"]) for button in shown["following"]["outcomes"]}
-            own = table.words.outcomes(table._log.view, [event.name])
-            assert any((one.group, one.label) in buttons for one in own if list(one.names) == [event.name])
-        else:
-            assert state.game.action_id(event.name) in dict(shown["actions"])
-            assert shown["prompt"].startswith(table.names[event.seat])
-        assert shown["sheet"] is None
+        kind = (event.seat, event.name if event.seat is None else event.name.split()[0], len(table.course.unknowns))
+        if kind not in kinds:  # drawing every board would take long
+            kinds.add(kind)
+            check_offered(table, event)
         enter(table, event)
     assert len(table.course.unknowns) == (name != "rise_of_tribes")
     for unknown in table.course.unknowns:
@@ -101,8 +113,54 @@ def test_neither_the_page_nor_a_hint_depends_on_the_placeholder():
         table.hint()
         shown = table.snapshot(in_parts=True)
         assert shown["advice"]["moves"][0]["chance"]
-        seen.append(json.dumps([shown | {"revision": None, "file": None}, table.form()["sections"]]))
+        seen.append(json.dumps([shown | {"revision": None, "file": None}, table.form() | {"revision": None}]))
+        table.act("place hut")  # and then Ann's own pieces are on the board
+        seen[-1] += json.dumps(
+            [table.snapshot(in_parts=parts) | {"revision": None, "file": None, "key": None} for parts in (True, False)]
+        )
     assert seen[0] == seen[1]
+
+
+def test_a_rival_with_a_secret_pays_from_their_own_stock_with_one_click():
+    table = rival_holds_the_extra_card(
+        **{"turn": "Ann", "phase": "Calling people home", "wood 1": 3, "gold 1": 1, "placed 1": ["Card 1: 1 person"]}
+    )
+    shown = table.snapshot(in_parts=True)
+    assert {"3 wood", "1 gold"} <= {chip["meaning"] for chip in shown["status"]}
+    assert {(offer["tile"], offer["direct"]) for offer in shown["offers"].values()} == {
+        ("own wood", True),
+        ("own gold", True),
+    }
+
+
+def test_a_rivals_words_are_not_made_from_a_placeholder():
+    class Telling(Commentary):
+        def prompt(self, view):
+            return f"Your totem is {view['totem']}"
+
+        def label(self, view, action):
+            return f"{action}, for {view['totem']}"
+
+    table = followed(variant_of(type(bear_cave().internal.rules), name="telling", commentary=Telling), adviser="random")
+    table.enter(["totem amber"])
+    assert "totem" in table.snapshot()["prompt"]
+    table.act("leave")
+    shown = table.snapshot()
+    assert (shown["prompt"], shown["actions"][-1]) == ("Ann: Choose the move.", [3, "Leave"])
+
+
+def test_the_form_says_how_far_back_it_is_and_a_preview_changes_nothing():
+    table = rival_holds_the_extra_card()
+    assert "ago" not in table.form()["moment"]
+    for action in ("place 5 forest", "place 5 hunt"):
+        table.act(action)
+    table.enter(["roll 2"])
+    assert "2 entries ago" in table.form()["moment"]
+    before = table.snapshot()
+    tribes = table.preview(form_values(table) | {"score 1": 44})["scene"]["panels"][-1]["tiles"]
+    assert [tile["badge"] for tile in tribes] == ["0 points", "44 points"]
+    assert "all 4 cards are on offer" in table.preview(form_values(table) | {"row 2": None})["problem"]
+    assert table.snapshot() == before
 
 
 def test_a_rival_gets_hints_only_without_a_secret():
@@ -293,7 +351,8 @@ def test_the_routes_follow_a_game_and_refuse_what_is_for_another_kind_of_table()
         shown = outcome(address, "table")["table"]
         assert shown["names"] == ["<b>Ann</b>", "You", "Player 3"]
         shown = answer(address, "enter", {"revision": shown["revision"], "names": ["tile lake"]})["table"]
-        assert shown["prompt"] == "Which tile is hex 1? Row 1 from the top, 2 of 2 from the left."
+        assert shown["prompt"] == "Which tile is hex 1?"
+        assert shown["following"]["tile"] == "hex 1"
         assert "played here" in answer(address, "advance", {"revision": shown["revision"]})["error"]
         values = {one["key"]: one["value"] for part in outcome(address, "form")["sections"] for one in part["fields"]}
         refusal = answer(address, "edit", {"revision": shown["revision"], "values": values})["error"]

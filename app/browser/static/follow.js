@@ -1,13 +1,14 @@
 // What the table gains while it follows a real game: a pad for the dice and cards, and the way to the form.
 
-import { chip } from "./board.js";
+import { chip, tileAt } from "./board.js";
 import { isSlip } from "./choices.js";
-import { $, element, shape } from "./dom.js";
+import { $, element, icon, shape } from "./dom.js";
 
 const FILTERED = 12; // a pad with more buttons in words gets a box to find one
 const PIPS = [[4], [0, 8], [0, 4, 8], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]]; // of a grid of three by three
 
 const pad = element("div", { id: "pad" });
+const more = element("button", { id: "pad-more", tabIndex: -1, hidden: true });
 const aside = element("p", { id: "begin", className: "aside" });
 const groups = new Map(); // by heading. One that has not changed stays, so that quick clicks all land.
 let offered = [];
@@ -18,10 +19,35 @@ function setUp() {
   document.head.append(element("link", { rel: "stylesheet", href: "static/follow.css" }));
   document.body.classList.add("following");
   aside.append("Already under way? ", element("a", { className: "choice", href: form }, "Begin in the middle"));
-  $("buttons").after(pad);
+  $("buttons").after(pad, more);
+  pad.onscroll = pointToMore;
+  new ResizeObserver(pointToMore).observe(pad);
+  new ResizeObserver(showAsked).observe($("stage"));
   $("prompt").before(aside);
   $("save").before(element("a", { id: "edit", href: form }, "Edit the board"));
   $("again").textContent = "Follow another game";
+}
+
+const below = () => matches().filter((node) => node.getBoundingClientRect().bottom > pad.getBoundingClientRect().bottom + 12);
+
+/** The button keeps its room at the end of the list, or the list would grow and shrink under it. */
+function pointToMore() {
+  const count = below().length;
+  more.hidden = pad.scrollHeight <= pad.clientHeight + 1;
+  more.textContent = count ? `▼ ${count} more below` : "▲ Back to the top";
+}
+
+more.onclick = () => (below().length ? below()[0].scrollIntoView({ block: "start" }) : pad.scrollTo(0, 0));
+
+const showAsked = () => document.querySelector(".asked")?.scrollIntoView({ block: "nearest" });
+
+/** Whose entry it is, and for which place, since the person enters everybody's. */
+function markAsked({ following: { seat, tile }, sides }) {
+  $("prompt").querySelector(".icon")?.remove();
+  if (seat !== null) $("prompt").prepend(icon(`pawn ${sides[seat]}`));
+  document.querySelector(".asked")?.classList.remove("asked");
+  tileAt(tile)?.classList.add("asked");
+  showAsked();
 }
 
 function die(pips) {
@@ -59,6 +85,7 @@ finder.oninput = () => {
     node.hidden = !words.every((word) => node.ariaLabel.toLowerCase().includes(word));
   }
   for (const group of groups.values()) group.hidden = !group.querySelector(".choice:not([hidden])");
+  pointToMore();
 };
 finder.onkeydown = ({ key }) => {
   if (key !== "Enter" || !finder.value) return;
@@ -79,6 +106,7 @@ export function showFollowing(table, sender) {
   finder.value = "";
   finder.oninput();
   pad.scrollTop = 0;
+  markAsked(table);
   aside.hidden = !table.following.fresh;
   if (offered.length) $("turn").classList.add("mine");
   if (!pad.contains(document.activeElement) && (hadFocus || [document.body, $("prompt")].includes(document.activeElement))) {

@@ -98,7 +98,7 @@ function show(next) {
   table = next;
   showScene(table);
   showFinder(table);
-  queueMoments(before, table, pace().moment);
+  if (!table.following || table.sheet) queueMoments(before, table, pace().moment); // real dice need no second showing
   const settle = showChoices(table, focus);
   showCanvas(table);
   showPrompt();
@@ -219,6 +219,6 @@ if (answer.error) {
   };
   for (const name of ["resume", "visibilitychange", "input"]) addEventListener(name, schedule);
   show(answer.table);
-  if (table.key === null && !table.sheet && !table.advice) notify("New to this game? Rules explains it in two minutes.");
+  if (table.key === null && !table.sheet && !table.advice && !table.following) notify("New to this game? Rules explains it in two minutes.");
   schedule();
 }

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from paleogym.authoring import Chip, Following, FormSection, Outcome, Secret, View, sentence, whose
+from paleogym.authoring import Chip, Following, FormSection, Outcome, Question, Secret, View, sentence, whose
 from paleogym.rise_of_tribes.display import form
 from paleogym.rise_of_tribes.display.wording import YIELDS
 
@@ -15,28 +15,33 @@ def _outcome(name: str) -> Outcome:
         return Outcome([name], sentence(rest), [Chip(first), Chip(second, sentence(rest))])
     if kind == "tile":
         return Outcome([name], sentence(rest), [Chip(YIELDS[rest], sentence(rest))])
-    return Outcome([name], sentence(rest.rpartition(": ")[2]))
+    if kind == "cost":
+        cost = rest.partition(": ")[2]
+        return Outcome([name], cost, [Chip(good, count) for count, good in map(str.split, cost.split(", "))])
+    return Outcome([name], sentence(rest))
 
 
 class RiseOfTribesFollowing(Following):
     moment = "Enter the table as it stands when a tribe has scored its villages and is about to roll."
 
-    def question(self, view: View) -> str:
-        tribe = whose(self.names[view["current"]])
+    def question(self, view: View) -> Question:
+        seat = view["current"]
+        tribe = whose(self.names[seat])
         match view["phase"]:
             case "roll":
-                return f"What do {tribe} dice show?"
+                return Question(f"What do {tribe} dice show?", seat)
             case "draw goal":
-                return f"Which goal comes from {tribe} deck?"
+                return Question(f"Which goal comes from {tribe} deck?", seat)
             case "draw event":
-                return "Doubles. Which event is drawn?"
+                return Question("Doubles. Which event is drawn?", seat)
             case "lay map":
                 hex = view["terrain"].index(None)
-                return f"Which tile is hex {hex}? {form.place_of(hex, len(self.names))}"
-        return f"What do {tribe} villages cost?"
+                return Question(f"Which tile is hex {hex}?", tile=f"hex {hex}")
+        return Question(f"What do {tribe} villages cost?", seat)
 
     def outcomes(self, view: View, names: Sequence[str]) -> Iterable[Outcome]:
-        return map(_outcome, names)
+        outcomes = map(_outcome, names)
+        return outcomes if view["phase"] == "roll" else sorted(outcomes, key=lambda outcome: outcome.label)
 
     def editable(self, view: View) -> bool:
         return view["phase"] in ("roll", "return")

@@ -15,13 +15,6 @@ _PILES = {"in_progress": "Goals in progress", "completed": "Goals completed", "u
 Counter = tuple[str, str, int, int]  # its key in a stored event, its label, and its least and most
 
 
-def place_of(hex: int, players: int) -> str:
-    """Where a hex lies, for a person who looks at the real map."""
-    hexes = hexes_for(players)
-    row = [number for number, other in enumerate(hexes) if other.r == hexes[hex].r]
-    return f"Row {1 + hexes[hex].r - hexes[0].r} from the top, {1 + row.index(hex)} of {len(row)} from the left."
-
-
 def _counters(players: int) -> dict[str, list[Counter]]:
     """What lies on each event that stays in a slot."""
     hex = ("hex", "on hex", 0, len(hexes_for(players)) - 1)
@@ -62,18 +55,18 @@ class Form:
         round = FormField("round", "Round", view["round"], low=1, high=self.rules.options.max_rounds)
         current = FormField("current", "Who is to roll", self.names[view["current"]], "one", self.names)
         yield FormSection("The turn", [round, current])
-        yield FormSection("The dice on the actions", list(self._queues()))
-        if self.rules.options.events:
-            yield FormSection("Events", list(self._events()))
-        for seat, name in enumerate(self.names):
-            yield FormSection(sentence(f"{whose(name)} tribe"), list(self._tribe(seat)))
-        for hex in self.hexes:
-            yield FormSection(f"Hex {hex}", list(self._hex(hex)), place_of(hex, len(self.names)), small=True)
-
-    def _queues(self) -> Iterator[FormField]:
         for action in ACTIONS:
-            for place, face in zip(_QUEUE_PLACES, self.view["queues"][action], strict=True):
-                yield FormField(f"{action} {place}", f"{action.upper()}, {place}", face, "one", FACES)
+            yield FormSection(f"The dice on {action.upper()}", list(self._queue(action)), small=True, tiles=[action])
+        if self.rules.options.events:
+            yield FormSection("Events", list(self._events()), tiles=EVENTS)
+        for seat, name in enumerate(self.names):
+            yield FormSection(sentence(f"{whose(name)} tribe"), list(self._tribe(seat)), tiles=[f"seat {seat}"])
+        for hex in self.hexes:
+            yield FormSection(f"Hex {hex}", list(self._hex(hex)), small=True, tiles=[f"hex {hex}"])
+
+    def _queue(self, action: str) -> Iterator[FormField]:
+        for place, face in zip(_QUEUE_PLACES, self.view["queues"][action], strict=True):
+            yield FormField(f"{action} {place}", sentence(place), face, "one", FACES)
 
     def _events(self) -> Iterator[FormField]:
         events = self.view["events"]
@@ -95,9 +88,9 @@ class Form:
     def _tribe(self, seat: int) -> Iterator[FormField]:
         player = self.view["players"][seat]
         most = box.WINNING_SCORE - 1
-        yield FormField(f"score {seat}", "Points", player["score"], high=most)
+        yield FormField(f"score {seat}", "Points", player["score"], high=most, icon="points")
         yield FormField(f"village_points {seat}", "Of those, from villages", player["village_points"], high=most)
-        yield from (FormField(f"{good} {seat}", sentence(good), player[good]) for good in RESOURCES)
+        yield from (FormField(f"{good} {seat}", sentence(good), player[good], icon=good) for good in RESOURCES)
         cost = player["village_cost"] and goods(player["village_cost"])
         yield FormField(f"cost {seat}", "Cost of a village", cost, "one", self.costs)
         piles = player | {"under_deck": [goal for layer in player["under_deck"] for goal in layer]}
@@ -112,8 +105,8 @@ class Form:
         owner = next((name for name, player in players.items() if hex in player["villages"]), None)
         yield FormField(f"village {hex}", "Village", owner, "one", self.names, nothing="None")
         for seat, (name, player) in enumerate(players.items()):
-            label = sentence(f"{whose(name)} members")
-            yield FormField(f"members {seat} {hex}", label, player["members"][hex], high=box.HEX_LIMIT)
+            members = player["members"][hex]
+            yield FormField(f"members {seat} {hex}", name, members, high=box.HEX_LIMIT, icon=f"person {seat}")
 
     def read(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """The keys of a stored position, but for `turn` and `pending`."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from paleogym.authoring import Chip, Following, FormSection, Outcome, Secret, View, counted, sentence, whose
+from paleogym.authoring import Chip, Following, FormSection, Outcome, Question, Secret, View, counted, sentence, whose
 from paleogym.stone_age.display import form, wording
 from paleogym.stone_age.display.values import card_of
 from paleogym.stone_age.rules.components import CARD_COUNT, ITEMS, RESOURCES, building_named
@@ -36,14 +36,14 @@ def _dice(view: View) -> Iterator[Outcome]:
     if view["phase"] == "roll items":
         for face, item in zip(_FACES, ITEMS, strict=True):
             label = f"{face}: {_GIFTS.get(item, item)}"
-            yield Outcome([f"roll {face}"], label, [Chip(item)], "Each die", str(face), face)
+            yield Outcome([f"roll {face}"], label, [Chip(item)], "One die at a time", str(face), face)
         return
     for face in _FACES:
-        yield Outcome([f"roll {face}"], str(face), group="Each die", key=str(face), pips=face)
+        yield Outcome([f"roll {face}"], str(face), group="One die at a time", key=str(face), pips=face)
     dice = view["pending"]["dice_left"]
     if dice == 1:
         return
-    heading = f"Or the total of the {'other ' if view['pending']['total'] else ''}{dice} dice"
+    heading = f"The total of {'the other' if view['pending']['total'] else 'all'} {dice} dice"
     for total in range(dice, 6 * dice + 1):
         # The rules read only the total, so it is entered as the most even dice that make it.
         yield Outcome([f"roll {(total + die) // dice}" for die in range(dice)], str(total), group=heading)
@@ -52,21 +52,25 @@ def _dice(view: View) -> Iterator[Outcome]:
 class StoneAgeFollowing(Following):
     secret = "extra card"
     moment = "Enter the table as it stands when a tribe is about to place people, or to call a group home."
+    views_alike = True
 
-    def question(self, view: View) -> str:
-        roller = sentence(whose(self.names[view["turn"]]))
-        dice = counted(view["pending"]["dice_left"], "die", "dice")
+    def question(self, view: View) -> Question:
+        seat = view["turn"]
+        pending = view["pending"]
+        roller = sentence(whose(self.names[seat]))
+        dice = counted(pending["dice_left"], "die", "dice")
         match view["phase"]:
             case "roll":
-                return f"{roller} roll for {view['pending']['good']}: {dice} to enter."
+                return Question(f"{roller} roll for {pending['good']}: {dice} to enter.", seat)
             case "roll items":
-                return f"{roller} roll for gifts: {dice} to enter."
+                return Question(f"{roller} roll for gifts: {dice} to enter.", seat)
             case "deal card":
-                return f"Which card is dealt to the place that costs {view['row'].index(None) + 1}?"
+                price = view["row"].index(None) + 1
+                return Question(f"Which card is dealt to the place that costs {price}?", tile=f"card {price}")
             case "draw extra card":
-                return "Which extra card did you draw?"
-        stacks = [number for number, stack in enumerate(view["stacks"], 1) if stack["height"] and not stack["top"]]
-        return f"Which building is on top of stack {stacks[0]}?"
+                return Question("Which extra card did you draw?", seat)
+        stack = next(number for number, stack in enumerate(view["stacks"], 1) if stack["height"] and not stack["top"])
+        return Question(f"Which building is on top of stack {stack}?", tile=f"building {stack}")
 
     def outcomes(self, view: View, names: Sequence[str]) -> Iterable[Outcome]:
         if names[0].startswith("roll"):

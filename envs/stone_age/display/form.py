@@ -24,6 +24,7 @@ from paleogym.stone_age.rules.components import (
 from paleogym.util.checks import possible
 
 PHASES = {"Placing people": "place", "Calling people home": "resolve"}
+_VALLEY = [spot for spot in SPOTS if not spot.startswith(("card", "building"))]
 _TOOLS = [f"A tool of {value}" for value in (1, 2, 3, 4)]
 _UNSPENT = {f"The one-use tool of {value}": ("one_use_tool", value) for value in ONE_USE_VALUES}
 _PAIR = "Any two resources"
@@ -69,13 +70,15 @@ class Form:
             )
             for price, card in enumerate(self.view["row"], 1)
         ]
-        yield FormSection("Cards on offer", row)
-        yield FormSection("Buildings", list(self._buildings()))
+        yield FormSection("Cards on offer", row, tiles=[f"card {price}" for price in range(1, ROW_LENGTH + 1)])
+        stacks = [f"building {number}" for number in range(1, len(self.names) + 1)]
+        yield FormSection("Buildings", list(self._buildings()), tiles=stacks)
         for seat, name in enumerate(self.names):
             note = ""
             if seat != self.seat and self.rules.options.open_cards:
                 note = "If you cannot see these cards, follow the game with the rules “Bought cards are secret”."
-            yield FormSection(sentence(f"{whose(name)} tribe"), list(self._tribe(seat)), note)
+            tiles = [f"seat {seat}", *(_VALLEY if seat == self.seat else ())]
+            yield FormSection(sentence(f"{whose(name)} tribe"), list(self._tribe(seat)), note, tiles=tiles)
 
     def _round(self) -> Iterator[FormField]:
         view = self.view
@@ -101,12 +104,13 @@ class Form:
         def field(key: str, *rest: Any, **more: Any) -> FormField:
             return FormField(f"{key} {seat}", *rest, **more)
 
-        yield field("score", "Points", player["score"], low=self.rules.lowest_score)
-        yield from (field(good, sentence(good), player[good]) for good in GOODS)
-        yield field("people", "People", player["people"], low=self.rules.box.start[seat][0], high=MAX_PEOPLE)
-        yield field("agriculture", "Fields", player["agriculture"], high=MAX_AGRICULTURE)
-        yield field("tools", "Tools' total", sum(player["tools"]), high=MAX_TOOLS)
-        yield field("buildings", "Buildings", player["buildings"], high=STACK_HEIGHT * len(self.names))
+        yield field("score", "Points", player["score"], low=self.rules.lowest_score, icon="points")
+        yield from (field(good, sentence(good), player[good], icon=good) for good in GOODS)
+        fewest = self.rules.box.start[seat][0]
+        yield field("people", "People", player["people"], low=fewest, high=MAX_PEOPLE, icon="person")
+        yield field("agriculture", "Fields", player["agriculture"], high=MAX_AGRICULTURE, icon="agriculture")
+        yield field("tools", "Tools' total", sum(player["tools"]), high=MAX_TOOLS, icon="tool")
+        yield field("buildings", "Buildings", player["buildings"], high=STACK_HEIGHT * len(self.names), icon="building")
         placed = [_group_name(*group) for group in player["placed"].items()]
         yield field("placed", "People on the board", placed, "several", list(self.groups))
         used = [_TOOLS[value - 1] for value in player["used_tools"]]
