@@ -34,7 +34,7 @@ def click_in(page, table, record, event):
     done = len(table.course.record.events)
     if event.seat is not None:
         play(page, table.game.action_id(event.name))
-    elif view["phase"] == "roll":
+    elif view["phase"] == "roll" and view["pending"]["dice_left"] > 1:
         dice = record.events[done : done + view["pending"]["dice_left"]]
         press(page, sum(int(die.name.split()[1]) for die in dice))
     else:
@@ -60,8 +60,7 @@ def test_a_recorded_game_is_followed_by_clicks_with_a_rivals_card_unknown(browse
         assert press(page, label_of(table, f"card {real.to_dict()['players'][1]['extra_card']}")) == "over"
         scores = page.locator("#sheet td:last-child").all_inner_texts()
         assert (sorted(map(int, scores)), page.complaints) == (sorted(real.scores()), [])
-        print("CLICKS", page.evaluate("clicks"), len(record.events))
-        assert page.evaluate("clicks") < 1.2 * (last or len(record.events) / 2)
+        assert page.evaluate("clicks") < (last or len(record.events))
 
 
 def middle_game(name):

@@ -39,7 +39,7 @@ def _dice(view: View) -> Iterator[Outcome]:
             yield Outcome([f"roll {face}"], label, [Chip(item)], "One die at a time", str(face), face)
         return
     for face in _FACES:
-        yield Outcome([f"roll {face}"], str(face), group="One die at a time", key=str(face), pips=face)
+        yield Outcome([f"roll {face}"], f"One die: {face}", group="One die at a time", key=str(face), pips=face)
     dice = view["pending"]["dice_left"]
     if dice == 1:
         return
