@@ -70,7 +70,7 @@ class Coach:
 def _worded(hint: Hint, commentary: Commentary, view: View) -> dict[str, Any]:
     moves = []
     for advice in hint.advice:
-        why = why_words(advice, "The first", commentary, view)
+        why = why_words(advice, "the first move", commentary, view)
         chance = hint.played_by and chance_words(advice)
         moves.append({"action": advice.action, "chance": chance, "why": why})
     method = (

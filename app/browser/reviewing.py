@@ -74,7 +74,7 @@ def _worded(reel: Reel, mistake: Mistake) -> dict[str, Any]:
         tiles = [tile for tile in (offer.tile, offer.target) if tile] if offer else []
         return {"label": commentary.label(view, action), "chance": chance_words(advice), "tiles": tiles}
 
-    why = why_words(mistake.played, "That", commentary, view)
+    why = why_words(mistake.played, "that", commentary, view)
     return {
         "step": step,
         "when": last_heading(reel.log.remarks[: reel.frames[step].remarks]),

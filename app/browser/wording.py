@@ -6,7 +6,7 @@ from paleogym.agents.hints import Advice
 from paleogym.agents.playouts.prospects import Prospect
 from paleogym.agents.playouts.reasons import WHOLE, Reason
 from paleogym.agents.review import Mistake
-from paleogym.core.commentary import Commentary, View, counted, listing
+from paleogym.core.commentary import Commentary, View, counted, listing, sentence
 
 _GAINS_NAMED = 2
 _PROSPECTS_NAMED = 2
@@ -26,14 +26,15 @@ def cost_words(mistake: Mistake) -> str:
     return f"{wins} in 100 ({100 * mistake.low:.0f} to {100 * mistake.high:.0f})"
 
 
-def why_words(worse: Advice, subject: str, commentary: Commentary, view: View) -> str:
-    """In sentences, what the better move brings against a worse one. `subject` names it, as in "The first"."""
-    sentences = []
-    if brings := reason_words(worse.reasons, commentary):
-        sentences.append(f"{subject} brings {brings} by the end of the game.")
-    if outlook := prospect_words(worse.prospects, commentary, view):
-        sentences.append(f"With {'it' if brings else subject.lower()}, {outlook}.")
-    return " ".join(sentences)
+def why_words(worse: Advice, better: str, commentary: Commentary, view: View) -> str:
+    """In sentences, what the better move brings against a worse one. `better` names it, as in "the first"."""
+    brings = reason_words(worse.reasons, commentary)
+    outlook = prospect_words(worse.prospects, commentary, view)
+    if brings and outlook:
+        return f"With {better}, {brings}. {sentence(outlook)}."
+    if brings or outlook:
+        return f"With {better}, {brings or outlook}."
+    return ""
 
 
 def prospect_words(prospects: Sequence[Prospect], commentary: Commentary, view: View) -> str:
@@ -62,24 +63,33 @@ def _rough(chance: float) -> str:
 
 
 def reason_words(reasons: Sequence[Reason], commentary: Commentary) -> str:
-    """What a move brings, such as "about 9 more points from buildings", or nothing if no reason speaks for it."""
+    """Such as "you score about 9 more points from buildings over the game", or nothing if no reason helps."""
     gains = [reason for reason in reasons if reason.helps][:_GAINS_NAMED]
     if not gains:
         return ""
-    words = f"about {listing(_difference(gain, commentary) for gain in gains)}"
+    by_scorer: dict[str, list[str]] = {}
+    for gain in gains:
+        by_scorer.setdefault(_scorer(gain, commentary), []).append(_difference(gain, commentary))
+    words = ", and ".join(f"{scorer} about {listing(differences)}" for scorer, differences in by_scorer.items())
+    words += " over the game"
     price = next((reason for reason in reasons if not reason.helps), None)
     if price is None or abs(price.points) < abs(gains[0].points) / 2:
         return words
-    return f"{words}, though {_difference(price, commentary)}"
+    return f"{words}. In return, {_scorer(price, commentary)} about {_difference(price, commentary)}"
+
+
+def _scorer(reason: Reason, commentary: Commentary) -> str:
+    verb = "lose" if reason.penalty else "score"
+    if not reason.rivals:
+        return f"you {verb}"
+    return f"the rival {verb}s" if len(commentary.names) == 2 else f"each rival {verb}s"
 
 
 def _difference(reason: Reason, commentary: Commentary) -> str:
     size = round(abs(reason.points), 1 if abs(reason.points) < 2 else 0)
     direction = "more" if (reason.points > 0) != reason.penalty else "fewer"
     words = f"{size:g} {direction} {'point' if size == 1 else 'points'}"
-    if reason.part != WHOLE:
-        source = commentary.score_parts.get(reason.part, reason.part.replace("_", " "))
-        words += f" {'lost to' if reason.penalty else 'from'} {source}"
-    if reason.rivals:
-        words += " for the rival" if len(commentary.names) == 2 else " for each rival"
-    return words
+    if reason.part == WHOLE:
+        return words
+    source = commentary.score_parts.get(reason.part, reason.part.replace("_", " "))
+    return f"{words} {'to' if reason.penalty else 'from'} {source}"

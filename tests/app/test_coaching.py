@@ -31,16 +31,16 @@ def reason(part, points, rivals=False):
     ("found", "words"),
     [
         ([], ""),
-        ([reason("buildings", 9.4)], "about 9 more points from buildings"),
-        ([reason("starvation", 10)], "about 10 fewer points lost to starvation"),
-        ([reason("starvation", -1.02, True)], "about 1 more point lost to starvation for the rival"),
-        ([reason("score", 0.44)], "about 0.4 more points"),
+        ([reason("buildings", 9.4)], "you score about 9 more points from buildings over the game"),
+        ([reason("starvation", 10)], "you lose about 10 fewer points to starvation over the game"),
+        ([reason("starvation", -1.02, True)], "the rival loses about 1 more point to starvation over the game"),
+        ([reason("score", 0.44)], "you score about 0.4 more points over the game"),
         ([reason("buildings", -9), reason("trades", 3, True)], ""),
-        ([reason("buildings", 9), reason("trades", -3)], "about 9 more points from buildings"),
+        ([reason("buildings", 9), reason("trades", -3)], "you score about 9 more points from buildings over the game"),
         (
             [reason("resources", -9), reason("buildings", 8), reason("buildings", -4, True), reason("trades", 2)],
-            "about 8 more points from buildings and 4 fewer points from buildings for the rival, "
-            "though 9 fewer points from leftover resources",
+            "you score about 8 more points from buildings, and the rival scores about 4 fewer points from buildings "
+            "over the game. In return, you score about 9 fewer points from leftover resources",
         ),
     ],
 )
@@ -67,15 +67,24 @@ HUT = Prospect("Spots", "hut", False, 2, 0.7, 0.3)
         (
             [reason("buildings", 9)],
             [FIELD_TAKEN, FIELD_KEPT],
-            "That brings about 9 more points from buildings by the end of the game. "
-            "With it, the rival is less likely to get the field this round (5% of the time instead of 90%).",
+            "With that, you score about 9 more points from buildings over the game. "
+            "The rival is less likely to get the field this round (5% of the time instead of 90%).",
         ),
     ],
 )
 def test_what_a_move_makes_likelier_is_told_if_it_is_worth_having(found, likelier, words):
     rules = GAME.internal.rules
     worse = Advice(0, reasons=tuple(found), prospects=tuple(likelier))
-    assert why_words(worse, "That", rules.commentary(0, ["Ann", "Bob"], rules), GAME.new(0).view(0)) == words
+    assert why_words(worse, "that", rules.commentary(0, ["Ann", "Bob"], rules), GAME.new(0).view(0)) == words
+
+
+def test_a_card_on_offer_and_a_goal_are_named_as_the_board_names_them():
+    rules, tribes = GAME.internal.rules, paleogym.load("rise_of_tribes", 2).internal.rules
+    cards = rules.statistics().groups["Cards"]
+    view = GAME.new(0).view(0) | {"row": [1, 11, 2, 3]}
+    deeds = [rules.commentary(0, ["Ann", "Bob"], rules).deed(view, "Cards", cards[card - 1]) for card in (11, 12)]
+    goal = tribes.commentary(0, ["Ann", "Bob"], tribes).deed({}, "Goals", "cave_painting")
+    assert [*deeds, goal] == ["buy card 2 (pottery symbol)", None, "complete the goal Cave painting"]
 
 
 def test_taking_the_field_keeps_it_from_the_rival_and_a_move_does_not_differ_from_itself():
@@ -118,7 +127,7 @@ def test_a_hint_says_what_going_hungry_costs(monkeypatch):
     table.hint()
     first, second = table.snapshot()["advice"]["moves"]
     assert (GAME.action_name(first["action"]), first["why"], "% to win (" in first["chance"]) == ("pay wood", "", True)
-    assert second["why"].startswith("The first brings about 10 fewer points lost to starvation")
+    assert second["why"].startswith("With the first move, you lose about 10 fewer points to starvation")
 
 
 @pytest.fixture

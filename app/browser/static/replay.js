@@ -90,7 +90,7 @@ async function visit(step, chosen = null) {
 
 function showMistake(shown) {
   const move = ({ label, chance }) => `${label}. ${chance}.`;
-  $("verdict").textContent = shown ? `\nPlayed: ${move(shown.played)}\nBetter: ${move(shown.better)} ${shown.why}` : "";
+  $("verdict").textContent = shown ? `\nPlayed: ${move(shown.played)}\nBetter: ${move(shown.better)}\n${shown.why}` : "";
   for (const tile of allTiles()) tile.classList.toggle("hinted", Boolean(shown?.better.tiles.includes(tile.tile.key)));
 }
 

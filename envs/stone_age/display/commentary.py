@@ -162,7 +162,9 @@ class StoneAgeCommentary(Commentary):
             return f"get {place(name)}" if name in _VILLAGE else None
         if group == "Cards":
             card = int(name.partition(":")[0])
-            return f"buy the card for {wording.card_summary(view, card)}" if card in view["row"] else None
+            if card not in view["row"]:
+                return None
+            return f"buy card {view['row'].index(card) + 1} ({wording.card_scoring(view, card)})"
         stacks = [number for number, stack in enumerate(view["stacks"], 1) if stack["top"] == name]
         return f"put up building {' or '.join(map(str, stacks))}" if stacks else None
 

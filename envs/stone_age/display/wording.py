@@ -104,11 +104,6 @@ def card_words(view: View, number: int) -> str:
     return f"{card_gain(view, number)} now; {card_scoring(view, number)} at the end"
 
 
-def card_summary(view: View, number: int) -> str:
-    """Enough to know a card by, wherever it lies."""
-    return f"{card_gain(view, number)} ({card_scoring(view, number)})"
-
-
 def cards_run_out(view: View) -> bool:
     """Whether the deck cannot refill the row, which ends the game after this round."""
     return view["row"].count(None) > view["deck_size"]
