@@ -8,7 +8,7 @@ RUN := $(RUN)
 # Packages are installed without bytecode, so that only what is imported is compiled, and only once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo docs install quick tree test test-all test-lowest test-ray lint lint-scripts pytest
+.PHONY: demo docs install quick tree test test-all test-llm test-lowest test-ray lint lint-scripts pytest
 
 demo: .venv/has-train
 	$(BIN)/paleogym train stone_age --players 4 --steps 3000000 --out $(RUN)
@@ -30,7 +30,7 @@ pytest: $(EVERYTHING)
 	$(BIN)/pytest -q -n 3 --dist loadgroup -m "$(WHICH)"
 
 test-all: WHICH =
-test-all: test test-ray test-lowest
+test-all: test test-ray test-lowest test-llm
 
 # Between them, these use every dependency. Another NumPy means compiling afresh, so they keep to few games.
 LOWEST = tests/envs/adapters/test_jax.py tests/envs/adapters/test_other_processes.py \
@@ -51,6 +51,10 @@ test-ray: .venv/rllib/ready
 	unshare --map-root-user --net sh -c 'ip link set lo up && .venv/rllib/bin/python -m pytest -q \
 		-o addopts=--import-mode=importlib tests/cluster tests/envs/adapters/test_gymnasium.py \
 		-k "not (test_gymnasium and (rise_of_tribes or cro_magnon))" -m "$(WHICH)"'
+
+# TRL and OpenEnv change often, so they stay out of the first environment. This downloads a model of 270 MB.
+test-llm: .venv/llm/ready
+	.venv/llm/bin/python -m pytest -q -o addopts=--import-mode=importlib tests/language_models
 
 # mypy, import-linter and mkdocstrings cannot follow setuptools' package-dir, so they read a copy laid out as installed.
 tree:
@@ -86,6 +90,10 @@ $(BIN)/python:
 # RLlib pins an older gymnasium.
 .venv/rllib/ready: $(EVERYTHING) | .venv/rllib/bin/python
 	$| -m pip install --quiet --no-compile -c constraints.txt "ray[rllib]"
+	touch $@
+
+.venv/llm/ready: $(EVERYTHING) | .venv/llm/bin/python
+	$| -m pip install --quiet --no-compile -c constraints.txt trl openenv
 	touch $@
 
 .venv/lowest/ready: $(EVERYTHING) | .venv/lowest/bin/python
