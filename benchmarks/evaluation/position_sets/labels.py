@@ -28,7 +28,7 @@ class Label(NamedTuple):
 class Labeller(NamedTuple):
     playouts: Playouts
     horizon: int
-    count: int  # the playouts behind each worth
+    depth: int  # the playouts behind each worth
 
     def wins(self, state: State, count: int, seed: int) -> Array:
         """The mover's results by legal action and playout. A playout has the same world for every action."""
@@ -38,11 +38,11 @@ class Labeller(NamedTuple):
 
     def scout(self, state: State, seed: int) -> Array:
         """A quarter as many playouts again, which say whether the position is worth a label."""
-        return self.wins(state, max(self.count // 4, _FEWEST_SCOUTS), branches(seed, _SCOUTS).item())
+        return self.wins(state, max(self.depth // 4, _FEWEST_SCOUTS), branches(seed, _SCOUTS).item())
 
     def label(self, state: State, scouts: Array, seed: int) -> Label:
-        first = self.wins(state, self.count // 2, branches(seed, _FIRST_HALF).item())
-        second = self.wins(state, self.count // 2, branches(seed, _SECOND_HALF).item())
+        first = self.wins(state, self.depth // 2, branches(seed, _FIRST_HALF).item())
+        second = self.wins(state, self.depth // 2, branches(seed, _SECOND_HALF).item())
         return label_from(scouts, first, second)
 
 
