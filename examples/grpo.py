@@ -20,6 +20,9 @@ from trl import GRPOConfig, GRPOTrainer
 
 import paleogym
 
+# Among legal moves, a small model has a firm favourite. A group of equal replies teaches nothing.
+LEGAL_TEMPERATURE = 5.0
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -82,6 +85,7 @@ def main() -> None:
         gradient_accumulation_steps=arguments.group,
         gradient_checkpointing=False,
         learning_rate=arguments.learning_rate,
+        temperature=1.0 if arguments.free else LEGAL_TEMPERATURE,
         scale_rewards="none",  # so that a blunder weighs more than a slip
         bf16=has_gpu,
         use_cpu=not has_gpu,

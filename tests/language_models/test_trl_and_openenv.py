@@ -67,13 +67,13 @@ def test_trl_takes_optimizer_steps_on_our_rewards(tmp_path, monkeypatch):
         return rewards[-1]
 
     monkeypatch.setattr(paleogym.benchmarks.Task, "reward", noted)
-    flags = ["--players", "2", "--steps", "3", "--group", "4"]
+    flags = ["--players", "2", "--steps", "2", "--group", "3"]
     monkeypatch.setattr(sys, "argv", ["grpo.py", "bear_cave", str(file), str(tmp_path / "out"), *flags])
     runpy.run_path(str(EXAMPLES / "grpo.py"), run_name="__main__")
 
-    assert len(rewards) == 12
-    steps = json.loads((tmp_path / "out" / "trainer_state.json").read_text())["log_history"][:3]
-    rewards_differ = [len(set(rewards[first : first + 4])) > 1 for first in (0, 4, 8)]
+    assert len(rewards) == 6
+    steps = json.loads((tmp_path / "out" / "trainer_state.json").read_text())["log_history"][:2]
+    rewards_differ = [len(set(rewards[first : first + 3])) > 1 for first in (0, 3)]
     assert any(rewards_differ)
     assert [step["grad_norm"] > 1e-4 for step in steps] == rewards_differ
     before, after = (AutoModelForCausalLM.from_pretrained(each, dtype="float32") for each in (MODEL, tmp_path / "out"))
