@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-import paleogym
+import paleogym.agents  # for `paleogym.__version__`: to the import contracts, `paleogym` alone includes training
 from paleogym.core.game import Game
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import paleogym
+import paleogym.agents  # for `paleogym.__version__`: to the import contracts, `paleogym` alone includes training
 from paleogym.agents.playouts.playing import TO_THE_END, Playouts, playout_agent
 from paleogym.agents.registry import agents_of
 from paleogym.benchmarks.evaluation.position_sets import files
