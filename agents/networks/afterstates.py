@@ -17,7 +17,7 @@ from paleogym.agents.compiled import CompiledPolicyAgent, assess, choose
 from paleogym.agents.guides import Guide, return_of
 from paleogym.agents.networks import features
 from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
-from paleogym.agents.softmax import softmax_of_legal
+from paleogym.agents.softmax import softmax, softmax_of_legal
 from paleogym.core import contract
 from paleogym.core.bits import count_legal, nth_legal
 from paleogym.core.chance import Stream
@@ -203,14 +203,17 @@ def appraise(evaluator: Evaluator, slot: Slot, config: Config) -> None:
             margins[seat] = evaluator.features[seat, 0] / workings.spread + workings.seats[seat].outputs[GAIN]
             sharpness += workings.seats[seat].outputs[SHARPNESS] / players
         mean += margins[seat] / players
-    winners, slope, total = winners_of(slot, config), math.exp(min(sharpness, MOST_SHARPNESS)), 0.0
     for seat in range(players):
         margins[seat] -= mean
-        logit = min(slope * margins[seat] + workings.seats[seat].outputs[EDGE], 600.0)
-        wins[seat] = (winners >> seat & 1 or count_bits(winners) == 0) if finished else math.exp(max(logit, -600.0))
-        total += wins[seat]
+    if finished:
+        winners = winners_of(slot, config) or (1 << players) - 1
+        for seat in range(players):
+            wins[seat] = (winners >> seat & 1) / count_bits(winners)
+        return
+    slope = math.exp(min(sharpness, MOST_SHARPNESS))
     for seat in range(players):
-        wins[seat] /= total
+        wins[seat] = slope * margins[seat] + workings.seats[seat].outputs[EDGE]
+    softmax(wins[:players], wins[:players])
 
 
 @kernel

@@ -11,6 +11,7 @@ import numpy as np
 
 from paleogym.agents import guides
 from paleogym.agents.guides import SearchSettings
+from paleogym.agents.softmax import softmax
 from paleogym.core import contract
 from paleogym.core.bits import count_legal, nth_legal
 from paleogym.core.chance import Stream, below, branch
@@ -151,16 +152,11 @@ def _find_node(tree: Tree, slot: Slot, config: Config, depth: int) -> int:
 @kernel
 def write_edges(legal: Array, logits: Array, edges: Array) -> None:
     """An unvisited edge for each legal action, with the softmax of the logits as its prior."""
-    highest, total = -math.inf, 0.0
     for rank in range(len(edges)):
         clear(edges[rank])
         edges[rank].action = nth_legal(legal, rank)
-        highest = max(highest, logits[edges[rank].action])
-    for rank in range(len(edges)):
-        edges[rank].prior = math.exp(logits[edges[rank].action] - highest)
-        total += edges[rank].prior
-    for rank in range(len(edges)):
-        edges[rank].prior /= total
+        edges[rank].prior = logits[edges[rank].action]
+    softmax(edges["prior"], edges["prior"])
 
 
 @kernel(inline=True)
