@@ -55,6 +55,7 @@ class FollowedTable(BaseTable):
         self.coach = Coach(adviser, self.game, checks.seed(seed))
         self._saved = saved
         self._undo: deque[_Stop] = deque(maxlen=_MOST_UNDOS)
+        self._edited: list[Kept | None] = []  # the file of the game before each edit, if it was worth keeping
 
     def warm_up(self, progress: Progress = lambda done: None) -> None:
         check_followable(self.game)
@@ -208,8 +209,13 @@ class FollowedTable(BaseTable):
         """Take back the last thing that was entered, or an edit of the board."""
         if not self._undo:
             raise ValueError("there is nothing to take back")
-        if self._stop.shown.state.internal.over or self._undo[-1].first is not self._stop.first:
-            self._put_away()
+        if self._undo[-1].first is not self._stop.first:
+            self.keep()
+            earlier = self._edited.pop()
+            self.kept = earlier or Kept(self.game.name)
+            self._begun = earlier is not None
+            if earlier is not None:
+                self.copy.take_back()
         self._stop = self._undo.pop()
         self._revise()
 
@@ -220,11 +226,8 @@ class FollowedTable(BaseTable):
         self._put_away()
         self._stop = self._first_stop(replace(self._saved, start=None))
         self._undo.clear()
+        self._edited.clear()
         self._revise()
-
-    def _put_away(self) -> None:
-        if self._begun:
-            super()._put_away()
 
     def _editable(self) -> tuple[State, int]:
         """The latest position of this game that its form can hold, or else the present one, and the entries since."""
@@ -249,7 +252,13 @@ class FollowedTable(BaseTable):
         """Go on from the position in the form, as a new game. The one so far stays in the library."""
         start = editing.entered_state(self.words, self._editable()[0], values).to_dict()
         stop = self._first_stop(replace(self._saved, start=start))
-        self._put_away()
+        record = self.record()
+        if not self._begun and (record.events or record.start is not None):  # resumed, and not yet in the library
+            self._begun = True
+            self._kept_revision = ""
+        self._edited.append(self.kept if self._begun else None)
+        if self._begun:
+            self._put_away()
         self._undo.append(self._stop)
         self._stop = stop
         self._begun = True

@@ -85,6 +85,10 @@ class Copy(GameFile):
     def add(self, ended: Record) -> None:
         self._earlier.append(record_line(ended))
 
+    def take_back(self) -> None:
+        """The game that was last added is in play again."""
+        self._earlier.pop()
+
     def write(self, current: Record) -> None:
         self._write(b"".join([*self._earlier, record_line(current)]))
         self.follows = True

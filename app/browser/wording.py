@@ -6,7 +6,7 @@ from paleogym.agents.hints import Advice
 from paleogym.agents.playouts.prospects import Prospect
 from paleogym.agents.playouts.reasons import WHOLE, Reason
 from paleogym.agents.review import Mistake
-from paleogym.core.commentary import Commentary, View, counted, listing, sentence
+from paleogym.core.commentary import YOU, Commentary, View, counted, listing, sentence
 
 _GAINS_NAMED = 2
 _PROSPECTS_NAMED = 2
@@ -50,11 +50,10 @@ def prospect_words(prospects: Sequence[Prospect], commentary: Commentary, view: 
 
 
 def _prospect(deed: str, prospect: Prospect, commentary: Commentary) -> str:
-    who = "you are more"
-    if prospect.rivals:
-        who = "the rival is less" if len(commentary.names) == 2 else "a rival is less"
+    who = _subject(prospect.rivals, commentary, "a")
+    likely = f"{'are' if who == 'you' else 'is'} {'less' if prospect.rivals else 'more'} likely"
     chances = f"{_rough(prospect.chance)} of the time instead of {_rough(prospect.otherwise)}"
-    return f"{who} likely to {deed} {_WITHIN[prospect.rounds]} ({chances})"
+    return f"{who} {likely} to {deed} {_WITHIN[prospect.rounds]} ({chances})"
 
 
 def _rough(chance: float) -> str:
@@ -80,9 +79,21 @@ def reason_words(reasons: Sequence[Reason], commentary: Commentary) -> str:
 
 def _scorer(reason: Reason, commentary: Commentary) -> str:
     verb = "lose" if reason.penalty else "score"
-    if not reason.rivals:
-        return f"you {verb}"
-    return f"the rival {verb}s" if len(commentary.names) == 2 else f"each rival {verb}s"
+    who = _subject(reason.rivals, commentary, "each")
+    return f"you {verb}" if who == "you" else f"{who} {verb}s"
+
+
+def _subject(rivals: bool, commentary: Commentary, article: str) -> str:
+    """The mover or its rivals. The mover is "you", unless the page has that name for another seat."""
+    names = commentary.names
+    mover = names[commentary.seat]
+    if mover != YOU and YOU in names:
+        if not rivals:
+            return mover
+        return "you" if len(names) == 2 else f"{article} rival of {mover}"
+    if not rivals:
+        return "you"
+    return "the rival" if len(names) == 2 else f"{article} rival"
 
 
 def _difference(reason: Reason, commentary: Commentary) -> str:

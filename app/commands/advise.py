@@ -72,7 +72,10 @@ def _state_in(file: Path, number: int, decision: int | None) -> State:
     stored = read_positions(file)
     index = checks.integer(number, f"--game, for {file},", 1, len(stored)) - 1
     if isinstance(stored[index], Mapping) and {"start", "events"} <= stored[index].keys():
-        return _state_of_record(read_records(file)[index], decision)
+        record = read_records(file)[index]
+        state = _state_of_record(record, decision)
+        _check_seen(record, state)
+        return state
     if decision is not None:
         raise ValueError(f"--decision is for a record, but {file} holds a position")
     try:
@@ -90,6 +93,21 @@ def _state_of_record(record: Record, decision: int | None) -> State:
     if state.internal.over:
         raise ValueError(f"the game in {record.source} is over: choose one of its {count} decisions with --decision")
     return state
+
+
+def _check_seen(record: Record, state: State) -> None:
+    """Until its end, a followed game has placeholders for the rivals' secrets."""
+    from paleogym.app.browser.seats import is_followed, persons_seat, seat_names
+
+    mover = state.player
+    if not is_followed(record) or mover < 0 or mover == persons_seat(record) or record.final_state().internal.over:
+        return
+    rules = state.game.internal.rules
+    names = seat_names(record.agents, state.game.num_players, persons_seat(record))
+    if rules.commentary(mover, names, rules).has_secret(state.view(mover)):
+        raise ValueError(
+            f"{names[mover]} is to move, and may know something that you have not seen, so there is no advice"
+        )
 
 
 def _table(state: State, played_by: str, moves: "list[RatedMove]") -> str:

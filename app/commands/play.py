@@ -82,9 +82,9 @@ def play(
         table: Table | FollowedTable
         if follow or is_followed(saved):
             check_followable(saved.game)
-            saved = replace(saved, agents=_followed_seats(saved, named, seat))
-            copy, kept = _files(saved, file, save)
-            table = FollowedTable(saved, hint or default_agent(saved.game), seed, copy, kept)
+            followed = replace(saved, agents=_followed_seats(saved, named, seat))
+            copy, kept = _files(saved if is_followed(saved) else followed, file, save)  # new names make no new game
+            table = FollowedTable(followed, hint or default_agent(saved.game), seed, copy, kept)
         else:
             seats = _saved_seats(saved, named, seat)
             copy, kept = _files(saved, file, save)

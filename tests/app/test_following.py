@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from browsing import answer, outcome, serving
@@ -11,11 +12,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import paleogym
+from paleogym.agents.playouts.reasons import WHOLE
 from paleogym.app.browser import library
 from paleogym.app.browser.followable import check_followable
+from paleogym.app.browser.followed_table import FollowedTable
 from paleogym.app.browser.lobby import Lobby
+from paleogym.app.browser.saving import Copy, digest_of
+from paleogym.app.browser.wording import reason_words
+from paleogym.app.cli import main
 from paleogym.core.commentary import Commentary
 from paleogym.core.game import Game
+from paleogym.record_files import record_line
 
 STONE_AGE = paleogym.load("stone_age", 2)
 DRAWER = "An extra card; writing symbol"
@@ -248,6 +255,70 @@ def test_an_edit_begins_another_game_and_can_be_undone():
     assert len(library.kept_games()) == 2
     table.undo()
     assert table.record() == before
+
+
+def in_a_file(tmp_path, record):
+    """As after `play --resume`, on a machine whose library lacks the game."""
+    path = tmp_path / "real.jsonl"
+    path.write_bytes(record_line(record))
+    table = FollowedTable(record, "heuristic", 0, Copy(path, follows=True, digest=digest_of(path)))
+    table.warm_up()
+    return table, path
+
+
+def test_an_edit_keeps_a_resumed_game_and_its_undo_is_saved(tmp_path):
+    before = rival_holds_the_extra_card().record()
+    table, path = in_a_file(tmp_path, before)
+    table.edit(form_values(table) | {"gold 1": 3})
+    table.keep()
+    assert (paleogym.read_records(path), len(library.kept_games())) == ([before, table.record()], 2)
+    table.undo()
+    table.keep()
+    assert paleogym.read_records(path) == paleogym.read_records(table.kept.path) == [before]
+    assert len(library.kept_games()) == 2
+
+
+def test_a_slip_at_the_end_leaves_no_false_result(real, tmp_path):
+    table, path = in_a_file(tmp_path, followed(STONE_AGE, events=but_the_last_move(real)).record())
+    for event in to_enter(table, real.record()):
+        enter(table, event)
+    right = f"card {real.to_dict()['players'][1]['extra_card']}"
+    table.enter([next(name for name in offered(table) if name != right)])
+    table.keep()
+    table.undo()
+    table.enter([right])
+    table.keep()
+    assert [record.final_state().scores() for record in paleogym.read_records(path)] == [real.scores()]
+    assert len(library.kept_games()) == 1
+
+
+def test_advise_refuses_a_rivals_move_that_would_rest_on_a_placeholder(tmp_path, capsys):
+    table = rival_holds_the_extra_card()
+    table.act("place hut")
+    _, path = in_a_file(tmp_path, table.record())
+    with pytest.raises(SystemExit, match="2"):
+        main(["advise", str(path)])
+    assert "Ann is to move, and may know something" in " ".join(capsys.readouterr().err.split())
+
+
+@pytest.mark.parametrize(
+    ("names", "words"),
+    [
+        (["You", "Ann"], "Ann scores about 9 more points, and you score about 4 fewer points"),
+        (["You", "Ann", "Bob"], "Ann scores about 9 more points, and each rival of Ann scores about 4 fewer points"),
+        (["Ann", "You"], "you score about 9 more points, and the rival scores about 4 fewer points"),
+    ],
+)
+def test_a_hint_for_a_rival_does_not_call_the_rival_you(names, words):
+    gains = [SimpleNamespace(part=WHOLE, points=n, rivals=n < 0, penalty=False, helps=True) for n in (9, -4)]
+    assert reason_words(gains, Commentary(1, names, STONE_AGE.internal.rules)) == f"{words} over the game"
+
+
+def test_a_village_that_costs_nothing_is_offered():
+    rules = paleogym.load("rise_of_tribes", 2).internal.rules
+    names = ["cost 1: nothing", "cost 2: 1 food, 12 wood"]
+    outcomes = rules.following(0, ["You", "Ann"], rules).outcomes({"phase": "deal costs"}, names)
+    assert [[chip.text for chip in outcome.chips] for outcome in outcomes] == [["1", "12"], []]
 
 
 def without_twins(position):

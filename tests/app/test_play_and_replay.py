@@ -323,6 +323,10 @@ def test_a_followed_game_is_saved_and_resumes_as_one(command, tmp_path):
     table.enter(["card 8"])
     table.keep()
     assert len(paleogym.read_records(tmp_path / "real.jsonl")[0].events) == 2
+    assert command("play stone_age Anna Bob --resume real.jsonl --follow")[0] == 0
+    command.tables[-1].enter(["card 9"])
+    command.tables[-1].keep()
+    assert paleogym.read_records(tmp_path / "real.jsonl") == [command.tables[-1].record()]
     for line, message in {
         "play stone_age random --resume real.jsonl": "agents cannot take over a followed game",
         "play --resume real.jsonl --seat 0": "followed from seat 1",

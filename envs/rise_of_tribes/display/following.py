@@ -1,5 +1,6 @@
 """Rise of Tribes on a real table: its dice, cards and tiles as buttons."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ def _outcome(name: str) -> Outcome:
         return Outcome([name], sentence(rest), [Chip(YIELDS[rest], sentence(rest))])
     if kind == "cost":
         cost = rest.partition(": ")[2]
-        return Outcome([name], cost, [Chip(good, count) for count, good in map(str.split, cost.split(", "))])
+        return Outcome([name], cost, [Chip(good, count) for count, good in re.findall(r"(\d+) (\w+)", cost)])
     return Outcome([name], sentence(rest))
 
 
