@@ -43,6 +43,8 @@ def _is_by_seat(commentary: Commentary, field: Field | None, value: Any) -> bool
     seats = max(rules.seat_counts(rules.options))
     if rules.overrides("view") or field is None or field.axes[:1] != (seats,):
         return False
+    if any(isinstance(axis, int) for axis in field.axes[1:]):  # a grid may have as many rows as there are seats
+        return False
     return all(map(_is_blank, value[len(commentary.names) :]))
 
 

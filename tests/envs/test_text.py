@@ -75,6 +75,7 @@ class Labelled(pg.Rules):
         home = pg.number(9, 3, ["flint", "amber"])
         tribes = pg.nested(Tribe, ["mine"])
         totem = pg.flag(["owl", "elk"])
+        grid = pg.number(9, 3, 2)
         short = pg.number(9, ["a", "b"])
 
 
@@ -106,6 +107,11 @@ def test_places_that_cannot_be_the_seats_are_numbered():
     in_use = Labelled(2, None).describe(VIEW | {"home": [[1, 2], [3, 4], [5, 0]]}, 1)
     own_view = type("Own", (Labelled,), {"view": lambda *given: VIEW})(2, None).describe(VIEW, 1)
     assert all("- 0: flint 1, amber 2" in text and "- 2: flint" in text for text in (in_use, own_view))
+
+
+def test_a_grid_with_a_row_for_each_seat_keeps_its_rows():
+    text = Labelled(3, None).describe({"grid": [[1, 2], [3, 4], [0, 0]]}, 1)
+    assert text.splitlines()[1:] == ["Grid:", "- 0: 1 2", "- 1: 3 4", "- 2: 0 0"]
 
 
 @pytest.mark.parametrize("own", [None, "draw", "describe"])
