@@ -153,7 +153,7 @@ class Following:
         return found
 
     def _numbers(self) -> "list[_Number]":
-        if type(self.rules).to_dict.__qualname__ != "Rules.to_dict":
+        if self.rules.overrides("to_dict"):
             raise ValueError(self._needs_a_form("it stores positions in a way of its own"))
         return list(_numbers_of(self.rules.position, (), ()))
 

@@ -1,6 +1,6 @@
 """The things in every game's box: the seats' pieces, dice, cards, signs, sheets and the result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -170,6 +170,15 @@ def sheet(side: int, name: str, width: float, height: float, current: bool, scor
         return drawn
     drawn += text(width - 26, BAND / 2, score, 16, WHITE, bold=True, anchor="end", room=34)
     return drawn + icon("points", width - 14, BAND / 2 - 1, 19)
+
+
+def sheet_column(
+    sheet_of: Callable[[int, Box], Piece], seats: int, places: int, reminders: Sequence[tuple[str, str]]
+) -> list[Piece]:
+    """Each seat's sheet down the right of a wide board, and then reminders in the places that are left."""
+    boxes = Box(722, 8, 230, 656).grid(places, 1, 8)
+    sheets = [sheet_of(seat, boxes[seat]) for seat in range(seats)]
+    return sheets + [reminder(place, *words) for place, words in zip(boxes[seats:], reminders, strict=False)]
 
 
 def reminder(place: Box, title: str, words: str) -> Piece:

@@ -136,9 +136,9 @@ def _wide(view: View, seat: int, names: Sequence[str]) -> Board:
             left = hand.grid(6, 6, 6)[count].x
             rest = hand._replace(x=left, width=hand.x + hand.width - left)
             pieces.append(Piece("", rest, parts.slot(rest.width, rest.height, _MORE_GOALS)))
-    sheets = Box(722, 8, 230, 656).grid(_SHEETS, 1, 8)
-    pieces += [_sheet(view, other, names, sheets[other]) for other in range(len(names))]
-    pieces += [parts.reminder(place, *words) for place, words in zip(sheets[len(names) :], _REMINDERS, strict=False)]
+    pieces += parts.sheet_column(
+        lambda other, place: _sheet(view, other, names, place), len(names), _SHEETS, _REMINDERS
+    )
     return Board(*WIDE, pieces)
 
 

@@ -127,9 +127,9 @@ def _wide(view: View, names: Sequence[str]) -> Board:
     for number, place in enumerate(stacks._replace(y=456, height=18).grid(len(names), len(names), 6), 1):
         pieces.append(parts.label(place, f"Building {number}"))
     pieces += _market(view, cards, stacks)
-    sheets = Box(722, 8, 230, 656).grid(MAX_PLAYERS, 1, 8)
-    pieces += [_sheet(view, other, names, sheets[other]) for other in range(len(names))]
-    pieces += [parts.reminder(place, *words) for place, words in zip(sheets[len(names) :], _REMINDERS, strict=False)]
+    pieces += parts.sheet_column(
+        lambda other, place: _sheet(view, other, names, place), len(names), MAX_PLAYERS, _REMINDERS
+    )
     return Board(*WIDE, pieces)
 
 
