@@ -17,6 +17,7 @@ from paleogym.agents.old_networks.entity import EntityPolicy
 from paleogym.agents.old_networks.mlp import NetworkAgent
 from paleogym.agents.registry import agents_of
 from paleogym.agents.sparse import player as sparse
+from paleogym.agents.value import player as value
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.util import checks
@@ -51,6 +52,7 @@ _PLAYERS: dict[str, Callable[[str, Game, int | None, Checkpoint], BatchAgent]] =
     "custom": _custom_player,
     NETWORK: _afterstate_player,
     sparse.NETWORK: sparse.load_player,
+    value.NETWORK: value.load_player,
 }
 
 

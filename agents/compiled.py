@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from paleogym.agents.guides import Guide, no_opinion
+from paleogym.agents.judges import Judge
 from paleogym.agents.networks.values import returns_from_chances
 from paleogym.core.agent import BatchAgent, Policy
 from paleogym.core.batch import Batch
@@ -78,6 +79,10 @@ class CompiledAgent(BatchAgent):
     def guide(self) -> Guide:
         """How it steers a search. The kernels receive its params."""
         raise ValueError(f"{self.name} cannot guide a search")
+
+    def judge(self) -> Judge | None:
+        """Its network for playouts, if it has one that is quick and steady enough."""
+        return None
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """Its arrays start on cache lines, as fast kernels need. NumPy's own copies do not."""

@@ -68,7 +68,7 @@ class Heuristic(NamedTuple):
 
 
 class Features(NamedTuple):
-    """Hand-made inputs for the `td` method, which also needs a heuristic.
+    """Hand-made inputs, from which `td` learns sooner than from the observation. They need a heuristic too.
 
     Attributes:
         seat: A `Struct` of `feature` fields. The first is the seat's points so far, to which the network adds the rest.

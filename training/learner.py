@@ -137,6 +137,7 @@ class Learner(ABC):
     networks: ClassVar[Sequence[str]]  # the kinds that it trains, its own first. A checkpoint's kind picks its player.
     has_pool: ClassVar[bool] = False  # otherwise `opponents=` is refused
     can_mix: ClassVar[bool] = True  # otherwise it is no default for a game that needs a mixed policy
+    any_device: ClassVar[bool] = False  # otherwise its own kind of network trains on the CPU alone
     data_parallel: ClassVar[bool] = False  # otherwise several workers are refused. Each calls `advance` in step.
     model: nn.Module
     optimizer: torch.optim.Optimizer

@@ -5,26 +5,49 @@ from dataclasses import replace
 from typing import Any
 
 from paleogym.agents.registry import agents_of, resolved
+from paleogym.agents.value.player import NETWORK
 from paleogym.core.game import Game
 from paleogym.core.mixing import needs_mixing
-from paleogym.training.learner import CheckedSettings, Method
+from paleogym.training.learner import CheckedSettings, Learner, Method, Run
 from paleogym.training.policy_gradient import trainer as policy_gradient
 from paleogym.training.policy_gradient.settings import MMD, PPO
 from paleogym.training.td import trainer as td
+from paleogym.training.td_features import trainer as td_features
 from paleogym.util import checks
 
 # In order of preference. Those that a game registers come before these.
 METHODS = {
-    "td": Method(td.Trainer, td.Settings()),
     "mmd": Method(policy_gradient.Trainer, MMD),
     "ppo": Method(policy_gradient.Trainer, PPO),
+    "td": Method(td.Trainer, td.Settings()),
 }
+TD_ON_FEATURES = Method(td_features.Trainer, td_features.Settings())
+TD_WITHOUT_FEATURES = f"td --network {NETWORK}"
 
 
 def methods_for(game: Game) -> dict[str, Method]:
-    """The methods that the game registers, and then the shared ones."""
+    """By the words that follow `--method`: the methods that the game registers, and then the shared ones.
+
+    Hand-made features learn so much sooner that plain `td` uses them where a game has them.
+    """
+    shared = METHODS
+    if agents_of(game).features is not None:
+        others = {name: method for name, method in METHODS.items() if name != "td"}
+        shared = {"td": TD_ON_FEATURES, TD_WITHOUT_FEATURES: METHODS["td"], **others}
     own = _own_methods(game)
-    return own | {name: method for name, method in METHODS.items() if name not in own}
+    return own | {name: method for name, method in shared.items() if name not in own}
+
+
+def full_name(game: Game, name: str, kind: str | None) -> str:
+    """The key in `methods_for` of a method, for this kind of network or for its own."""
+    methods = methods_for(game)
+    if methods.get(name) is TD_ON_FEATURES and kind in METHODS["td"].learner.networks:
+        return TD_WITHOUT_FEATURES
+    return name
+
+
+def learner_of(run: Run) -> type[Learner]:
+    return methods_for(run.game)[full_name(run.game, run.method, run.kind)].learner
 
 
 def _own_methods(game: Game) -> dict[str, Method]:
@@ -51,21 +74,21 @@ def default_method(game: Game) -> str:
 def advice(game: Game, suits: Callable[[Method], bool]) -> str:
     """The end of a refusal, which names the methods that would do."""
     names = [name for name, method in methods_that_learn(game).items() if suits(method)]
-    return f": use --method {' or '.join(names)}" if names else ""
+    return f": use --method {' or '.join(sorted(names))}" if names else ""
 
 
 def checked_method(game: Game, name: str) -> str:
     """The name of a method that can learn the game."""
     methods = methods_for(game)
-    name = checks.choice(name, "method", methods)
+    name = checks.choice(name, "method", [name for name in methods if name != TD_WITHOUT_FEATURES])
     if reason := methods[name].learner.why_not(game):
         raise ValueError(f"{name} cannot learn {game.name}: {reason}")
     return name
 
 
 def settings_for(game: Game, method: str, values: Mapping[str, Any]) -> CheckedSettings:
-    """A method's defaults, with these values in their place."""
-    defaults = methods_for(game)[checked_method(game, method)].defaults
+    """The defaults of the method with this `full_name`, with these values in their place."""
+    defaults = methods_for(game)[method].defaults
     for name in values:
         if name not in vars(defaults):
             hint = checks.suggestion(name, vars(defaults))

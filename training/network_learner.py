@@ -1,12 +1,13 @@
-"""What trainers of the built-in network or a torch module share: its two copies, their optimizer and their files."""
+"""What trainers of a compiled network or a torch module share: its two copies, their optimizer and their files."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch
+from torch import nn
 
 from paleogym.agents.networks.checkpoints import (
     CUSTOM,
@@ -30,16 +31,18 @@ from paleogym.training.networks.custom import copy_of
 from paleogym.training.networks.export import OnnxExport
 from paleogym.training.networks.module import Critic, ModuleModel
 from paleogym.training.soap import Soap
+from paleogym.training.td.model import ValueNetwork
 
 FIRST_SPREAD = 10.0
 FITTED_UPDATES = 20  # the spread of scores follows the games for so long, and then stays
 
-Model = BuiltInModel | ModuleModel
+Model = BuiltInModel | ModuleModel  # with a policy
+Trained = TypeVar("Trained", bound=Model | ValueNetwork)
 
 
 @dataclass(frozen=True)
 class NetworkSettings(CheckedSettings):
-    """Those that a `NetworkLearner` reads."""
+    """Those that a `NetworkLearner` and `new_models` read."""
 
     soap_side: int = setting(1024, 0, 1 << 14)  # the longest side of a matrix that SOAP rotates; 0 makes it Adam
     width: int = setting(256, 1, 1 << 14)  # these three shape the networks `entity` and `mlp`
@@ -47,7 +50,7 @@ class NetworkSettings(CheckedSettings):
     entity_width: int = setting(32, 1, 1 << 12)
 
 
-class NetworkLearner(Learner):
+class NetworkLearner(Learner, Generic[Trained]):
     """A subclass plays games, and takes steps with `online.descend`.
 
     Attributes:
@@ -61,15 +64,17 @@ class NetworkLearner(Learner):
     networks = NETWORK, CUSTOM
     data_parallel = True
     kept_numbers: tuple[str, ...] = ("updates",)  # the attributes that a checkpoint keeps
-    model: Model
+    model: Trained
+    online: Trained
     optimizer: Soap
 
-    def __init__(self, run: Run, mixes: bool, advisor: Checkpoint | None = None) -> None:
+    def __init__(self, run: Run, mixes: bool, models: tuple[Trained, Trained]) -> None:
+        """`models` are the average and the one that learns, with the same weights."""
         self.run = run
         self.mixes = mixes
         self.updates = 0
         self.workers = Workers()
-        self.model, self.online = _new_models(run, advisor)
+        self.model, self.online = models
         for model in (self.model, self.online):
             model.register_buffer("spread", torch.tensor([FIRST_SPREAD], device=run.device))
             model.register_buffer("fitted", torch.zeros(1, device=run.device))
@@ -123,20 +128,28 @@ class NetworkLearner(Learner):
 
     def agent(self) -> BatchAgent | None:
         """The checkpoint of a module without an export gives none."""
-        return self.model.agent(tensors_of(self.model), self.mixes) if self.run.kind == CUSTOM else None
+        if not isinstance(self.model, ModuleModel):
+            return None
+        return self.model.agent(tensors_of(self.model), self.mixes)
 
     def close(self) -> None:
         if isinstance(self.online, BuiltInModel):
             self.online.threads.shutdown()
 
 
-def _new_models(run: Run, advisor: Checkpoint | None) -> tuple[Model, Model]:
-    """Two with the same weights: the average, and the one that learns."""
-    sizes = {name: getattr(run.settings, name) for name in SIZES}
-    is_ours = isinstance(run.network, ModuleSource) and run.network.source in OUR_MODULES
-    for name, size in sizes.items():
-        if size != getattr(NetworkSettings, name) and not is_ours:
-            raise ValueError(f"the setting {name} shapes only two networks: add --network {' or '.join(OUR_MODULES)}")
+def module_of(run: Run) -> nn.Module:
+    """The run's torch module, from the settings that shape ours."""
+    assert isinstance(run.network, ModuleSource)
+    return run.network.build(run.game, **{name: getattr(run.settings, name) for name in SIZES})
+
+
+def new_models(run: Run, advisor: Checkpoint | None) -> tuple[Model, Model]:
+    """Two policies with the same weights, from the run's `NetworkSettings`."""
+    if not (isinstance(run.network, ModuleSource) and run.network.source in OUR_MODULES):
+        for name in SIZES:
+            if getattr(run.settings, name) != getattr(NetworkSettings, name):
+                networks = " or ".join(OUR_MODULES)
+                raise ValueError(f"the setting {name} shapes only two networks: add --network {networks}")
     if not isinstance(run.network, ModuleSource):
         average = BuiltInModel(run.game, advisor, 1)
         online = BuiltInModel(run.game, advisor, run.threads_here)
@@ -144,7 +157,7 @@ def _new_models(run: Run, advisor: Checkpoint | None) -> tuple[Model, Model]:
         return average, online
     if advisor is not None:
         raise ValueError("only the built-in network takes an advisor: leave out one of the two")
-    module = run.network.build(run.game, **sizes)
+    module = module_of(run)
     return (
         ModuleModel(run.game, str(run.network), module).to(run.device),
         ModuleModel(run.game, str(run.network), copy_of(module), Critic(run.game)).to(run.device),

@@ -18,11 +18,20 @@ from paleogym import agents
 from paleogym.agents.champions import weights_of
 from paleogym.agents.networks.checkpoints import CUSTOM, FILE_NAME, Checkpoint, read_checkpoint
 from paleogym.agents.registry import agents_of, has_heuristic
+from paleogym.agents.value.player import NETWORK
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.training.distributed import world_size
 from paleogym.training.learner import SECONDS, STEPS, Progress, Run
-from paleogym.training.methods import advice, checked_method, default_method, methods_for, settings_for
+from paleogym.training.methods import (
+    advice,
+    checked_method,
+    default_method,
+    full_name,
+    learner_of,
+    methods_for,
+    settings_for,
+)
 from paleogym.training.migrations import migrated_checkpoint
 from paleogym.training.networks.choice import OUR_MODULES, ModuleSource, module_source
 from paleogym.util import checks
@@ -90,7 +99,7 @@ def settled(request: Request, game: Game, folder: Path, resume: bool) -> tuple[R
             weights = migrated_checkpoint(_first_weights(game, request["start"]), game)
         run = new_run(game, request, weights)
         progress = new_progress(run)
-    if ("ray" in request or world_size() > 1) and not methods_for(game)[run.method].learner.data_parallel:
+    if ("ray" in request or world_size() > 1) and not learner_of(run).data_parallel:
         others = advice(game, lambda other: other.learner.data_parallel)
         raise ValueError(f"{run.method} has one learner, which workers of Ray or torchrun cannot share{others}")
     return run, progress, weights
@@ -123,13 +132,17 @@ def _first_weights(game: Game, start: str) -> Checkpoint:
 
 def new_run(game: Game, request: Request, weights: Checkpoint | None) -> Run:
     """`weights` are those of its `start`."""
-    method = checked_method(game, request["method"]) if "method" in request else default_method(game)
+    name = checked_method(game, request["method"]) if "method" in request else default_method(game)
+    kind = kind_asked(request, weights)
+    method = full_name(game, name, kind)
+    if kind == CUSTOM and method != name and "method" not in request:  # `td` is the default only for its features
+        raise ValueError("a torch module needs a method: add --method mmd, ppo or td")
     steps, minutes = _budget(request) or (None, DEFAULT_MINUTES)
     settings = settings_for(game, method, request.get("settings", {}))
     network = _network(game, method, request, weights)
     return Run(
         game=game,
-        method=method,
+        method=name,
         settings=settings,
         network=network,
         opponents=_opponents(game, method, request),
@@ -137,7 +150,7 @@ def new_run(game: Game, request: Request, weights: Checkpoint | None) -> Run:
         steps=steps,
         minutes=minutes,
         threads=_threads(request.get("threads")),
-        device=_device(request.get("device"), method, network),
+        device=_device(request.get("device"), game, method, network),
         start=request.get("start"),
         versions=_versions(),
     )
@@ -151,8 +164,8 @@ def new_progress(run: Run) -> Progress:
 def _resumed_run(game: Game, request: Request, checkpoint: Checkpoint) -> Run:
     """The request may repeat the run's choices, and may change only the budget and the hardware."""
     stored = checkpoint.header["training"]
-    method = stored["method"]
-    _check_unchanged(game, request, checkpoint)
+    method = full_name(game, checked_method(game, stored["method"]), checkpoint.header["network"])
+    _check_unchanged(game, method, request, checkpoint)
     network = _network(game, method, request, checkpoint)
     steps, minutes = _budget(request) or (stored.get("steps"), stored.get("minutes"))
     earlier = list(stored.get("earlier_versions", ()))
@@ -160,7 +173,7 @@ def _resumed_run(game: Game, request: Request, checkpoint: Checkpoint) -> Run:
         earlier.append(stored["versions"])
     return Run(
         game=game,
-        method=method,
+        method=stored["method"],
         settings=settings_for(game, method, stored["settings"]),
         network=network,
         opponents=_opponents(game, method, request),
@@ -168,21 +181,20 @@ def _resumed_run(game: Game, request: Request, checkpoint: Checkpoint) -> Run:
         steps=steps,
         minutes=minutes,
         threads=_threads(request.get("threads", stored.get("threads"))),
-        device=_device(request.get("device"), method, network),
+        device=_device(request.get("device", stored["device"] if network == NETWORK else None), game, method, network),
         start=stored.get("start"),
         versions=_versions(),
         earlier_versions=earlier,
     )
 
 
-def _check_unchanged(game: Game, request: Request, checkpoint: Checkpoint) -> None:
+def _check_unchanged(game: Game, method: str, request: Request, checkpoint: Checkpoint) -> None:
     folder = checkpoint.path.parent
     stored = checkpoint.header["training"]
-    method = stored["method"]
     run = f"the run in {folder}"
     game.internal.check_header(checkpoint.header, run)
-    if checks.plain(request.get("method", method)) != checks.plain(method):
-        raise ValueError(f"{run} has method {method}, not {checks.show(request['method'])}")
+    if checks.plain(request.get("method", stored["method"])) != checks.plain(stored["method"]):
+        raise ValueError(f"{run} has method {stored['method']}, not {checks.show(request['method'])}")
     if request.get("seed") not in (None, seed := stored["progress"]["seed"]):
         raise ValueError(f"{run} has seed {seed}, not {request['seed']}")
     if len(pool := stored.get("opponents", [])) != len(request.get("opponents", ())):
@@ -236,6 +248,13 @@ def _in_units(run: Run) -> tuple[str, float]:
     return SECONDS, 60 * run.minutes
 
 
+def kind_asked(request: Request, weights: Checkpoint | None) -> str | None:
+    """The kind of network that is given, or else that of the weights to be loaded."""
+    if "network" not in request:
+        return None if weights is None else weights.header["network"]
+    return NETWORK if isinstance(request["network"], str) and checks.plain(request["network"]) == NETWORK else CUSTOM
+
+
 def _network(game: Game, method: str, request: Request, weights: Checkpoint | None) -> str | ModuleSource:
     """The one given, or else that of the weights to be loaded, or else the method's own."""
     kinds = methods_for(game)[method].learner.networks
@@ -243,6 +262,12 @@ def _network(game: Game, method: str, request: Request, weights: Checkpoint | No
         others = advice(game, lambda other: kind in other.learner.networks)
         start = checks.show(request.get("start"))
         raise ValueError(f"{method} cannot start from {start}, whose network is of kind {kind}{others}")
+    if "network" in request and kind_asked(request, weights) == NETWORK:
+        if weights is not None and weights.header["network"] != NETWORK:
+            raise ValueError(f"{weights.path} holds a network of kind {weights.header['network']}, not {NETWORK}")
+        if NETWORK not in kinds:
+            raise ValueError(f"{method} cannot train the network {NETWORK}: use --method td")
+        return NETWORK
     if "network" in request:
         given = module_source(request["network"])
         if CUSTOM not in kinds:
@@ -269,18 +294,19 @@ def _threads(threads: int | None) -> int | None:
     return None if threads is None else checks.integer(threads, "threads", 1, MAX_THREADS)
 
 
-def _device(name: str | None, method: str, network: str | ModuleSource) -> torch.device:
-    """A torch module trains on a GPU if there is one, and any other network on the CPU."""
+def _device(name: str | None, game: Game, method: str, network: str | ModuleSource) -> torch.device:
+    """A torch module trains on a GPU if there is one, and any other network on the CPU unless it is asked to."""
     is_module = isinstance(network, ModuleSource)
     if name is None:
         accelerator = torch.accelerator.current_accelerator(check_available=True) if is_module else None
         return accelerator or torch.device("cpu")
     try:
         device = torch.device(checks.plain(name))
-        if device.type != "cpu" and not is_module:
+        if device.type != "cpu" and not (is_module or methods_for(game)[method].learner.any_device):
+            others = advice(game, lambda other: other.learner.any_device).replace(":", ", or", 1)
             raise ValueError(
                 f"without a torch module as its network, {method} trains on the CPU alone, "
-                f"not on {checks.show(name)}: leave out the device"
+                f"not on {checks.show(name)}: leave out the device{others}"
             )
         return torch.zeros(1, device=device).cpu().to(device).device
     except (RuntimeError, AssertionError, ImportError) as error:  # torch asserts that it was built for the device

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from paleogym.agents.networks.checkpoints import CUSTOM, read_checkpoint
+from paleogym.agents.networks.checkpoints import read_checkpoint
+from paleogym.agents.value.player import NETWORK
 from paleogym.core.game import Game
-from paleogym.training.methods import default_method, methods_that_learn
+from paleogym.training.methods import METHODS, default_method, methods_that_learn
 from paleogym.training.migrations import RETIRED, migrated_checkpoint, migrated_settings
 from paleogym.training.networks.choice import SIZES
-from paleogym.training.request import Request, checked_request, without_budget
+from paleogym.training.request import Request, checked_request, kind_asked, without_budget
 from paleogym.util import checks
 from paleogym.util.notices import say_once
 from paleogym.util.toml_file import read_toml
@@ -66,7 +67,7 @@ def migrated_file(written: Request, game: Game, method: str | None, resume: bool
     method = checks.plain(method or written.get("method") or _meant_method(written, game))
     settings = _renamed(method, written.get("settings", {}))
     request = {"method": method, **written, "settings": migrated_settings(method, settings)}
-    if method == "td" and checks.plain(written.get("start", "")) == "champion":
+    if method == "td" and "network" not in written and checks.plain(written.get("start", "")) == "champion":
         request["start"] = "champion-v0"
     sizes_a_module = method in RETIRED and settings.keys() & {*SIZES, *RETIRED["ppo"]}
     if sizes_a_module and not resume and "start" not in written:
@@ -77,10 +78,12 @@ def migrated_file(written: Request, game: Game, method: str | None, resume: bool
 def _meant_method(written: Request, game: Game) -> str:
     """The game's own, unless only another takes all that the file gives."""
     default = default_method(game)
-    methods = methods_that_learn(game)
-    kind = CUSTOM if "network" in written else None
+    methods = {name: method for name, method in methods_that_learn(game).items() if method is not METHODS["td"]}
+    kind = kind_asked(written, None)
     if kind is None and "start" in written and (start := Path(written["start"]).expanduser()).exists():
         kind = migrated_checkpoint(read_checkpoint(start, game), game).header["network"]
+    if kind == NETWORK:
+        return "td"
     for name in sorted(methods, key=lambda name: (name != default, name == "mmd")):
         known = {*vars(methods[name].defaults), *_RENAMED.get(name, ()), *RETIRED.get(name, ())}
         if written.get("settings", {}).keys() <= known and kind in (None, *methods[name].learner.networks):

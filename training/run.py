@@ -33,7 +33,7 @@ from paleogym.training.folder import (
 )
 from paleogym.training.learner import Learner, Progress, Run
 from paleogym.training.logs import Curve, Point
-from paleogym.training.methods import methods_for
+from paleogym.training.methods import learner_of
 from paleogym.training.ray_train import follow_on_ray
 from paleogym.training.request import (
     Request,
@@ -84,17 +84,18 @@ def train(
         resume: Continue the run in `out`, with its own settings. Without a budget, or with the `steps` of an unfinished
             run, it goes on to the end of its budget. Any other budget is added to what it has spent.
         method: `"mmd"`, `"td"`, `"ppo"` or `"talk"`. The game alone decides the default.
-        network: For `mmd` or `ppo`, a torch module in place of the built-in network. It may be a class, which is given
-            the game if it takes an argument; `"file.py:Class"`; an instance, which is trained in place; or one of
-            ours, `"entity"` or `"mlp"`. Its `forward(observations, masks)` returns `(logits, values)`, as for
-            `agents.from_policy`.
+        network: A torch module in place of the built-in network. It may be a class, which is given the game if it
+            takes an argument; `"file.py:Class"`; an instance, which is trained in place; or one of ours, `"entity"`
+            or `"mlp"`. Its `forward(observations, masks)` returns `(logits, values)`, as for `agents.from_policy`.
+            `"value"` is the built-in network of `td`, which a game with hand-made features gets only by name.
         opponents: For `mmd` or `ppo`, agents for the pool, in any form that `agents.load` takes. Give them again
             to resume.
         settings: The method's settings that differ from its defaults.
         start: A run, a checkpoint or a champion's name, from which a new run takes its first weights.
         threads: The threads to use, or Ray's workers. By default the cores, up to 8.
-        device: The torch device of a module, by default a GPU if there is one. Other networks train on the CPU.
-        ray: For `mmd` or `ppo`, the address of a Ray cluster whose workers share the run, or `"local"`.
+        device: The torch device of a module, by default a GPU if there is one, or of the network `"value"`, by
+            default the CPU. Other networks train on the CPU.
+        ray: The address of a Ray cluster whose workers share the run, or `"local"`.
 
     Returns:
         The run's folder, which is an agent.
@@ -163,7 +164,7 @@ def follow(
 def _new_learner(run: Run, weights: Checkpoint | None, resume: bool, cleanup: ExitStack) -> Learner:
     cleanup.callback(torch.set_num_threads, torch.get_num_threads())
     with seeded(run.seed, run.device):
-        learner = methods_for(run.game)[run.method].learner.for_run(run, weights, resume)
+        learner = learner_of(run).for_run(run, weights, resume)
         cleanup.callback(learner.close)
         if weights is not None:
             load_checkpoint(learner, run, weights, resume)

@@ -61,7 +61,9 @@ class Soap(torch.optim.Optimizer):
         for side, size in sides.items():
             covariance = state[f"{side}_covariance"].nan_to_num(0, 0, 0)  # a run that diverges is stopped when it saves
             covariance = covariance / (covariance.trace() + 1e-20) + 1e-7 * torch.eye(size).to(covariance)
-            basis = torch.linalg.eigh(covariance.cpu())[1].contiguous().to(covariance)  # Apple's GPU has no eigh
+            # Apple's GPU has no eigh, and CUDA's may not converge on equal eigenvalues in single precision.
+            solved = covariance.double() if covariance.is_cuda else covariance.cpu()
+            basis = torch.linalg.eigh(solved)[1].contiguous().to(covariance)
             overlaps[side], state[side] = (state[side].T @ basis).square(), basis
         state["variance"] = _rotated(state["variance"], overlaps.get("left"), overlaps.get("right"))
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paleogym.agents import heuristics
+from paleogym.agents import heuristics, judges
 from paleogym.agents.compiled import CompiledPolicyAgent, assess, choose
 from paleogym.agents.guides import Guide, return_of
 from paleogym.agents.networks import features
@@ -325,6 +325,28 @@ def guide_for(game: Game) -> Guide:
     )
 
 
+@kernel
+def _judge(evaluator: Evaluator, slot: Slot, config: Config, mover: int, chances: Array) -> None:
+    """The network knows only whole moves, so the heuristic finishes the mover's."""
+    if slot.player == mover:
+        stream = scratch(STREAM)
+        stream.state = 0
+        look_past(evaluator, slot, config, heuristics.choose_best_rated(evaluator.finisher, slot, config, stream))
+    else:
+        evaluator.workings[0].chooser = mover
+        appraise(evaluator, slot, config)
+    for seat in range(config.players):
+        chances[seat] = evaluator.workings[0].values[WIN, seat]
+
+
+def judge_for(game: Game, evaluator: Evaluator) -> judges.Judge:
+    found = features.features_of(game)
+    assert found is not None
+    judges.judge.implement(evaluator, _judge)
+    judges.forget.implement(evaluator, forget)
+    return judges.Judge(evaluator, found.move_cost)
+
+
 def connect_features(game: Game) -> None:
     found = features.features_of(game)
     assert found is not None
@@ -342,3 +364,6 @@ class AfterstateAgent(CompiledPolicyAgent):
 
     def guide(self) -> Guide:
         return guide_for(self.game)
+
+    def judge(self) -> judges.Judge:
+        return judge_for(self.game, self.params)

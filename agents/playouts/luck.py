@@ -8,13 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from paleogym.agents import heuristics
 from paleogym.agents.compiled import choose
-from paleogym.agents.networks import afterstates
-from paleogym.agents.networks.afterstates import WIN, Evaluator
+from paleogym.agents.judges import forget, judge
 from paleogym.core import contract
 from paleogym.core.chance import Stream, branch
-from paleogym.core.contract import PLAYING, Config
+from paleogym.core.contract import MAX_SEATS, PLAYING, Config
 from paleogym.core.engine import NOBODY, Slot, advance
 from paleogym.jit.intrinsics import clear, copy_into, scratch
 from paleogym.jit.kernels import kernel
@@ -34,6 +32,11 @@ class Dice(Struct):
     draws: Array = typed(np.int32, 1 << _KIND_BITS)  # so far, by kind
 
 
+class Chances(Struct):
+    by_seat: Array = typed(np.float64, MAX_SEATS)
+
+
+CHANCES = Chances.dtype
 DICE = Dice.dtype
 STREAM = Stream.dtype
 
@@ -62,32 +65,18 @@ def _roll(slot: Slot, config: Config, dice: Dice, shift: int) -> None:
 
 
 @kernel
-def _judge(evaluator: Evaluator, slot: Slot, config: Config, mover: int) -> None:
-    """Fill `Workings.values`. The network knows only whole moves, so the heuristic finishes the mover's."""
-    if slot.player == mover:
-        stream = scratch(STREAM)
-        stream.state = 0
-        action = heuristics.choose_best_rated(evaluator.finisher, slot, config, stream)
-        afterstates.look_past(evaluator, slot, config, action)
-    else:
-        evaluator.workings[0].chooser = mover
-        afterstates.appraise(evaluator, slot, config)
-
-
-@kernel
-def _roll_with_luck(evaluator: Evaluator, slot: Slot, config: Config, dice: Dice, luck: Array) -> None:
+def _roll_with_luck(judging: Any, slot: Slot, config: Config, dice: Dice, trial: Slot, luck: Array) -> None:
     """Like `_roll`, and add to each seat's luck. A shifted roll is as likely as the real one."""
-    chances = evaluator.workings[0].values[WIN]
+    chances = scratch(CHANCES).by_seat
     tried = contract.chance_count(slot.position, config)
     if not 1 < tried <= _MOST_TRIED:
         tried = _SAMPLED
-    trial = evaluator.slots[0]
     trial_dice = scratch(DICE)
     for step in range(tried - 1, -1, -1):  # the real roll comes last
         copy_into(trial, slot)
         copy_into(trial_dice, dice)
         _roll(trial, config, trial_dice, step * _TURN // tried)
-        _judge(evaluator, trial, config, dice.mover)
+        judge(judging, trial, config, dice.mover, chances)
         for seat in range(config.players):
             luck[seat] -= chances[seat] / tried
     for seat in range(config.players):
@@ -99,7 +88,8 @@ def _roll_with_luck(evaluator: Evaluator, slot: Slot, config: Config, dice: Dice
 @kernel
 def play_out(
     params: Any,
-    evaluator: Evaluator,
+    judging: Any,
+    spare: Array,
     slots: Array,
     configs: Array,
     worlds: Array,
@@ -112,6 +102,7 @@ def play_out(
     """Play each row's action, unless it is negative, and then the agent's moves. Return the number of those.
 
     A row stops after `horizon` of them, and `estimates` gets each seat's chance there. `mover` made the last move.
+    `judging` is the params of a `Judge`, and `spare` has room for a slot.
     """
     config = configs[0]
     dice = scratch(DICE)
@@ -123,7 +114,7 @@ def play_out(
         dice.world = worlds[row]
         dice.mover = mover
         stream.state = branch(worlds[row], -1)
-        afterstates.forget(evaluator)  # so that no row depends on the one before it
+        forget(judging)
         action = actions[row]
         for moves in range(horizon + 1):
             if moves:
@@ -132,10 +123,8 @@ def play_out(
                 total += 1
             _move(slot, config, action)
             if _chance_is_next(slot):
-                _roll_with_luck(evaluator, slot, config, dice, luck[row])
+                _roll_with_luck(judging, slot, config, dice, spare[0], luck[row])
             if slot.status != PLAYING:
                 break
-        _judge(evaluator, slot, config, dice.mover)
-        for seat in range(config.players):
-            estimates[row, seat] = evaluator.workings[0].values[WIN, seat]
+        judge(judging, slot, config, dice.mover, estimates[row])
     return total

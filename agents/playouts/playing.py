@@ -9,8 +9,7 @@ import numpy as np
 from paleogym.agents import loading
 from paleogym.agents.compiled import CompiledAgent, RandomAgent
 from paleogym.agents.heuristics import HeuristicAgent
-from paleogym.agents.networks.afterstates import Evaluator
-from paleogym.agents.networks.features import features_of
+from paleogym.agents.judges import Judge
 from paleogym.agents.playouts.luck import play_out
 from paleogym.agents.playouts.prospects import Prospect, happenings, prospects
 from paleogym.agents.registry import agents_of, has_heuristic
@@ -68,10 +67,8 @@ def win_shares(game: Game, won: Array, terminated: Array) -> Array:
     return won / np.maximum(won[:, np.unique(sides)].sum(axis=1, keepdims=True), 1)
 
 
-def _evaluator_of(agent: BatchAgent) -> Evaluator | None:
-    params = getattr(agent, "params", None)
-    found = getattr(params, "advisor", params)
-    return found if isinstance(found, Evaluator) else None
+def _judge_of(agent: BatchAgent) -> Judge | None:
+    return agent.judge() if isinstance(agent, CompiledAgent) else None
 
 
 class Playouts:
@@ -86,7 +83,8 @@ class Playouts:
     def __init__(self, agent: BatchAgent, threads: int | None = None, keep_ends: bool = False) -> None:
         self._end_size = agent.game.internal.slot_dtype.itemsize if keep_ends else 0
         self.name = agent.played_by or agent.name
-        self.judges = _evaluator_of(agent) is not None
+        judge = _judge_of(agent)
+        self.judges = judge is not None
         self.work = 0.0
         self._playout_cost = _PLAYOUT_COST / 1e6  # the mean of the last ones, in seconds
         self._players: Sequence[BatchAgent] = [agent]  # one for each thread
@@ -94,10 +92,9 @@ class Playouts:
             self._players = [copy.deepcopy(agent) for _ in range(threads or usable_cores())]
             for player in self._players:
                 player.reseed(0)
-        features = features_of(agent.game)
         self._move_cost: float = _NETWORK_MOVE_COST
-        if self.judges and features is not None:
-            self._move_cost = features.move_cost
+        if judge is not None:
+            self._move_cost = judge.move_cost
         elif isinstance(agent, HeuristicAgent | RandomAgent):
             self._move_cost = _SIMPLE_MOVE_COST
 
@@ -169,9 +166,9 @@ def _finish(agent: Any, batch: Batch, actions: Array, worlds: Array, mover: int,
     slots = batch.internal.slots
     luck = np.zeros((batch.size, game.num_players))
     estimates = np.zeros_like(luck)
-    if (evaluator := _evaluator_of(agent)) is not None:
-        given = slots, game.internal.configs, worlds, actions, mover, horizon
-        moves = play_out(agent.params, evaluator, *given, luck, estimates)
+    if (judge := _judge_of(agent)) is not None:
+        given = np.zeros(1, slots.dtype), slots, game.internal.configs, worlds, actions, mover, horizon
+        moves = play_out(agent.params, judge.params, *given, luck, estimates)
     else:
         every_seat = np.full(batch.size, (1 << game.num_players) - 1)
         rows.play_rows(slots, game.internal.configs, actions, batch.internal.everywhere)

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from paleogym.agents.compiled import CompiledPolicyAgent, assess, choose
 from paleogym.agents.guides import Guide, returns_from_logits
+from paleogym.agents.judges import Judge
 from paleogym.agents.networks import afterstates
 from paleogym.agents.networks.afterstates import Evaluator
 from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
@@ -145,6 +146,9 @@ class SparseAgent(CompiledPolicyAgent):
             rollout=_heuristic_move,
             expand_after=1,  # its priors play far better than the rollouts, so the sooner a leaf gets them the better
         )
+
+    def judge(self) -> Judge | None:
+        return afterstates.judge_for(self.game, self.params.advisor) if self.is_advised else None
 
 
 def load_player(name: str, game: Game, seed: int | None, checkpoint: Checkpoint) -> SparseAgent:

@@ -10,7 +10,7 @@ import typer
 
 from paleogym.app.commands.arena import printing_to_standard_error
 from paleogym.app.commands.common import out
-from paleogym.app.commands.game_files import advising, rules_named, stored_position
+from paleogym.app.commands.game_files import advising, rules_named, state_of_position
 from paleogym.core.records import Record
 from paleogym.core.state import State
 from paleogym.record_files import read_records
@@ -79,7 +79,7 @@ def _state_in(file: Path, number: int, decision: int | None) -> State:
     if decision is not None:
         raise ValueError(f"--decision is for a record, but {file} holds a position")
     try:
-        return stored_position(stored[index])
+        return state_of_position(stored[index])
     except ValueError as error:
         raise ValueError(f"{file} holds no sound position or record: {error}") from None
 

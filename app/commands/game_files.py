@@ -44,7 +44,7 @@ def rules_named(name: str, version: int | None = None) -> type[Rules]:
     return rules if version is None else rules_of(rules.name, version)
 
 
-def stored_position(position: Any) -> State:
+def state_of_position(position: Any) -> State:
     """Of whichever registered game it names."""
     if not (isinstance(position, Mapping) and isinstance(position.get("options"), Mapping) and "game" in position):
         raise ValueError("a position names its game and its options, as State.to_dict writes them")

@@ -10,7 +10,7 @@ import typer
 
 from paleogym.app.commands import serving
 from paleogym.app.commands.common import GAME_HELP, GameOptions, err, load_game, out
-from paleogym.app.commands.game_files import advising, rules_named, stored_position
+from paleogym.app.commands.game_files import advising, rules_named, state_of_position
 from paleogym.core.game import Game
 from paleogym.core.records import Record
 from paleogym.record_files import read_records
@@ -184,7 +184,7 @@ def _position_in(path: Path) -> Record:
 
     position = read_positions(path)[-1]
     try:
-        state = stored_position(position)
+        state = state_of_position(position)
     except ValueError as error:
         raise ValueError(f"{path} holds no sound position: {error}") from None
     return Record(state.game, state.to_dict(), ())

@@ -10,6 +10,7 @@ import typer
 from rich import progress as bars
 
 from paleogym.agents.networks.checkpoints import FILE_NAME, read_checkpoint
+from paleogym.agents.value.player import NETWORK
 from paleogym.app.commands.common import (
     GameName,
     GameOptions,
@@ -48,7 +49,7 @@ def train(
     method: Annotated[str | None, typer.Option(help="mmd, td, ppo or talk.", show_default="the game's own")] = None,
     network: Annotated[
         str | None,
-        typer.Option(help="For mmd or ppo: your file.py:Class, entity or mlp.", show_default="built in"),
+        typer.Option(help="Your file.py:Class, entity or mlp; or for td, value.", show_default="built in"),
     ] = None,
     setting: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the method; repeatable.")
@@ -59,14 +60,14 @@ def train(
         int | None, typer.Option(help="Threads, or Ray's workers.", show_default="the cores, up to 8")
     ] = None,
     device: Annotated[
-        str | None, typer.Option(help="The device on which a torch module trains.", show_default="a GPU if any")
+        str | None, typer.Option(help="Where a module or the value network trains.", show_default="a module's: any GPU")
     ] = None,
     ray: RayAddress = None,
 ) -> None:
     """Train an agent by self-play."""
     require("train", "torch")
     from paleogym.training import distributed, migrations, run
-    from paleogym.training.request import checked_request
+    from paleogym.training.request import checked_request, kind_asked
     from paleogym.training.request_files import migrated_file, overridden, read_request
 
     flags = checked_request(
@@ -91,6 +92,8 @@ def train(
     game = _new_game(name, request) if header is None else _resumed_game(name, request, folder, header)
     if written:
         known_method = method if header is None else migrations.method_of(header)
+        if kind_asked(flags, None) == NETWORK:  # which no old file was written for
+            written = {**written, "network": NETWORK}
         request = overridden(migrated_file(written, game, known_method, resume), flags)
     if distributed.rank() > 0:  # the first worker reports for all
         run.follow(request, game, folder, resume, lambda progress: None)

@@ -76,6 +76,12 @@ def keep_where_positive(typing: Any, field: Any, flat: Any, start: Any) -> Any:
 
 
 @intrinsic
+def multiply(typing: Any, field: Any, flat: Any, start: Any) -> Any:
+    """field *= span"""
+    return _operation(field, flat, types.none, lambda builder, own, span: builder.fmul(own, span), writes=0)
+
+
+@intrinsic
 def gather(typing: Any, field: Any, flat: Any, start: Any, factor: Any) -> Any:
     """field += factor * span"""
 

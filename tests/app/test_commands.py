@@ -41,7 +41,7 @@ def test_options_are_read_as_people_type_them():
         ("train stone_age --device abacus --out run", "the device 'abacus' cannot be used"),
         ("train stone_age --device cuda --out run", "td trains on the CPU alone, not on 'cuda'"),
         ("train cro_magnon --device cuda --out run", "talk trains on the CPU alone, not on 'cuda'"),
-        ("train stone_age --method td --network mlp --out run", "td cannot train the network mlp"),
+        ("train cro_magnon --network mlp --out run", "talk cannot train the network mlp"),
         ("train stone_age --steps 0.5 --out run", "steps must be a whole number from 1"),
         ("train stone_age --steps 1e6 --minutes 1 --out run", "steps or of minutes, not both"),
         ("evaluate stone_age --picture x.svg", "no game of communication"),

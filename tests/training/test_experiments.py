@@ -19,12 +19,13 @@ from paleogym.training.policy_gradient.trainer import Trainer
 
 STONE_AGE = paleogym.load("stone_age", 2, max_rounds=3)
 SMALL = {"shard": 256, "imitation_minibatches": 2, "minibatches": 2}
+SMALL_TD = {"games": 16, "window": 16, "minibatches": 2, "teacher": "heuristic", "variants": '[{"players": 3}]'}
 POOL = {"opponents": "random, heuristic", "past_selves": 2, "updates_a_self": 2, "pool_share": 0.5}
 
 
-def case(game, method, steps, settings, group):
-    plan = {"method": method, "seed": 5, "threads": 2, "settings": settings, "steps": steps}
-    return pytest.param(game, plan, id=method, marks=pytest.mark.xdist_group(group))
+def case(game, method, steps, settings, group, **more):
+    plan = {"method": method, "seed": 5, "threads": 2, "settings": settings, "steps": steps, **more}
+    return pytest.param(game, plan, id=" ".join([method, *more.values()]), marks=pytest.mark.xdist_group(group))
 
 
 def differences(first, second):
@@ -54,13 +55,14 @@ def killed(plan, game, folder, resume, saved, lost):
     ("game", "plan"),
     [
         case(STONE_AGE, "td", 5000, {"shard": 200}, "afterstates"),
+        case(STONE_AGE, "td", 3200, SMALL_TD, "value", network="value"),
         case(STONE_AGE, "ppo", 3200, SMALL | POOL, "mmd"),
         case(paleogym.load("cro_magnon", 3, split="train", ages="clay", max_turns=1), "talk", 800, {}, "cro_magnon v1"),
     ],
 )
 def test_one_seed_gives_the_same_tensors_with_and_without_kills(game, plan, tmp_path):
     whole, again, broken, other = (tmp_path / name for name in "abcd")
-    arguments = {name: plan[name] for name in ("steps", "method", "settings", "threads")}
+    arguments = {name: plan[name] for name in plan.keys() - {"seed"}}
     before = generators()
     train(game, whole, seed=5, **arguments)
     assert generators() == before

@@ -8,6 +8,7 @@ from typing import Any
 from torch import nn
 
 from paleogym.agents.scripted import FromFile
+from paleogym.agents.value.player import NETWORK
 from paleogym.core.game import Game
 from paleogym.training.networks.custom import trainable
 from paleogym.training.networks.entity import EntityNetwork
@@ -66,6 +67,6 @@ def module_source(network: Any) -> ModuleSource:
         if checks.plain(network) in OUR_MODULES:
             return ModuleSource(checks.plain(network))
     raise ValueError(
-        f"unknown network {checks.show(network)}{checks.suggestion(network, OUR_MODULES)}: "
-        f"give {', '.join(OUR_MODULES)}, file.py:Class, or in Python a torch module or its class"
+        f"unknown network {checks.show(network)}{checks.suggestion(network, [*OUR_MODULES, NETWORK])}: "
+        f"give {', '.join(OUR_MODULES)}, {NETWORK}, file.py:Class, or in Python a torch module or its class"
     )

@@ -49,7 +49,7 @@ class ModuleModel(nn.Module):
     spread: Tensor  # `NetworkLearner` adds these two
     fitted: Tensor
 
-    def __init__(self, game: Game, name: str, module: nn.Module, critic: Critic | None = None) -> None:
+    def __init__(self, game: Game, name: str, module: nn.Module, critic: nn.Module | None = None) -> None:
         super().__init__()
         self.game = game
         self.name = name

@@ -22,7 +22,7 @@ from paleogym.core.mixing import needs_mixing
 from paleogym.jit.structs import Array
 from paleogym.training.learner import STEPS, Progress, Run
 from paleogym.training.logs import ActionKinds, explained_variance
-from paleogym.training.network_learner import NetworkLearner
+from paleogym.training.network_learner import Model, NetworkLearner, new_models
 from paleogym.training.networks.built_in import BuiltInModel, Gradients
 from paleogym.training.networks.module import ModuleModel
 from paleogym.training.policy_gradient import damping
@@ -38,7 +38,7 @@ FIRST_GAME_LENGTH = 256.0  # a guess, until a shard has been played
 AVERAGED_SHARE = 0.02  # of the updates so far: about so many are averaged into the agent
 
 
-class Trainer(NetworkLearner):
+class Trainer(NetworkLearner[Model]):
     """The methods `mmd` and `ppo`."""
 
     has_pool = True
@@ -58,7 +58,7 @@ class Trainer(NetworkLearner):
         self.teacher = agents.load("heuristic", game, 0) if imitates else None
         # The best response to fixed opponents is deterministic.
         meets_itself = self.settings.pool_share < 1 or self.settings.past_selves > 0 or not self.opponents
-        super().__init__(run, meets_itself and needs_mixing(game), advisor)
+        super().__init__(run, meets_itself and needs_mixing(game), new_models(run, advisor))
         self.rate_factor = damping.FIRST_FACTOR if self.mixes else 1.0
         if self.mixes:
             self.optimizer.param_groups[0]["momentum"] = damping.MOMENTUM
@@ -210,5 +210,5 @@ def _advisor_for(run: Run, weights: Checkpoint | None, resume: bool) -> Checkpoi
     path = weights_of(run.game, checks.plain(name)) if is_named else Path(name).expanduser()
     checkpoint = read_checkpoint(path, run.game)
     if checkpoint.header["network"] != afterstates.NETWORK:
-        raise ValueError(f"an advisor must be a network of the method td, and {checks.show(name)} is not")
+        raise ValueError(f"an advisor must be a network of the method td on features, and {checks.show(name)} is not")
     return checkpoint

@@ -1,1 +1,1 @@
-"""Self-play with TD(lambda) on afterstates."""
+"""Self-play with TD(lambda) on afterstates, from the rules and the observation alone."""

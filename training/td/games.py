@@ -1,180 +1,134 @@
-"""Self-play for TD(lambda): whole games in one kernel, from weights and a seed alone."""
+"""The games in progress. They outlast each window, and a checkpoint keeps them as their keys and actions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from paleogym.agents.heuristics import choose_best_rated
-from paleogym.agents.networks.afterstates import (
-    Evaluator,
-    Prior,
-    appraise,
-    connect_features,
-    forget,
-    look_past,
-    new_evaluator,
-    weigh_actions,
-)
-from paleogym.agents.softmax import sample, softmax_of_legal, uniform
-from paleogym.benchmarks.workers.executor import Worker
-from paleogym.core.chance import Stream, below, branch
-from paleogym.core.contract import PLAYING, TERMINATED, Config
-from paleogym.core.engine import Slot, deal, play
+from paleogym.agents.softmax import uniform
+from paleogym.core.chance import Stream, below, branch, random_word
+from paleogym.core.contract import PLAYING, Config
+from paleogym.core.engine import Slot, deal, play, random_action
 from paleogym.core.game import Game
-from paleogym.core.rollout import lambda_return
-from paleogym.jit.intrinsics import clear, scratch
+from paleogym.jit.intrinsics import scratch
 from paleogym.jit.kernels import kernel
-from paleogym.jit.structs import Array
-from paleogym.training.logs import ActionKinds, count_choice
+from paleogym.jit.structs import Array, Struct, typed
 
-MOST_STEPS = 2000  # a longer game counts as truncated there
+MOST_DECISIONS = 4000  # a longer game is cut there
+MOST_DEALS = 1000  # in search of a game with a decision
 STREAM = Stream.dtype
 
 
-class Behaviour(NamedTuple):
-    """How the games are played, and which positions are kept."""
+class Course(Struct):
+    """How one game has gone."""
 
-    prior: Prior
-    trace: float
-    exploration: float  # the share of decisions that are drawn instead of being the best ...
-    temperature: float  # ... and how boldly
-    kept: float  # the share of the other positions that are learnt from
-    scripted: float  # the share of games in which the heuristic has every seat but one
+    key: np.uint64 = typed(np.uint64)
+    opening: int = typed(np.int64)  # its first decisions, which were random
+    decisions: int = typed(np.int64)  # after those
 
 
-class Samples(NamedTuple):
-    """What a shard of games gives to learn from."""
+class Games(NamedTuple):
+    """All but the first have a row for each game."""
 
-    features: Array  # (position, seat, feature)
-    targets: Array  # (position, WIN or MARGIN, seat)
-    decisions: int
-    games: int
-    moves: int  # of all seats, the heuristic's included
-    choices: Array  # the counts of `ActionKinds`
-
-
-class Trajectory(NamedTuple):
-    """One game's steps."""
-
-    best: Array  # the values after the best action
-    played: Array  # and after the one that was played
-    rows: Array  # where its position is kept, or -1
-    probabilities: Array  # room for those of a move that explores
-
-
-class Tally(NamedTuple):
-    """Counts for the logs."""
-
-    kinds: Array  # `ActionKinds.bits`
-    choices: Array
-    moves: Array  # one number
+    configs: Array  # by table
+    tables: Array
+    slots: Array
+    courses: Array
+    actions: Array  # of the decisions after its opening
 
 
 @kernel
-def fill_targets(trajectory: Trajectory, steps: int, trace: float, targets: Array) -> None:
-    """Lambda returns, from the last value backwards. An exploring move's own cost is not passed back."""
-    for kind in range(trajectory.best.shape[1]):
-        for seat in range(trajectory.best.shape[2]):
-            future = trajectory.played[steps, kind, seat]
-            for step in range(steps - 1, -1, -1):
-                if trajectory.rows[step] >= 0:
-                    targets[trajectory.rows[step], kind, seat] = future
-                best = trajectory.best[step, kind, seat]
-                regret = best - trajectory.played[step, kind, seat]
-                future = lambda_return(best, future + regret, trace)
-
-
-@kernel(inline=True)
-def _copy(target: Array, source: Array) -> None:
-    for row in range(target.shape[0]):
-        for column in range(target.shape[1]):
-            target[row, column] = source[row, column]
-
-
-@kernel
-def _play_game(
-    evaluator: Evaluator,
-    behaviour: Behaviour,
-    slot: Slot,
-    config: Config,
-    stream: Stream,
-    trajectory: Trajectory,
-    tally: Tally,
-    features: Array,
-    row: int,
-) -> tuple[int, int]:
-    """Returns the steps played and the next free row of `features`."""
-    workings, steps = evaluator.workings[0], 0
-    forget(evaluator)
-    learners = 1 << below(stream, config.players) if uniform(stream) < behaviour.scripted else -1
-    while slot.status == PLAYING and steps < MOST_STEPS:
-        tally.moves[0] += 1
-        if not learners >> slot.player & 1:
-            play(slot, config, choose_best_rated(evaluator.adviser, slot, config, stream))
-            continue
-        action = best = weigh_actions(evaluator, slot, config)
-        if uniform(stream) < behaviour.exploration:
-            clear(trajectory.probabilities)
-            softmax_of_legal(slot.legal, evaluator.utilities, behaviour.temperature, trajectory.probabilities)
-            action = sample(trajectory.probabilities, stream)
-        _copy(trajectory.best[steps], workings.best_values)
-        _copy(trajectory.played[steps], workings.best_values)
-        trajectory.rows[steps] = -1
-        if action != best or uniform(stream) < behaviour.kept:
-            is_reached = look_past(evaluator, slot, config, action)
-            _copy(trajectory.played[steps], workings.values)
-            if is_reached and evaluator.slots[1].status != TERMINATED:
-                _copy(features[row], evaluator.features)
-                trajectory.rows[steps], row = row, row + 1
-        count_choice(tally.kinds, slot.legal, action, 1.0, tally.choices)
-        play(slot, config, action)
-        steps += 1
-    appraise(evaluator, slot, config)  # the result, or the estimate where the game was cut short
-    _copy(trajectory.played[steps], workings.values)
-    return steps, row
-
-
-@kernel
-def _play_games(
-    evaluator: Evaluator,
-    behaviour: Behaviour,
-    slots: Array,
-    configs: Array,
-    key: np.uint64,
-    trajectory: Trajectory,
-    tally: Tally,
-    features: Array,
-    targets: Array,
-) -> tuple[int, int, int]:
-    """Play until another game might not fit; returns the rows filled, the decisions made and the games played."""
-    stream, games, rows, decisions = scratch(STREAM), 0, 0, 0
+def _open(slot: Slot, config: Config, key: np.uint64, moves: int) -> int:
+    """Deal a game, and play at most so many random moves. Returns their number."""
+    stream = scratch(STREAM)
     stream.state = branch(key, -1)
-    while rows + MOST_STEPS < len(features):
-        deal(slots[0], configs[0], branch(key, games))
-        steps, rows = _play_game(evaluator, behaviour, slots[0], configs[0], stream, trajectory, tally, features, rows)
-        fill_targets(trajectory, steps, behaviour.trace, targets)
-        games, decisions = games + 1, decisions + steps
-    return rows, decisions, games
+    deal(slot, config, key)
+    played = 0
+    while played < moves and slot.status == PLAYING:
+        play(slot, config, random_action(slot, stream))
+        played += 1
+    return played
 
 
-def play_shard(game: Game, tensors: Mapping[str, Array], behaviour: Behaviour, positions: int, key: int) -> Samples:
-    """Whole games that give at least so many positions to learn from."""
-    connect_features(game)
-    evaluator, players, room = new_evaluator(game, tensors, behaviour.prior), game.num_players, positions + MOST_STEPS
-    values = np.empty((2, MOST_STEPS + 1, 2, players))
-    trajectory = Trajectory(values[0], values[1], np.empty(MOST_STEPS, np.int64), np.empty(game.num_actions))
-    features = np.empty((room, players, tensors["input.mean"].size), np.float32)
-    targets = np.empty((room, 2, players), np.float32)
-    slots = np.zeros(1, game.internal.slot_dtype)
-    kinds = ActionKinds(game)
-    tally = Tally(kinds.bits, kinds.new_counts(), np.zeros(1, np.int64))
-    rows, decisions, games = _play_games(
-        evaluator, behaviour, slots, game.internal.configs, np.uint64(key), trajectory, tally, features, targets
+@kernel
+def begin(games: Games, row: int, random_starts: float, stream: Stream) -> None:
+    """Start a row's next game, perhaps at any point of a random one."""
+    slot = games.slots[row]
+    config = games.configs[games.tables[row]]
+    course = games.courses[row]
+    course.decisions = 0
+    for _ in range(MOST_DEALS):
+        course.key = random_word(stream)
+        course.opening = 0
+        if uniform(stream) < random_starts:
+            course.opening = below(stream, _open(slot, config, course.key, MOST_DECISIONS))
+        _open(slot, config, course.key, course.opening)
+        if slot.status == PLAYING:
+            return
+    raise ValueError("the games end before any seat has a choice, so there is nothing to learn")
+
+
+@kernel
+def _begin_all(games: Games, key: np.uint64) -> None:
+    stream = scratch(STREAM)
+    stream.state = key
+    for row in range(len(games.slots)):
+        begin(games, row, 1.0, stream)  # so that the games do not all reach each stage together
+
+
+@kernel
+def _replay_all(games: Games) -> bool:
+    """Whether every game is still in play after its actions, and those were legal."""
+    for row in range(len(games.slots)):
+        slot = games.slots[row]
+        config = games.configs[games.tables[row]]
+        course = games.courses[row]
+        _open(slot, config, course.key, min(course.opening, MOST_DECISIONS))
+        for action in games.actions[row, : course.decisions]:
+            if not (0 <= action < 64 * len(slot.legal) and slot.legal[action // 64] >> action % 64 & 1):
+                return False
+            play(slot, config, action)
+        if slot.status != PLAYING:
+            return False
+    return True
+
+
+def new_games(tables: Sequence[Game], numbers: Array, key: np.uint64) -> Games:
+    """One for each of these numbers of a table."""
+    games = Games(
+        configs=np.concatenate([table.internal.configs for table in tables], dtype=tables[0].internal.configs.dtype),
+        tables=numbers,
+        slots=np.zeros(len(numbers), tables[0].internal.slot_dtype),
+        courses=np.zeros(len(numbers), Course.dtype),
+        actions=np.zeros((len(numbers), MOST_DECISIONS), np.int32),
     )
-    return Samples(features[:rows], targets[:rows], decisions, games, tally.moves.item(), tally.choices)
+    _begin_all(games, key)
+    return games
 
 
-def make_worker(game: Game, behaviour: Behaviour, positions: int) -> Worker:
-    """Its jobs are weights and a key. They fix the shard, so it is the same from every worker."""
-    return lambda job: play_shard(game, job[0], behaviour, positions, job[1])
+def _is_made(decisions: Array) -> Array:
+    return np.arange(decisions.max(initial=0)) < decisions[:, None]
+
+
+def stored_games(games: Games) -> dict[str, Array]:
+    is_made = _is_made(games.courses["decisions"])
+    courses = {name: games.courses[name].copy() for name in Course.fields}
+    return courses | {"actions": games.actions[:, : is_made.shape[1]][is_made]}
+
+
+def restore_games(games: Games, stored: Mapping[str, Array]) -> None:
+    """The reverse of `stored_games`."""
+    refusal = ValueError("the checkpoint's games in progress are damaged: begin a new run from it with --start")
+    if any(name not in stored or stored[name].shape != games.courses.shape for name in Course.fields):
+        raise refusal
+    for name in Course.fields:
+        games.courses[name] = stored[name]
+    decisions = games.courses["decisions"]
+    if not ((decisions >= 0) & (decisions < MOST_DECISIONS)).all():
+        raise refusal
+    is_made = _is_made(decisions)
+    if np.shape(stored.get("actions", 0)) != (is_made.sum(),):
+        raise refusal
+    games.actions[:, : is_made.shape[1]][is_made] = stored["actions"]
+    if not _replay_all(games):
+        raise refusal

@@ -1,174 +1,131 @@
-"""Self-play with TD(lambda) on afterstates. Threads play seeded shards of games in Numba while torch learns."""
+"""The method `td`, with its built-in network or a torch module in the `Loop`."""
 
-import copy
-from collections import deque
 from collections.abc import Mapping
-from concurrent.futures import Future
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
 
-from paleogym.agents.networks.afterstates import (
-    EDGE,
-    GAIN,
-    MARGIN,
-    MOST_SHARPNESS,
-    NARROW,
-    NETWORK,
-    SHARPNESS,
-    WIDE,
-    WIN,
-    Prior,
-)
-from paleogym.agents.networks.checkpoints import (
-    Checkpoint,
-    load_tensors,
-    numbered,
-    prefixed,
-    section,
-    sections,
-    tensors_of,
-)
-from paleogym.agents.networks.features import features_of
-from paleogym.agents.registry import Features
-from paleogym.benchmarks.workers.executor import ThreadExecutor
-from paleogym.core.chance import branches
+from paleogym.agents.networks.checkpoints import CUSTOM, Checkpoint
+from paleogym.agents.value.layout import Sizes
+from paleogym.agents.value.player import NETWORK, checked_sizes, stored_inputs
 from paleogym.core.game import Game
 from paleogym.jit.structs import Array
-from paleogym.training.learner import CheckedSettings, Learner, Progress, Run, setting
-from paleogym.training.logs import ActionKinds, explained_variance
-from paleogym.training.networks.mlp import Standardise
-from paleogym.training.td.games import Behaviour, Samples, make_worker
+from paleogym.training.learner import Run
+from paleogym.training.network_learner import module_of
+from paleogym.training.networks.choice import OUR_MODULES, SIZES, ModuleSource
+from paleogym.training.networks.custom import copy_of
+from paleogym.training.networks.module import ModuleModel
+from paleogym.training.td.evaluators import KernelEvaluator, TorchEvaluator
+from paleogym.training.td.games import new_games
+from paleogym.training.td.inputs import surveyed_inputs
+from paleogym.training.td.loop import Loop, Piece
+from paleogym.training.td.loss import Samples
+from paleogym.training.td.model import ValueNetwork
+from paleogym.training.td.module import AfterstateCritic, Decisions
+from paleogym.training.td.self_play import Evaluate, SelfPlay
+from paleogym.training.td.settings import Settings
+from paleogym.training.td.tables import tables_of
+from paleogym.util.threads import share_rows
+
+REHEARSED_GAMES = 128
+REHEARSED_WINDOW = 16
+ROWS_A_PIECE = 256  # whose activations fit a CPU's cache
 
 
-@dataclass(frozen=True)
-class Settings(CheckedSettings):
-    learning_rate: float = setting(2e-3, high=1)  # falls to a fiftieth over the run
-    minibatch: int = setting(256, 1, 1 << 16)
-    shard: int = setting(4096, 1, 1 << 15)  # the positions that one set of weights plays
-    averaged: float = setting(10.0, 1, 1e6)  # in shards, of the weights that play
-    trace: float = setting(0.9, high=1)  # for each of the network's decisions
-    margin_weight: float = setting(0.3, high=100)  # of one spread of score over the others, against a win
-    advice: float = setting(1.0, high=1000)  # scales the heuristic's ratings
-    reach: float = setting(0.05, high=1e6)  # an action rated further behind is not tried
-    exploration: float = setting(0.15, high=1)  # the share of moves that are sampled, not greedy ...
-    temperature: float = setting(0.03, 1e-6, 100)  # ... in proportion to exp(utility / this)
-    kept: float = setting(0.8, 0.01, 1)  # of greedy moves, since neighbours are alike
-    scripted: float = setting(0.5, high=1)  # of games with it in every seat but one
+class Trainer(Loop[Any]):
+    """What a run asks of the method. `for_run` gives one of the two subclasses."""
 
-
-class Model(nn.Module):
-    """`paleogym.agents.networks.afterstates` runs the same weights without torch."""
-
-    spread: Tensor
-
-    def __init__(self, features: Features) -> None:
-        super().__init__()
-        typical = torch.from_numpy(features.typical)
-        self.input = Standardise(len(typical))
-        self.input.scale = 1 / typical
-        self.register_buffer("spread", torch.tensor([features.spread]))
-        self.wide, self.narrow, self.last = nn.Linear(len(typical), WIDE), nn.Linear(WIDE, NARROW), nn.Linear(NARROW, 3)
-        with torch.no_grad():
-            self.last.weight *= 0.1
-            self.last.bias.zero_()
-
-    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """From (N, seats, features): each seat's log-chance of winning, and its margin."""
-        outputs = self.last(self.narrow(self.wide(self.input(features)).relu_()).relu_())
-        finals = features[:, :, 0] / self.spread + outputs[:, :, GAIN]
-        margins = finals - finals.mean(dim=1, keepdim=True)
-        slope = outputs[:, :, SHARPNESS].mean(dim=1, keepdim=True).clamp(max=MOST_SHARPNESS).exp()
-        return (slope * margins + outputs[:, :, EDGE]).log_softmax(dim=1), margins
-
-
-class Trainer(Learner):
-    """The `td` method."""
-
-    networks = (NETWORK,)
+    networks = NETWORK, CUSTOM
     can_mix = False
-    model: Model
-
-    def __init__(self, game: Game, settings: Settings, threads: int) -> None:
-        features = features_of(game)
-        assert features is not None
-        self.game, self.settings, self.version, self.kinds = game, settings, features.version, ActionKinds(game)
-        prior = Prior(settings.margin_weight, settings.advice * features.advice, settings.reach)
-        self.behaviour = Behaviour(prior, *(getattr(settings, name) for name in Behaviour._fields[1:]))
-        self.model = Model(features)
-        self.online = copy.deepcopy(self.model)  # takes the steps, and `model` is its running average
-        self.online.input = self.model.input
-        self.optimizer = torch.optim.Adam(self.online.parameters(), fused=True)
-        self.executor = ThreadExecutor(partial(make_worker, game, self.behaviour, settings.shard), threads)
-        self.pending: deque[tuple[Mapping[str, Array], int, Future[Samples]]] = deque()  # with their weights and keys
+    any_device = True
 
     @classmethod
     def why_not(cls, game: Game) -> str | None:
-        return None if features_of(game) else "it has no afterstate features"
+        if game.internal.rules.why_no_search:
+            return "it tries each action as a search does, and the game rules that out"
+        return super().why_not(game)
 
     @classmethod
-    def for_run(cls, run: Run, weights: Checkpoint | None, resume: bool) -> Self:
-        torch.set_num_threads(1)  # so small a network gains nothing from more, nor from a GPU
-        trainer = cls(run.game, run.settings, run.threads_here)
-        first = trainer._next_samples(run.seed, ahead=0)  # which also compiles the kernels before the clock starts
-        trainer.model.input.mean = torch.from_numpy(first.features.mean(axis=(0, 1)))
+    def for_run(cls, run: Run, weights: Checkpoint | None, resume: bool) -> Any:
+        if run.kind == CUSTOM:
+            return ModuleTrainer(run)
+        inputs = surveyed_inputs(run.game) if weights is None else stored_inputs(weights, run.game)
+        trainer = BuiltInTrainer(run, inputs)
+        trainer.compile()
         return trainer
 
-    def _submit(self, tensors: Mapping[str, Array], key: int) -> None:
-        self.pending.append((tensors, key, self.executor.submit((tensors, key))))
 
-    def _next_samples(self, key: int, ahead: int) -> Samples:
-        """Wait for the oldest shard, with so many more being played meanwhile."""
-        while len(self.pending) <= ahead:
-            self._submit(tensors_of(self.model), int(branches(key, len(self.pending))[0]))
-        return self.pending.popleft()[-1].result()
+class BuiltInTrainer(Trainer):
+    def __init__(self, run: Run, inputs: Mapping[str, Array]) -> None:
+        tables = tables_of(run.game, run.settings.variants)
+        average, online = (ValueNetwork(tables, inputs, checked_sizes(vars(run.settings))) for _ in range(2))
+        for model in (average, online):
+            model.register_buffer("win_weight", torch.tensor([run.settings.win_weight]))
+        online.load_state_dict(average.state_dict())
+        super().__init__(run, tables, (average.to(run.device), online.to(run.device)))
+        self.in_torch = TorchEvaluator(online, run.game, run.device)
+        self.in_kernels = KernelEvaluator(online, tables, run.threads_here) if run.device.type == "cpu" else None
 
-    def advance(self, progress: Progress) -> dict[str, float]:
-        samples = self._next_samples(progress.key, ahead=self.executor.size)
-        figures = self.learn(samples, progress.share_of_stage)
-        progress.samples += samples.decisions
-        return figures | {"game_length": samples.moves / samples.games} | self.kinds.rates(samples.choices)
+    def compile(self) -> None:
+        """Play and learn a little without keeping any of it, so that compiling takes none of a run's minutes."""
+        games = new_games(self.tables, np.zeros(REHEARSED_GAMES, np.int64), np.uint64(0))
+        self_play = SelfPlay(self.tables, games, REHEARSED_WINDOW, 1, self.run.device)
+        self.online.eval()
+        played = self_play.play(self.evaluator(), self.objective(), self.behaviour(0.0), lambda *_: None, 0)
+        self.online.train()
+        samples = Samples(played.window, games.tables, self.run.device)
+        self.piece(samples, samples.rows)
 
-    def learn(self, samples: Samples, progress: float) -> dict[str, float]:
-        """One pass over the positions. Returns the figures of the last minibatch."""
-        self.optimizer.param_groups[0]["lr"] = self.settings.learning_rate * (1 - 0.98 * progress)
-        features, targets = torch.from_numpy(samples.features), torch.from_numpy(samples.targets)
-        for rows in torch.randperm(len(features)).tensor_split(max(len(features) // self.settings.minibatch, 1)):
-            log_wins, margins = self.online(features.index_select(0, rows))
-            wanted = targets.index_select(0, rows)
-            win_loss = -(wanted[:, WIN] * log_wins).sum() / len(rows)
-            margin_loss = (margins - wanted[:, MARGIN]).square().sum() / len(rows)
-            self.optimizer.zero_grad()
-            (win_loss + margin_loss).backward()
-            self.optimizer.step()
-        with torch.no_grad():
-            for average, latest in zip(self.model.parameters(), self.online.parameters(), strict=True):
-                average.lerp_(latest, max(1 / self.settings.averaged, 1 - 50 * progress))
-        gradients = [parameter.grad for parameter in self.online.parameters() if parameter.grad is not None]
-        return {
-            "win_loss": win_loss.item(),
-            "margin_loss": margin_loss.item(),
-            "explained_variance": explained_variance(log_wins.detach().exp(), wanted[:, WIN]),
-            "gradient_norm": nn.utils.get_total_norm(gradients).item(),
-        }
+    def evaluator(self) -> Evaluate:
+        if self.in_kernels is None:
+            return self.in_torch
+        self.in_kernels.follow()
+        return self.in_kernels
 
-    def stored(self) -> dict[str, Any]:
-        return {"features": self.version, **self.behaviour.prior._asdict()}
+    def pieces(self, samples: Samples, rows: Array) -> list[Piece]:
+        if self.in_kernels is None:
+            return super().pieces(samples, rows)
+        threads = self.run.threads_here
+        parts = np.array_split(rows, threads * max(round(len(rows) / threads / ROWS_A_PIECE), 1))
+        pieces = {}
 
-    def state(self) -> dict[str, Array]:
-        pending = [{**tensors, "key": np.array([key], np.uint64)} for tensors, key, _ in self.pending]
-        return numbered("pending", pending) | prefixed("online", tensors_of(self.online))
+        def work(own: slice) -> None:
+            for index in range(own.start, own.stop):
+                pieces[index] = self.piece(samples, parts[index])
+
+        share_rows(work, len(parts), threads)
+        return [pieces[index] for index in range(len(parts))]
 
     def restore(self, state: Mapping[str, Array]) -> None:
-        load_tensors(self.online, section("online", state) or tensors_of(self.model), "the checkpoint")
-        checked = copy.deepcopy(self.model)  # a kernel will index these weights
-        for tensors in sections("pending", state):
-            load_tensors(checked, tensors, "the checkpoint")
-            self._submit(tensors_of(checked), tensors["key"].item())
+        self.model.win_weight.fill_(self.settings.win_weight)  # a run's start may have had another
+        super().restore(state)
 
-    def close(self) -> None:
-        self.executor.close()
+
+class ModuleTrainer(Trainer):
+    def __init__(self, run: Run) -> None:
+        game = run.game
+        settings = run.settings
+        is_ours = isinstance(run.network, ModuleSource) and run.network.source in OUR_MODULES
+        for name in sorted({"variants", *Sizes._fields}.difference(SIZES if is_ours else ())):
+            if getattr(settings, name) != getattr(Settings, name):
+                raise ValueError(f"the setting {name} is not for the network {run.network}: leave out one of the two")
+        network = module_of(run)
+        name = str(run.network)
+        critic = AfterstateCritic(game, name, network)
+        average = ModuleModel(game, name, network)
+        online = ModuleModel(game, name, copy_of(network), critic)
+        super().__init__(run, [game], (average.to(run.device), online.to(run.device)))
+        self.in_torch = TorchEvaluator(critic, game, run.device)
+        shape = self.self_play.window.steps.shape
+        self.decisions = Decisions(
+            np.zeros((*shape, game.encoded_size), np.float32), np.zeros((*shape, game.num_actions), np.bool_)
+        )
+
+    def watch(self, time: int) -> None:
+        self.decisions.record(self.online, time, self.games.slots)
+
+    def pieces(self, samples: Samples, rows: Array) -> list[Piece]:
+        steps = self.self_play.window.steps
+        drawn = np.random.randint(steps.size, size=len(rows))  # since `rows` lack the decisions that end a game
+        return [self.piece(samples, rows, self.decisions.loss(self.online, steps, drawn))]

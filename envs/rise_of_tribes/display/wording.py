@@ -37,7 +37,7 @@ EVENT_RULES = {
     f"({box.MAMMOTH_FOOD} food and 1 point) or tame it (pay {box.MAMMOTH_FOOD} food for {box.TAMING_POINTS} points).",
     "sabertooth": "It goes to a mountain and kills one member of each tribe there, and again elsewhere at each "
     "doubles. A tribe on its hex may spend a die and a member to kill it for 1 point.",
-    "volcano": "It stands beside two hexes at the edge, which can then be gathered for stone. Each eruption gives the "
+    "volcano": "It stands beside two edge hexes, which can then be gathered for stone. An eruption gives the "
     "tribes there 1 stone, and kills 2 members of each after two moons, 1 after two blanks and none after two suns.",
     "altar": f"At the end of each turn its owner may give up a member, with {box.LIKE_OFFERING} of one resource or 1 "
     f"of each, for 1 point. {_ON_SALE}",

@@ -1,0 +1,154 @@
+"""The loop: play a window of many games with one set of weights, and then take a few steps on its afterstates."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from paleogym.agents.networks.checkpoints import numbered, sections
+from paleogym.agents.value.afterstates import Objective
+from paleogym.core.chance import branches
+from paleogym.core.game import Game
+from paleogym.jit.structs import Array
+from paleogym.training.learner import Progress, Run
+from paleogym.training.logs import explained_variance
+from paleogym.training.network_learner import FITTED_UPDATES, NetworkLearner, Trained
+from paleogym.training.td.evaluators import TorchEvaluator
+from paleogym.training.td.games import new_games, restore_games, stored_games
+from paleogym.training.td.loss import Samples, loss_of
+from paleogym.training.td.moves import Behaviour
+from paleogym.training.td.returns import VALUES
+from paleogym.training.td.self_play import Evaluate, Played, SelfPlay
+from paleogym.training.td.settings import Settings
+from paleogym.training.td.tables import table_numbers
+from paleogym.training.td.teacher import Teacher
+
+WARM_UP_STEPS = 100
+AVERAGED_SHARE = 0.02  # of the updates so far: about so many are averaged into the agent
+
+
+class Piece(NamedTuple):
+    """What some decisions add to a step. The last two are of the movers' values."""
+
+    gradients: Sequence[Tensor]
+    errors: Tensor
+    returns: Tensor
+
+
+class Loop(NetworkLearner[Trained]):
+    """All of `td` that is the same for the built-in network and for a torch module."""
+
+    in_torch: TorchEvaluator
+
+    def __init__(self, run: Run, tables: Sequence[Game], models: tuple[Trained, Trained]) -> None:
+        super().__init__(run, False, models)
+        self.settings: Settings = run.settings
+        self.tables = tables
+        settings = self.settings
+        numbers = table_numbers(math.ceil(settings.games / self.workers.size), len(tables), settings.variant_share)
+        self.games = new_games(tables, numbers, branches(run.seed, -1 - self.workers.rank)[0])
+        self.games_by_worker = self.workers.gather(stored_games(self.games))
+        self.self_play = SelfPlay(tables, self.games, settings.window, run.threads_here, run.device)
+        self.teacher = None
+        if settings.teacher:
+            self.teacher = Teacher(settings.teacher, run.game, int((numbers == 0).sum()), run.threads_here)
+
+    def evaluator(self) -> Evaluate:
+        """With the latest weights."""
+        return self.in_torch
+
+    def watch(self, time: int) -> None:
+        """Called before each move of the games."""
+
+    def advance(self, progress: Progress) -> dict[str, float]:
+        self.updates += 1
+        share = progress.spent / progress.budget
+        played = self.play(share, progress.imitating, int(branches(progress.key, self.workers.rank)[0]))
+        figures = self.learn(Samples(played.window, self.games.tables, self.run.device), share)
+        decisions, ended, squares = self.workers.total([played.window.steps.size, *played.endings])
+        if ended:
+            self.fit_spread(math.sqrt(squares / ended))
+            figures["game_length"] = decisions / ended
+        self.average_weights(AVERAGED_SHARE)
+        self.games_by_worker = self.workers.gather(stored_games(self.games))
+        progress.samples += int(decisions)
+        return figures | self.self_play.kinds.rates(played.choices)
+
+    def objective(self) -> Objective:
+        return Objective(self.online.spread.item(), self.settings.win_weight)
+
+    def behaviour(self, share: float) -> Behaviour:
+        settings = self.settings
+        # Styles widen the spread of scores, which is the unit of their own bonus.
+        has_unit = self.online.fitted.item() >= FITTED_UPDATES
+        return Behaviour(
+            trace=settings.trace,
+            temperature=settings.temperature ** (1 - share) * settings.final_temperature**share,
+            exploration=settings.exploration,
+            style_share=settings.style_share if has_unit else 0.0,
+            style_bonus=settings.style_bonus,
+            random_starts=settings.random_starts,
+        )
+
+    def play(self, share: float, is_taught: bool, key: int) -> Played:
+        def watch(time: int, key: int, actions: Array) -> None:
+            self.watch(time)
+            if is_taught and self.teacher is not None:
+                self.teacher.write_actions(self.games.slots, key, actions)
+
+        self.online.eval()
+        return self.self_play.play(self.evaluator(), self.objective(), self.behaviour(share), watch, key)
+
+    def learn(self, samples: Samples, share: float) -> dict[str, float]:
+        """One pass over the samples. Returns the figures of its last step."""
+        settings = self.settings
+        self.online.train()
+        parameters = self.optimizer.param_groups[0]["params"]
+        for step, rows in enumerate(np.array_split(np.random.permutation(samples.rows), settings.minibatches), 1):
+            warmth = min(((self.updates - 1) * settings.minibatches + step) / WARM_UP_STEPS, 1)
+            self.optimizer.param_groups[0]["lr"] = settings.learning_rate * warmth * (1 - 0.95 * share)
+            pieces = self.pieces(samples, rows)
+            gradients = [reduce(torch.add, parts) for parts in zip(*(piece.gradients for piece in pieces), strict=True)]
+            self.workers.average(gradients)
+            for parameter, gradient in zip(parameters, gradients, strict=True):
+                parameter.grad = gradient
+            self.optimizer.step()
+        self.workers.broadcast(self.online.buffers())  # such as running statistics
+        errors = torch.cat([piece.errors for piece in pieces])
+        returns = torch.cat([piece.returns for piece in pieces])
+        if len(errors) == 0:
+            return {}
+        return {
+            "value_loss": errors.square().mean().item(),
+            "explained_variance": explained_variance(returns + errors, returns),
+            "gradient_norm": nn.utils.get_total_norm(gradients).item(),
+        }
+
+    def pieces(self, samples: Samples, rows: Array) -> list[Piece]:
+        """A minibatch's gradient, in one part or more."""
+        return [self.piece(samples, rows)]
+
+    def piece(self, samples: Samples, rows: Array, other_loss: Tensor | float = 0.0) -> Piece:
+        settings = self.settings
+        minibatch = samples.minibatch(rows)
+        loss, errors = loss_of(self.in_torch.outputs(minibatch.observations, minibatch.tables), minibatch, settings)
+        mean = (loss + other_loss) * (settings.minibatches * self.workers.size / (settings.games * settings.window))
+        gradients = torch.autograd.grad(mean, self.optimizer.param_groups[0]["params"], materialize_grads=True)
+        return Piece(gradients, errors, minibatch.returns[:, VALUES, 0])
+
+    def imitation_budget(self, progress: Progress) -> float:
+        return 0.0 if self.teacher is None else self.settings.teacher_share * progress.budget
+
+    def state(self) -> dict[str, Array]:
+        return super().state() | numbered("games", self.games_by_worker)
+
+    def restore(self, state: Mapping[str, Array]) -> None:
+        super().restore(state)
+        stored = sections("games", state)
+        if len(stored) == self.workers.size:  # another number of workers begins new games
+            restore_games(self.games, stored[self.workers.rank])
+            self.games_by_worker = stored

@@ -1,0 +1,88 @@
+"""The loss of a window's afterstates."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from paleogym.agents.value.afterstates import MOST_SHARPNESS
+from paleogym.jit.structs import Array
+from paleogym.training.td.moves import PLAYED, SIBLING, Window
+from paleogym.training.td.returns import CHANCES, VALUES
+from paleogym.training.td.settings import Settings
+
+MOST_ERROR = 0.5  # a larger one pulls no harder, as in Huber's loss
+RIVALS_WEIGHT = 0.3  # of each rival's value, against the mover's own
+CHANCES_WEIGHT = 0.15
+ABSENT = -1e4  # the logit of a seat that the table lacks
+
+
+class Minibatch(NamedTuple):
+    """The decisions that have a sibling come first. Seats begin with the mover."""
+
+    observations: Tensor  # each decision's afterstate, and then the siblings
+    tables: Tensor  # of those
+    is_seated: Tensor
+    known: Tensor
+    returns: Tensor
+    lessons: Tensor
+
+
+class Samples:
+    """A window on a device.
+
+    Attributes:
+        rows: The decisions that can be learnt from, as places in the flattened window.
+    """
+
+    def __init__(self, window: Window, tables: Array, device: torch.device) -> None:
+        """`tables` has each game's."""
+        steps = window.steps.ravel()
+        self.rows = np.flatnonzero(steps["is_sample"])
+        self._device = device
+        self._has_sibling = steps["has_sibling"] != 0
+        self._observations = self._sent(window.observations).flatten(0, 2)
+        self._tables = self._sent(tables.repeat(window.steps.shape[1]))
+        self._known = self._sent(steps["known"])
+        self._returns = self._sent(steps["returns"])
+        self._lessons = self._sent(steps["lesson"])
+        self._is_seated = torch.arange(self._known.shape[1], device=device) < self._sent(steps["players"])[:, None]
+
+    def _sent(self, array: Array) -> Tensor:
+        return torch.from_numpy(np.ascontiguousarray(array)).to(self._device, non_blocking=True)
+
+    def minibatch(self, rows: Array) -> Minibatch:
+        paired = rows[self._has_sibling[rows]]
+        order = np.concatenate([paired, rows[~self._has_sibling[rows]]])
+        places = self._sent(np.concatenate([2 * order + PLAYED, 2 * paired + SIBLING]))
+        steps = places // 2
+        played = steps[: len(order)]
+        return Minibatch(
+            observations=self._observations.index_select(0, places),
+            tables=self._tables[steps],
+            is_seated=self._is_seated[played],
+            known=self._known[played],
+            returns=self._returns[played],
+            lessons=self._lessons[played[: len(paired)]],
+        )
+
+
+def loss_of(outputs: Tensor, minibatch: Minibatch, settings: Settings) -> tuple[Tensor, Tensor]:
+    """The sum over the decisions, and how far each mover's value was above its return."""
+    played, siblings = outputs.split([len(minibatch.known), len(minibatch.lessons)])
+    gains, edges = played.chunk(2, dim=1)
+    values = minibatch.known + gains
+    returns = minibatch.returns[:, VALUES]
+    losses = functional.huber_loss(values, returns, reduction="none", delta=MOST_ERROR) * minibatch.is_seated
+    value_loss = losses[:, 0].sum() + RIVALS_WEIGHT * losses[:, 1:].sum()
+
+    sharpness = edges[:, :1].clamp(max=MOST_SHARPNESS).exp()
+    logits = sharpness * values.detach() + functional.pad(edges[:, 1:], (1, 0))
+    log_chances = logits.where(minibatch.is_seated, ABSENT).log_softmax(dim=1)
+    chances_loss = -(minibatch.returns[:, CHANCES] * log_chances).sum()
+
+    teacher_loss = -(minibatch.lessons * (gains[: len(siblings), 0] - siblings[:, 0])).sum()
+    loss = value_loss + CHANCES_WEIGHT * chances_loss + settings.teacher_weight * teacher_loss
+    return loss, values.detach()[:, 0] - returns[:, 0]
