@@ -105,6 +105,13 @@ class CompiledAgent(BatchAgent):
         )
         return action.item()
 
+    def act_slots(self, slots: Array) -> Array:
+        """An action for each of these games, which are all in play."""
+        actions = np.empty(len(slots), np.int64)
+        everywhere = np.ones(len(slots), np.bool_)
+        _choose_rows(self.params, slots, self.game.internal.configs, self.streams_for(len(slots)), everywhere, actions)
+        return actions
+
     def act_rows(self, batch: Batch, where: Array, actions: Array) -> None:
         _choose_rows(
             self.params, batch.internal.slots, self.game.internal.configs, self.streams_for(batch.size), where, actions

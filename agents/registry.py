@@ -134,7 +134,7 @@ def register(
     Args:
         rules: The game's subclass of `paleogym.authoring.Rules`.
         heuristic: What the agent `heuristic` plays by.
-        features: The inputs of the `td` method.
+        features: Hand-made inputs for the `td` method.
         champion: The checkpoint that `champion` plays, or a dictionary of them by player count.
         others: Further agents by name. Each is given like `champion`, or as a function of
             `(name, game, seed, style)` that returns a loaded agent. `style` is the text after a colon, or None.

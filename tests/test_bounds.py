@@ -38,6 +38,14 @@ def play(name, version):
                 batch.step(agent.act_batch(batch))
 
 
+def learn(name, folder):
+    from paleogym.training import run
+
+    run.RATING_GAMES = 2
+    settings = {"games": 6, "minibatches": 1, "teacher": "random", "variants": '[{"players": 2}]'}
+    run.train(paleogym.load(name, max_rounds=3), folder, steps=1500, network="value", settings=settings)
+
+
 def a_wrong_index_raises():
     @paleogym.kernel
     def past_the_end(slots, index):
@@ -48,16 +56,27 @@ def a_wrong_index_raises():
         past_the_end(slots, 2)
 
 
-@pytest.mark.parametrize(("name", "version"), BUILT_IN)
-def test_no_index_is_out_of_range(name, version):
+def run_with_checks(*arguments):
     # Without optimisation, compiling is quicker and the checks are the same.
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0"}
-    done = subprocess.run(
-        [sys.executable, __file__, name, str(version)], env=environment, capture_output=True, text=True
-    )
+    return subprocess.run([sys.executable, __file__, *arguments], env=environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(("name", "version"), BUILT_IN)
+def test_no_index_is_out_of_range(name, version):
+    done = run_with_checks("play", name, str(version))
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.slow
+def test_no_index_is_out_of_range_while_td_learns(tmp_path):
+    done = run_with_checks("learn", "rise_of_tribes", str(tmp_path))
     assert done.returncode == 0, done.stderr
 
 
 if __name__ == "__main__":
     a_wrong_index_raises()
-    play(sys.argv[1], int(sys.argv[2]))
+    if sys.argv[1] == "play":
+        play(sys.argv[2], int(sys.argv[3]))
+    else:
+        learn(*sys.argv[2:])

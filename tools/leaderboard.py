@@ -29,8 +29,8 @@ with a 95% interval. `python tools/leaderboard.py` makes this page from the resu
 `paleogym evaluate GAME AGENT` repeats an agent's row. On another kind of CPU, a network's rounding can change a game.
 
 The learners have default settings and one thread, and each point of a curve is a run of its own. A sample is one of the
-learner's own decisions. Only `mmd` learns from the rules alone: `td` leans on the heuristic, and `ppo` first
-imitates it. Stock MaskablePPO plays against heuristics, with `reward="lead"`.
+learner's own decisions. Here only `mmd` learns from the rules alone: `td` has hand-made features and the heuristic's
+advice, and `ppo` first imitates the heuristic. Stock MaskablePPO plays against heuristics, with `reward="lead"`.
 """
 
 app = typer.Typer(help=__doc__)

@@ -5,6 +5,7 @@ A new method is a `Learner`, its `CheckedSettings`, and an entry in `methods.py`
 """
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
@@ -30,6 +31,11 @@ USUAL_THREADS = 8  # more would only wait for the optimizer
 def setting(default: Any, low: float = 0, high: float = math.inf) -> Any:
     """A field of a method's settings. A number must lie within these limits."""
     return field(default=default, metadata={"limits": (low, high)})
+
+
+def names_code(text: str) -> bool:
+    """Whether a network's or some agents' names include a file that runs code as it is loaded."""
+    return re.search(r"\.(py\s*:|(py|zip)\s*(,|$))", text, re.IGNORECASE) is not None
 
 
 @dataclass(frozen=True)
@@ -157,7 +163,7 @@ class Learner(ABC):
         """Learn for about a second at most, add to `progress.samples`, and return figures to log."""
 
     def imitation_budget(self, progress: Progress) -> float:
-        """How much of a new network's budget goes on imitating the game's heuristic."""
+        """How much of a new network's budget goes on imitating another agent."""
         return 0.0
 
     def stored(self) -> dict[str, Any]:

@@ -34,7 +34,6 @@ from paleogym.training.soap import Soap
 from paleogym.training.td.model import ValueNetwork
 
 FIRST_SPREAD = 10.0
-FITTED_UPDATES = 20  # the spread of scores follows the games for so long, and then stays
 
 Model = BuiltInModel | ModuleModel  # with a policy
 Trained = TypeVar("Trained", bound=Model | ValueNetwork)
@@ -63,6 +62,7 @@ class NetworkLearner(Learner, Generic[Trained]):
 
     networks = NETWORK, CUSTOM
     data_parallel = True
+    fitted_updates = 20  # the spread of scores follows the games for so long, and then stays
     kept_numbers: tuple[str, ...] = ("updates",)  # the attributes that a checkpoint keeps
     model: Trained
     online: Trained
@@ -86,7 +86,7 @@ class NetworkLearner(Learner, Generic[Trained]):
 
     def fit_spread(self, spread: float) -> None:
         """Early in a new network's life, move its unit of score towards the games'."""
-        if self.online.fitted.item() < FITTED_UPDATES:
+        if self.online.fitted.item() < self.fitted_updates:
             self.online.fitted += 1
             self.online.spread += max(0.3, 1 / self.online.fitted.item()) * (max(spread, 1.0) - self.online.spread)
 

@@ -7,6 +7,7 @@ from paleogym.agents.networks.checkpoints import CUSTOM, FILE_NAME, read_checkpo
 from paleogym.benchmarks.workers.ray_session import checked_address, session
 from paleogym.core.game import Game
 from paleogym.training.learner import Progress
+from paleogym.training.methods import learner_of
 from paleogym.training.request import Request, settled, without_budget
 from paleogym.util import checks
 from paleogym.util.extras import require
@@ -20,7 +21,7 @@ Follow = Callable[[Request, Game, Path, bool], Progress]
 def follow_on_ray(follow: Follow, request: Request, game: Game, folder: Path, resume: bool) -> Progress:
     """Have Ray Train's workers follow the request. `threads` is their number, and all must see the folder."""
     run, _, _ = settled({**request, "device": "cpu"}, game, folder, resume)  # only the workers need a module's device
-    if run.kind != CUSTOM:
+    if run.kind != CUSTOM and not learner_of(run).any_device:
         settled(request, game, folder, resume)  # which refuses any other device
     return _launch(follow, {**request, "device": checks.plain(request.get("device", "cpu"))}, game, folder, resume)
 

@@ -18,7 +18,7 @@ from paleogym import agents
 from paleogym.agents.champions import weights_of
 from paleogym.agents.networks.checkpoints import CUSTOM, FILE_NAME, Checkpoint, read_checkpoint
 from paleogym.agents.registry import agents_of, has_heuristic
-from paleogym.agents.value.player import NETWORK
+from paleogym.agents.value.player import NETWORK, checked_sizes
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.training.distributed import world_size
@@ -135,11 +135,14 @@ def new_run(game: Game, request: Request, weights: Checkpoint | None) -> Run:
     name = checked_method(game, request["method"]) if "method" in request else default_method(game)
     kind = kind_asked(request, weights)
     method = full_name(game, name, kind)
+    network = _network(game, method, request, weights)
     if kind == CUSTOM and method != name and "method" not in request:  # `td` is the default only for its features
         raise ValueError("a torch module needs a method: add --method mmd, ppo or td")
     steps, minutes = _budget(request) or (None, DEFAULT_MINUTES)
-    settings = settings_for(game, method, request.get("settings", {}))
-    network = _network(game, method, request, weights)
+    sizes = {}
+    if weights is not None and network == NETWORK:
+        sizes = checked_sizes(weights.header["training"]["settings"])._asdict()
+    settings = settings_for(game, method, sizes | dict(request.get("settings", {})))
     return Run(
         game=game,
         method=name,
@@ -168,6 +171,7 @@ def _resumed_run(game: Game, request: Request, checkpoint: Checkpoint) -> Run:
     _check_unchanged(game, method, request, checkpoint)
     network = _network(game, method, request, checkpoint)
     steps, minutes = _budget(request) or (stored.get("steps"), stored.get("minutes"))
+    last_device = stored["device"].partition(":")[0] if network == NETWORK else None  # each worker has its own number
     earlier = list(stored.get("earlier_versions", ()))
     if stored.get("versions") not in (None, _versions()):
         earlier.append(stored["versions"])
@@ -181,7 +185,7 @@ def _resumed_run(game: Game, request: Request, checkpoint: Checkpoint) -> Run:
         steps=steps,
         minutes=minutes,
         threads=_threads(request.get("threads", stored.get("threads"))),
-        device=_device(request.get("device", stored["device"] if network == NETWORK else None), game, method, network),
+        device=_device(request.get("device", last_device), game, method, network),
         start=stored.get("start"),
         versions=_versions(),
         earlier_versions=earlier,

@@ -7,6 +7,7 @@ from typing import Any
 from paleogym.agents.networks.checkpoints import read_checkpoint
 from paleogym.agents.value.player import NETWORK
 from paleogym.core.game import Game
+from paleogym.training.learner import names_code
 from paleogym.training.methods import METHODS, default_method, methods_that_learn
 from paleogym.training.migrations import RETIRED, migrated_checkpoint, migrated_settings
 from paleogym.training.networks.choice import SIZES
@@ -47,8 +48,10 @@ def read_request(path: Path) -> Request:
         request = checked_request(read_toml(path))
         if all(value == {} for value in request.values()):
             raise ValueError("it is empty, or sets nothing")
-        if str(network := request.get("network")).lower().rpartition(":")[0].endswith(".py"):
-            raise ValueError(f"a settings file cannot run code: give {checks.show(network)} with --network")
+        named = {"--network": request.get("network"), "--set opponents=": request.get("settings", {}).get("opponents")}
+        for flag, name in named.items():
+            if names_code(str(name)):
+                raise ValueError(f"a settings file cannot run code: give {checks.show(name)} with {flag}")
     except ValueError as error:
         raise ValueError(f"cannot use the settings in {path}: {error}") from None
     return request

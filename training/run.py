@@ -15,6 +15,7 @@ import torch
 
 from paleogym import agents
 from paleogym.agents.networks.checkpoints import (
+    CUSTOM,
     FILE_NAME,
     Checkpoint,
 )
@@ -33,7 +34,7 @@ from paleogym.training.folder import (
 )
 from paleogym.training.learner import Learner, Progress, Run
 from paleogym.training.logs import Curve, Point
-from paleogym.training.methods import learner_of
+from paleogym.training.methods import full_name, learner_of
 from paleogym.training.ray_train import follow_on_ray
 from paleogym.training.request import (
     Request,
@@ -156,7 +157,8 @@ def follow(
         begin_folder(folder, run)
         curve = Curve(folder, game, progress, weights.header["training"].get("curve", ()) if resume and weights else ())
         cleanup.callback(curve.close)
-        logging.getLogger("paleogym").warning("paleogym: training %s with the method %s", game.name, run.method)
+        method = run.method if run.kind == CUSTOM else full_name(game, run.method, run.kind)
+        logging.getLogger("paleogym").warning("paleogym: training %s with the method %s", game.name, method)
         _spend_budget(learner, run, curve, workers, launches, report)
     return progress
 

@@ -19,10 +19,13 @@ def _rotated(matrix: Tensor, left: Tensor | None, right: Tensor | None) -> Tenso
 class Soap(torch.optim.Optimizer):
     """A parameter of any shape counts as a matrix, with a row for each place on its first axis."""
 
-    def __init__(self, parameters: Iterable[Tensor], longest_side: int = 1024) -> None:
+    def __init__(
+        self, parameters: Iterable[Tensor], longest_side: int = 1024, weight_decay: float = WEIGHT_DECAY
+    ) -> None:
         """A longer side of a matrix keeps its own basis, since finding another would take too long."""
         super().__init__(parameters, {"lr": 0.0, "momentum": MOMENTUM})
         self.longest_side = longest_side
+        self.weight_decay = weight_decay
 
     def direction(self, parameter: Tensor, gradient: Tensor) -> Tensor:
         """Update the parameter's state, and return what to subtract from it for each unit of the learning rate."""
@@ -70,7 +73,7 @@ class Soap(torch.optim.Optimizer):
     def move(self, parameter: Tensor, direction: Tensor) -> None:
         """Take a step, with decoupled weight decay."""
         rate = self.param_groups[0]["lr"]
-        parameter.mul_(1 - rate * WEIGHT_DECAY).sub_(direction, alpha=rate)
+        parameter.mul_(1 - rate * self.weight_decay).sub_(direction, alpha=rate)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:

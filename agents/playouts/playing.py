@@ -169,6 +169,9 @@ def _finish(agent: Any, batch: Batch, actions: Array, worlds: Array, mover: int,
     if (judge := _judge_of(agent)) is not None:
         given = np.zeros(1, slots.dtype), slots, game.internal.configs, worlds, actions, mover, horizon
         moves = play_out(agent.params, judge.params, *given, luck, estimates)
+        partners = len(game.internal.rules.side(0))  # a network splits their side's chance among them
+        luck *= partners
+        estimates *= partners
     else:
         every_seat = np.full(batch.size, (1 << game.num_players) - 1)
         rows.play_rows(slots, game.internal.configs, actions, batch.internal.everywhere)

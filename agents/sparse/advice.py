@@ -1,4 +1,4 @@
-"""What a network adds its outputs to: the scores so far, or the judgement of an advisor, which is a `td` network."""
+"""What a network adds its outputs to: the scores so far, or the judgement of an advisor, a `td` network on features."""
 
 import math
 from collections.abc import Mapping
@@ -150,7 +150,7 @@ def reads_contrasts(checkpoint: Checkpoint | None) -> bool:
 
 
 def advisor_of(checkpoint: Checkpoint | None, game: Game) -> Any:
-    """From the checkpoint of a `td` network, or None for no advisor."""
+    """From the checkpoint of a `td` network on features, or None for no advisor."""
     if checkpoint is None:
         return np.zeros(1, [("advises_nothing", np.int8)])
     advisor = afterstates.evaluator_for(checkpoint, game)
@@ -160,7 +160,7 @@ def advisor_of(checkpoint: Checkpoint | None, game: Game) -> Any:
 
 
 def embedded_advisor(checkpoint: Checkpoint) -> Checkpoint | None:
-    """The `td` network inside an `mmd` checkpoint, if it has one."""
+    """The advisor inside an `mmd` checkpoint, if it has one."""
     if not isinstance(facts := checkpoint.header["training"].get(ADVISOR), Mapping):
         return None
     prefix = f"{ADVISOR}."

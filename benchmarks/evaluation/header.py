@@ -2,11 +2,11 @@
 
 import platform
 from dataclasses import asdict, dataclass
+from importlib import metadata
 from typing import Any
 
 import numpy as np
 
-import paleogym.agents  # for `paleogym.__version__`: to the import contracts, `paleogym` alone includes training
 from paleogym.core.game import Game
 
 
@@ -46,5 +46,5 @@ class Header:
 
 def header_fields(benchmark: dict[str, Any], game: Game, seed: int, standard: bool) -> dict[str, Any]:
     """For the constructor of a subclass of `Header`."""
-    software = {"paleogym": paleogym.__version__, "numpy": np.__version__, "python": platform.python_version()}
+    software = {"paleogym": metadata.version("paleogym"), "numpy": np.__version__, "python": platform.python_version()}
     return vars(Header(benchmark, game.name, game.version, game.num_players, game.options, seed, standard, software))

@@ -41,6 +41,8 @@ def test_a_file_is_read_however_it_was_saved_and_flags_override_it(tmp_path, enc
         ("options = 3", "options must be a table"),
         ("seed = 1\nSeed = 2", "'Seed' is given twice"),
         ("network = 'net.py:Net'", "cannot run code"),
+        ("settings.opponents = 'random, Bot.PY:Bot'", "cannot run code: .* with --set opponents="),
+        ("settings.opponents = 'mcts:9:model.zip, random'", "cannot run code"),
         ("seed = ", "not valid TOML"),
     ],
 )
@@ -91,6 +93,7 @@ def test_a_run_says_its_method(tmp_path, caplog):
         ({"settings": {"minibatches": 4}}, "method is td, which has no setting 'minibatches'.*or td --network value"),
         ({"network": "value", "settings": {"advice": 1}}, "is td --network value, which has no setting 'advice'"),
         ({"method": "mmd", "network": "value"}, "mmd cannot train the network value: use --method td"),
+        ({"network": "vlaue"}, "unknown network 'vlaue'.*'value'"),
         ({"method": "td --network value"}, "unknown method"),
         ({"method": "ppo", "settings": {"minibatch": 4}}, "is ppo, which has no setting .* mean 'minibatches'"),
         ({"method": "ppo", "settings": {"gae_lambda": 0.5}}, "no setting 'gae_lambda'. It has advisor, clip"),

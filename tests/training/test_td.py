@@ -9,6 +9,7 @@ from every_game import BOARD_GAMES, each_game, not_stone_age
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from nim import STONES, Nim
+from sealed_bids import SealedBids
 from users_module import Mine
 
 import paleogym
@@ -145,7 +146,7 @@ def test_styles_lead_seats_to_actions_that_their_values_shun():
     rates = []
     for share in (0.0, 1.0):
         trainer = trainer_for(SHORT, style_share=share, style_bonus=10, temperature=0.01, exploration=0, games=128)
-        trainer.online.fitted.fill_(99)
+        trainer.online.fitted.fill_(trainer.fitted_updates)
         trainer.online.top_3.data.zero_()  # so that only the score counts, which starving lowers
         rates.append(trainer.self_play.kinds.rates(trainer.play(0.0, False, 1).choices)["actions/starve"])
     assert rates[0] < 0.01 < 0.05 < rates[1]
@@ -191,11 +192,13 @@ def test_games_in_progress_come_back_from_their_actions_and_damaged_ones_are_ref
         ({"width": 100}, "width must be a multiple of 32"),
         ({"games": 60_000, "window": 4000}, "games and window may multiply to at most"),
         ({"teacher": "nobody"}, "nobody"),
+        ({"teacher": "bot.py:Bot"}, "a teacher must be a built-in agent or network"),
     ],
 )
-def test_bad_settings_are_refused(settings, message):
+def test_bad_settings_are_refused_and_leave_no_folder(settings, message, tmp_path):
     with pytest.raises(ValueError, match=message):
-        trainer_for(SHORT, **settings)
+        train(SHORT, tmp_path / "run", steps=1, settings=SMALL | settings, **RULES_ALONE)
+    assert not (tmp_path / "run").exists()
 
 
 JSON = st.recursive(
@@ -268,24 +271,26 @@ def test_the_agent_plays_by_the_values_that_torch_gives_the_afterstates(trained)
         assert policy.probabilities[0, agent.act_batch(batch)[0]] == policy.probabilities.max()
 
 
-def test_the_agent_does_not_see_a_secret(trained):
-    game = paleogym.load("stone_age", 2, open_cards=False)
-    state = game.new(0)
-    heuristic = paleogym.agents.load("heuristic", game, 0)
-    for _ in range(120):
-        state.step(heuristic.act(state))
-    worlds = [state.resample(state.player, seed) for seed in range(4)]
-    policies = [paleogym.agents.load(trained, game, 0).policy(world) for world in worlds]
-    assert len({world.key() for world in worlds}) > 1
+@pytest.mark.slow
+def test_the_agent_does_not_see_a_bid_that_its_afterstates_would_show(tmp_path):
+    game = Game(SealedBids, 2, "win", {})
+    train(game, tmp_path, steps=1, settings=SMALL, **RULES_ALONE)
+    worlds = [game.new(0) for _ in range(2)]
+    for world, bid in zip(worlds, (0, -1), strict=True):
+        world.step(world.legal_actions()[bid])
+    policies = [paleogym.agents.load(tmp_path, game, 0).policy(world) for world in worlds]
+    assert worlds[0].key() != worlds[1].key()
     assert len({(policy.probabilities.tobytes(), policy.values.tobytes()) for policy in policies}) == 1
 
 
 def test_a_run_for_more_players_starts_from_its_network_and_keeps_its_own_objective(trained, tmp_path):
     game = paleogym.load("stone_age", 4, max_rounds=2)
-    train(game, tmp_path, steps=1, start=trained, settings=SMALL | {"win_weight": 2})
+    train(game, tmp_path, steps=1, start=trained, settings={"games": 32, "window": 32, "win_weight": 2})
     before, after = (read_checkpoint(folder, None).tensors for folder in (trained, tmp_path))
     assert np.array_equal(before["scale"], after["scale"])
     assert 0 < np.abs(before["context"] - after["context"]).max() < 0.01
+    with pytest.raises(ValueError, match="a teacher is for a new network"):
+        train(game, tmp_path / "taught", steps=1, start=trained, settings={"teacher": "heuristic"})
     assert (after["win_weight"].item(), after["resume.online.win_weight"].item()) == (2, 2)
 
 
@@ -324,8 +329,9 @@ def test_it_solves_a_game_without_entities_or_points(network, tmp_path, without_
     game = Game(OpenNim, 2, "win", {})
     settings = {"games": 32, "window": 16, "minibatches": 4, "learning_rate": 0.01}
     train(game, tmp_path, steps=30_000, method="td", network=network, settings=settings)
-    if network is Mine:
-        agent = paleogym.agents.from_policy(load_network(tmp_path, Mine(game)))
+    if network is Mine:  # a run that starts from it keeps what it has learnt
+        train(game, tmp_path / "on", steps=2000, method="td", network=Mine, settings=settings, start=tmp_path)
+        agent = paleogym.agents.from_policy(load_network(tmp_path / "on", Mine(game)))
     agent = paleogym.agents.load(agent if network is Mine else tmp_path, game, 0)
     state = game.new(0)
     for left in range(STONES, 1, -1):

@@ -115,6 +115,35 @@ def test_a_node_that_joins_goes_on_with_the_run_and_a_new_command_does_not(torch
     assert 6000 <= before["progress"]["samples"] < after["progress"]["samples"] < 7500
 
 
+TD_WORKER = """
+import os, sys, paleogym
+from paleogym.training import run, train
+from paleogym.training.td.loop import Loop
+
+run.SECONDS_BETWEEN_SAVES, run.RATING_GAMES, advance = 0, 2, Loop.advance
+trouble, out = sys.argv[1:]
+
+def watched(self, progress):
+    if (trouble, os.environ["RANK"], os.environ["TORCHELASTIC_RESTART_COUNT"], self.updates) == ("loss", "1", "0", 3):
+        os._exit(1)
+    return advance(self, progress)
+
+Loop.advance = watched
+settings = {"games": 15, "window": 16, "minibatches": 2, "variants": '[{"players": 3}]'}
+train(paleogym.load("stone_age", 2, max_rounds=3), out, steps=1400, network="value", settings=settings)
+"""
+
+
+@pytest.mark.slow
+def test_workers_of_td_have_games_of_their_own_and_repeat_a_run_after_a_loss(torchrun, tmp_path):
+    (tmp_path / "worker.py").write_text(TD_WORKER)
+    for arguments in ("none whole", "loss broken"):
+        assert torchrun("--nproc-per-node=2 --max-restarts=1", arguments).wait(600) == 0
+    whole, broken = (read_checkpoint(tmp_path / name, None).tensors for name in ("whole", "broken"))
+    assert len({*whole["resume.games.0.key"], *whole["resume.games.1.key"]}) == 15
+    assert [name for name in whole if not np.array_equal(whole[name], broken[name])] == []
+
+
 def test_a_method_with_one_learner_refuses_several_workers(tmp_path, monkeypatch):
     monkeypatch.setenv("WORLD_SIZE", "2")
     with pytest.raises(ValueError, match="td has one learner, which workers of Ray or torchrun cannot share"):

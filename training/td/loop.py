@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import reduce
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from paleogym.core.game import Game
 from paleogym.jit.structs import Array
 from paleogym.training.learner import Progress, Run
 from paleogym.training.logs import explained_variance
-from paleogym.training.network_learner import FITTED_UPDATES, NetworkLearner, Trained
+from paleogym.training.network_learner import NetworkLearner, Trained
 from paleogym.training.td.evaluators import TorchEvaluator
 from paleogym.training.td.games import new_games, restore_games, stored_games
 from paleogym.training.td.loss import Samples, loss_of
@@ -39,9 +39,18 @@ class Piece(NamedTuple):
     returns: Tensor
 
 
+def joined(first: Piece, second: Piece) -> Piece:
+    return Piece(
+        gradients=[one + other for one, other in zip(first.gradients, second.gradients, strict=True)],
+        errors=torch.cat([first.errors, second.errors]),
+        returns=torch.cat([first.returns, second.returns]),
+    )
+
+
 class Loop(NetworkLearner[Trained]):
     """All of `td` that is the same for the built-in network and for a torch module."""
 
+    fitted_updates = 80  # until its play is sane: clumsy games spread the scores twice as far
     in_torch: TorchEvaluator
 
     def __init__(self, run: Run, tables: Sequence[Game], models: tuple[Trained, Trained]) -> None:
@@ -49,13 +58,17 @@ class Loop(NetworkLearner[Trained]):
         self.settings: Settings = run.settings
         self.tables = tables
         settings = self.settings
-        numbers = table_numbers(math.ceil(settings.games / self.workers.size), len(tables), settings.variant_share)
-        self.games = new_games(tables, numbers, branches(run.seed, -1 - self.workers.rank)[0])
-        self.games_by_worker = self.workers.gather(stored_games(self.games))
+        workers = self.workers
+        numbers = table_numbers(max(settings.games, workers.size), len(tables), settings.variant_share)
+        own = numbers[workers.rank :: workers.size].copy()
+        self.games = new_games(tables, own, branches(run.seed, -1 - workers.rank)[0])
+        self.games_by_worker = workers.gather(stored_games(self.games))
         self.self_play = SelfPlay(tables, self.games, settings.window, run.threads_here, run.device)
-        self.teacher = None
-        if settings.teacher:
-            self.teacher = Teacher(settings.teacher, run.game, int((numbers == 0).sum()), run.threads_here)
+
+    @cached_property
+    def teacher(self) -> Teacher:
+        """Loaded only for its stage, so that a later resume does without its file."""
+        return Teacher(self.settings.teacher, self.run.game, int((self.games.tables == 0).sum()), self.run.threads_here)
 
     def evaluator(self) -> Evaluate:
         """With the latest weights."""
@@ -84,7 +97,7 @@ class Loop(NetworkLearner[Trained]):
     def behaviour(self, share: float) -> Behaviour:
         settings = self.settings
         # Styles widen the spread of scores, which is the unit of their own bonus.
-        has_unit = self.online.fitted.item() >= FITTED_UPDATES
+        has_unit = self.online.fitted.item() >= self.fitted_updates
         return Behaviour(
             trace=settings.trace,
             temperature=settings.temperature ** (1 - share) * settings.final_temperature**share,
@@ -97,7 +110,7 @@ class Loop(NetworkLearner[Trained]):
     def play(self, share: float, is_taught: bool, key: int) -> Played:
         def watch(time: int, key: int, actions: Array) -> None:
             self.watch(time)
-            if is_taught and self.teacher is not None:
+            if is_taught:
                 self.teacher.write_actions(self.games.slots, key, actions)
 
         self.online.eval()
@@ -111,15 +124,12 @@ class Loop(NetworkLearner[Trained]):
         for step, rows in enumerate(np.array_split(np.random.permutation(samples.rows), settings.minibatches), 1):
             warmth = min(((self.updates - 1) * settings.minibatches + step) / WARM_UP_STEPS, 1)
             self.optimizer.param_groups[0]["lr"] = settings.learning_rate * warmth * (1 - 0.95 * share)
-            pieces = self.pieces(samples, rows)
-            gradients = [reduce(torch.add, parts) for parts in zip(*(piece.gradients for piece in pieces), strict=True)]
+            gradients, errors, returns = self.minibatch(samples, rows)
             self.workers.average(gradients)
             for parameter, gradient in zip(parameters, gradients, strict=True):
                 parameter.grad = gradient
             self.optimizer.step()
         self.workers.broadcast(self.online.buffers())  # such as running statistics
-        errors = torch.cat([piece.errors for piece in pieces])
-        returns = torch.cat([piece.returns for piece in pieces])
         if len(errors) == 0:
             return {}
         return {
@@ -128,9 +138,9 @@ class Loop(NetworkLearner[Trained]):
             "gradient_norm": nn.utils.get_total_norm(gradients).item(),
         }
 
-    def pieces(self, samples: Samples, rows: Array) -> list[Piece]:
-        """A minibatch's gradient, in one part or more."""
-        return [self.piece(samples, rows)]
+    def minibatch(self, samples: Samples, rows: Array) -> Piece:
+        """All of a step's decisions."""
+        return self.piece(samples, rows)
 
     def piece(self, samples: Samples, rows: Array, other_loss: Tensor | float = 0.0) -> Piece:
         settings = self.settings
@@ -141,7 +151,10 @@ class Loop(NetworkLearner[Trained]):
         return Piece(gradients, errors, minibatch.returns[:, VALUES, 0])
 
     def imitation_budget(self, progress: Progress) -> float:
-        return 0.0 if self.teacher is None else self.settings.teacher_share * progress.budget
+        if not self.settings.teacher:
+            return 0.0
+        self.teacher  # noqa: B018 (a bad one is refused before the run has a folder)
+        return self.settings.teacher_share * progress.budget
 
     def state(self) -> dict[str, Array]:
         return super().state() | numbered("games", self.games_by_worker)

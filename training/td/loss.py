@@ -75,7 +75,8 @@ def loss_of(outputs: Tensor, minibatch: Minibatch, settings: Settings) -> tuple[
     gains, edges = played.chunk(2, dim=1)
     values = minibatch.known + gains
     returns = minibatch.returns[:, VALUES]
-    losses = functional.huber_loss(values, returns, reduction="none", delta=MOST_ERROR) * minibatch.is_seated
+    most_error = max(MOST_ERROR, settings.win_weight)  # so that a rare win counts in full
+    losses = functional.huber_loss(values, returns, reduction="none", delta=most_error) * minibatch.is_seated
     value_loss = losses[:, 0].sum() + RIVALS_WEIGHT * losses[:, 1:].sum()
 
     sharpness = edges[:, :1].clamp(max=MOST_SHARPNESS).exp()

@@ -12,6 +12,7 @@ from paleogym.core.game import Game
 from paleogym.jit.structs import Array
 from paleogym.training.soap import Soap
 
+WEIGHT_DECAY = 0.05  # with less, the noise of a long run piles up in the weights
 FIRST_DEVIATION = 0.1  # of the weights that read inputs
 
 
@@ -77,7 +78,7 @@ class ValueNetwork(nn.Module):
         return matrix * max(shape.inputs, 1) ** -0.5 * (0.1 if name == self.layout.tops[-1] else 1)
 
     def new_optimizer(self, longest_side: int) -> Soap:
-        return Soap(self.parameters(), longest_side)
+        return Soap(self.parameters(), longest_side, WEIGHT_DECAY)
 
     def _pools(self, number: int, inputs: Tensor, tables: Tensor, context: Tensor) -> Tensor:
         reader: Any = self.readers[number]

@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 
 from paleogym.agents.value.player import MOST_DEPTH, MOST_WIDTH, checked_sizes
+from paleogym.jit.spans import LANES
 from paleogym.training.learner import CheckedSettings, setting
 
-MOST_DECISIONS_A_WINDOW = 1 << 22
+MOST_DECISIONS_A_WINDOW = 1 << 20
 
 
 @dataclass(frozen=True)
 class Settings(CheckedSettings):
     """Sizes are for all workers together. Values are in spreads of the final scores."""
 
-    learning_rate: float = setting(0.005, high=1)  # falls to a twentieth over the run
+    learning_rate: float = setting(0.003, high=1)  # falls to a twentieth over the run
     games: int = setting(256, 1, 1 << 16)  # that are played at once
     window: int = setting(96, 2, 4096)  # the decisions of each game that one set of weights plays
     minibatches: int = setting(8, 1, 4096)  # the steps of the one pass over them
@@ -34,10 +35,10 @@ class Settings(CheckedSettings):
     teacher_share: float = setting(0.3, high=1)  # of a new run
     teacher_weight: float = setting(0.05, high=100)  # of the pull towards its moves
 
-    entity_width: int = setting(64, 1, MOST_WIDTH)
-    entity_units: int = setting(32, 1, MOST_WIDTH)
-    width: int = setting(256, 1, MOST_WIDTH)
-    narrow_width: int = setting(64, 1, MOST_WIDTH)
+    entity_width: int = setting(64, LANES, MOST_WIDTH)
+    entity_units: int = setting(32, LANES, MOST_WIDTH)
+    width: int = setting(256, LANES, MOST_WIDTH)
+    narrow_width: int = setting(64, LANES, MOST_WIDTH)
     depth: int = setting(2, 1, MOST_DEPTH)
 
     def __post_init__(self) -> None:

@@ -1,12 +1,13 @@
 """The method `td`, with its built-in network or a torch module in the `Loop`."""
 
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import torch
 
-from paleogym.agents.networks.checkpoints import CUSTOM, Checkpoint
+from paleogym.agents.networks.checkpoints import CUSTOM, Checkpoint, load_tensors, section
 from paleogym.agents.value.layout import Sizes
 from paleogym.agents.value.player import NETWORK, checked_sizes, stored_inputs
 from paleogym.core.game import Game
@@ -19,7 +20,7 @@ from paleogym.training.networks.module import ModuleModel
 from paleogym.training.td.evaluators import KernelEvaluator, TorchEvaluator
 from paleogym.training.td.games import new_games
 from paleogym.training.td.inputs import surveyed_inputs
-from paleogym.training.td.loop import Loop, Piece
+from paleogym.training.td.loop import Loop, Piece, joined
 from paleogym.training.td.loss import Samples
 from paleogym.training.td.model import ValueNetwork
 from paleogym.training.td.module import AfterstateCritic, Decisions
@@ -48,8 +49,11 @@ class Trainer(Loop[Any]):
 
     @classmethod
     def for_run(cls, run: Run, weights: Checkpoint | None, resume: bool) -> Any:
+        start = None if resume else weights
+        if start is not None and run.settings.teacher:
+            raise ValueError("a teacher is for a new network: leave out the teacher or the start")
         if run.kind == CUSTOM:
-            return ModuleTrainer(run)
+            return ModuleTrainer(run, start)
         inputs = surveyed_inputs(run.game) if weights is None else stored_inputs(weights, run.game)
         trainer = BuiltInTrainer(run, inputs)
         trainer.compile()
@@ -83,19 +87,19 @@ class BuiltInTrainer(Trainer):
         self.in_kernels.follow()
         return self.in_kernels
 
-    def pieces(self, samples: Samples, rows: Array) -> list[Piece]:
+    def minibatch(self, samples: Samples, rows: Array) -> Piece:
         if self.in_kernels is None:
-            return super().pieces(samples, rows)
+            return self.piece(samples, rows)
         threads = self.run.threads_here
-        parts = np.array_split(rows, threads * max(round(len(rows) / threads / ROWS_A_PIECE), 1))
-        pieces = {}
+        shares = np.array_split(rows, threads)
+        totals = {}
 
         def work(own: slice) -> None:
-            for index in range(own.start, own.stop):
-                pieces[index] = self.piece(samples, parts[index])
+            parts = np.array_split(shares[own.start], max(round(len(rows) / threads / ROWS_A_PIECE), 1))
+            totals[own.start] = reduce(joined, (self.piece(samples, part) for part in parts))
 
-        share_rows(work, len(parts), threads)
-        return [pieces[index] for index in range(len(parts))]
+        share_rows(work, threads, threads)
+        return reduce(joined, (totals[thread] for thread in range(threads)))
 
     def restore(self, state: Mapping[str, Array]) -> None:
         self.model.win_weight.fill_(self.settings.win_weight)  # a run's start may have had another
@@ -103,7 +107,7 @@ class BuiltInTrainer(Trainer):
 
 
 class ModuleTrainer(Trainer):
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, start: Checkpoint | None) -> None:
         game = run.game
         settings = run.settings
         is_ours = isinstance(run.network, ModuleSource) and run.network.source in OUR_MODULES
@@ -113,6 +117,11 @@ class ModuleTrainer(Trainer):
         network = module_of(run)
         name = str(run.network)
         critic = AfterstateCritic(game, name, network)
+        if start is not None:  # a new critic would teach the module its own random moves
+            stored = section("resume.online.critic", start.tensors)
+            if start.header["training"]["method"] != "td" or not stored:
+                raise ValueError(f"td starts a module only from a whole run of td, and {start.path} is not one")
+            load_tensors(critic, stored, start.path)
         average = ModuleModel(game, name, network)
         online = ModuleModel(game, name, copy_of(network), critic)
         super().__init__(run, [game], (average.to(run.device), online.to(run.device)))
@@ -125,7 +134,7 @@ class ModuleTrainer(Trainer):
     def watch(self, time: int) -> None:
         self.decisions.record(self.online, time, self.games.slots)
 
-    def pieces(self, samples: Samples, rows: Array) -> list[Piece]:
+    def minibatch(self, samples: Samples, rows: Array) -> Piece:
         steps = self.self_play.window.steps
         drawn = np.random.randint(steps.size, size=len(rows))  # since `rows` lack the decisions that end a game
-        return [self.piece(samples, rows, self.decisions.loss(self.online, steps, drawn))]
+        return self.piece(samples, rows, self.decisions.loss(self.online, steps, drawn))

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Mapping
 from functools import partial
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import paleogym.agents  # for `paleogym.__version__`: to the import contracts, `paleogym` alone includes training
 from paleogym.agents.playouts.playing import TO_THE_END, Playouts, playout_agent
 from paleogym.agents.registry import agents_of
 from paleogym.benchmarks.evaluation.position_sets import files
@@ -78,7 +78,12 @@ def make_positions(
     player = Playouts(playout_agent(game), threads=1)
     name = _lasting_name(player.name, game)
     labels = {"agent": name, "horizon": horizon if player.judges else None, "playouts": counts, "seed": seed}
-    header = {"format": files.SET_FORMAT, **game.internal.header(), "labels": labels, "paleogym": paleogym.__version__}
+    header = {
+        "format": files.SET_FORMAT,
+        **game.internal.header(),
+        "labels": labels,
+        "paleogym": metadata.version("paleogym"),
+    }
     with claimed(path):
         if path.exists():
             raise ValueError(f"{path} already exists: name another file, or remove it")
