@@ -22,9 +22,11 @@ from paleogym.training.request import new_run
 from paleogym.training.td.evaluators import Decoder, KernelEvaluator, TorchEvaluator
 from paleogym.training.td.games import new_games, restore_games, stored_games
 from paleogym.training.td.inputs import surveyed_inputs
+from paleogym.training.td.loss import Minibatch, loss_of
 from paleogym.training.td.model import ValueNetwork
 from paleogym.training.td.moves import PLAYED, SIBLING
 from paleogym.training.td.returns import CHANCES, VALUES, step_dtype, write_returns
+from paleogym.training.td.settings import Settings
 from paleogym.training.td.tables import table_numbers, tables_of
 from paleogym.training.td.trainer import BuiltInTrainer, Trainer
 
@@ -121,6 +123,16 @@ def test_values_that_are_right_are_their_own_returns_whatever_the_regrets(steps,
     assert returns == pytest.approx(values[1:][movers == 0].tolist(), abs=1e-3)
 
 
+@pytest.mark.parametrize(("lesson", "pull"), [(0.0, 4 * 0.25), (1.0, -0.05), (-1.0, 0.05)])
+def test_a_sibling_moves_against_the_played_afterstate(lesson, pull):
+    # The played afterstate is valued 0.25 above its return. Under a teacher, the lesson alone moves the two apart.
+    returns = torch.tensor([[[-0.25, 0.0], [0.5, 0.5]]])
+    minibatch = Minibatch(None, None, torch.ones(1, 2, dtype=bool), torch.zeros(1, 2), returns, torch.tensor([lesson]))
+    outputs = torch.zeros(2, 4, requires_grad=True)
+    loss_of(outputs, minibatch, Settings(sibling_weight=4, teacher_weight=0.05))[0].backward()
+    assert outputs.grad[:, 0].tolist() == pytest.approx([0.25 + pull, -pull])
+
+
 def test_a_window_holds_each_tables_games_and_their_results():
     trainer = trainer_for(SHORT, variants='[{"players": 4}]', variant_share=0.25)
     played = trainer.play(0.0, False, 1)
@@ -130,7 +142,8 @@ def test_a_window_holds_each_tables_games_and_their_results():
     assert len(samples) > 0.8 * steps.size
     assert samples["returns"][:, CHANCES].sum(axis=1) == pytest.approx(1, abs=1e-4)
     assert played.endings[0] == steps["ends"].sum() > 10
-    assert not steps["has_sibling"].any()
+    pairs = played.window.observations[steps["has_sibling"] != 0]
+    assert (pairs[:, PLAYED] != pairs[:, SIBLING]).any(axis=1).mean() > 0.9
 
 
 def test_the_games_do_not_depend_on_the_threads():

@@ -84,6 +84,10 @@ def loss_of(outputs: Tensor, minibatch: Minibatch, settings: Settings) -> tuple[
     log_chances = logits.where(minibatch.is_seated, ABSENT).log_softmax(dim=1)
     chances_loss = -(minibatch.returns[:, CHANCES] * log_chances).sum()
 
-    teacher_loss = -(minibatch.lessons * (gains[: len(siblings), 0] - siblings[:, 0])).sum()
-    loss = value_loss + CHANCES_WEIGHT * chances_loss + settings.teacher_weight * teacher_loss
-    return loss, values.detach()[:, 0] - returns[:, 0]
+    # A move is chosen by the differences between afterstates, which are small beside the errors that they share.
+    # Only a draw decided which of two siblings was played, so shared errors average out of this term.
+    errors = values.detach()[:, 0] - returns[:, 0]
+    surprises = errors[: len(siblings)].clamp(-most_error, most_error) * (minibatch.lessons == 0)
+    pulls = settings.sibling_weight * surprises - settings.teacher_weight * minibatch.lessons
+    sibling_loss = (pulls * (gains[: len(siblings), 0] - siblings[:, 0])).sum()
+    return value_loss + CHANCES_WEIGHT * chances_loss + sibling_loss, errors

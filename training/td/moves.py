@@ -111,6 +111,13 @@ def _write_odds(behaviour: Behaviour, style: np.uint64, worths: Array, probabili
     softmax(probabilities, probabilities)
 
 
+@kernel(inline=True)
+def _draw(behaviour: Behaviour, probabilities: Array, stream: Stream) -> int:
+    if uniform(stream) < behaviour.exploration:
+        return below(stream, len(probabilities))
+    return sample(probabilities, stream)
+
+
 @kernel
 def _write_policy(worths: Array, temperature: float, taught: int, policy: Array) -> None:
     """The one whose values are learnt: the teacher's, or the softmax without a style."""
@@ -177,13 +184,11 @@ def _finish(objective: Objective, slot: Slot, config: Config, step: Step, ending
 def _choose(
     behaviour: Behaviour, style: np.uint64, worths: Array, taught_action: int, stream: Stream, room: Room, step: Step
 ) -> tuple[int, int]:
-    """The ranks of the action to play and of its sibling. They differ where the learner and a teacher disagree."""
+    """The ranks of the action to play and of its sibling. That is a second draw; with a teacher, one is its choice."""
     probabilities = room.probabilities[: len(worths)]
     _write_odds(behaviour, style, worths, probabilities)
-    played = sample(probabilities, stream)
-    if uniform(stream) < behaviour.exploration:
-        played = below(stream, len(worths))
-    sibling = played
+    played = _draw(behaviour, probabilities, stream)
+    sibling = _draw(behaviour, probabilities, stream)
     taught = UNTAUGHT
     for rank in range(len(worths)):
         if worths[rank].action == taught_action:

@@ -22,7 +22,7 @@ class Step(Struct):
     mover: int = typed(np.int8)
     players: int = typed(np.int8)
     is_sample: bool = typed(np.int8)  # whether its afterstate is learnt from
-    has_sibling: bool = typed(np.int8)  # whether the afterstate of another action is kept, for the lesson
+    has_sibling: bool = typed(np.int8)  # whether the afterstate of another action is kept, to compare it with
     ends: bool = typed(np.int8)
     known: Array  # the values that the network's gains are added to, from the mover on
     expected: Array  # over the afterstates, by the policy that is learnt

@@ -20,6 +20,7 @@ class Settings(CheckedSettings):
     soap_side: int = setting(300, 0, 1 << 14)  # the longest side of a matrix that SOAP rotates; 0 makes it Adam
     trace: float = setting(0.88, high=1)  # lambda, for each of a seat's own decisions
     win_weight: float = setting(0.5, high=100)  # the value of a win
+    sibling_weight: float = setting(4.0, high=100)  # of the loss on the difference between two afterstates
 
     temperature: float = setting(0.05, 1e-4, 100)  # of the softmax over the values, at first ...
     final_temperature: float = setting(0.01, 1e-4, 100)  # ... and at the end
