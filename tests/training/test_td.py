@@ -288,11 +288,13 @@ def test_the_agent_plays_by_the_values_that_torch_gives_the_afterstates(trained)
 def test_the_agent_does_not_see_a_bid_that_its_afterstates_would_show(tmp_path):
     game = Game(SealedBids, 2, "win", {})
     train(game, tmp_path, steps=1, settings=SMALL, **RULES_ALONE)
-    worlds = [game.new(0) for _ in range(2)]
+    start = next(state for state in map(game.new, range(99)) if min(state.to_dict()["worth"][:2]) > 3)
+    worlds = [start.copy() for _ in range(2)]
     for world, bid in zip(worlds, (0, -1), strict=True):
         world.step(world.legal_actions()[bid])
     policies = [paleogym.agents.load(tmp_path, game, 0).policy(world) for world in worlds]
     assert worlds[0].key() != worlds[1].key()
+    assert worlds[0].view(1) == worlds[1].view(1)
     assert len({(policy.probabilities.tobytes(), policy.values.tobytes()) for policy in policies}) == 1
 
 
