@@ -14,6 +14,7 @@ from users_module import Mine
 
 import paleogym
 from paleogym.agents.networks.checkpoints import read_checkpoint, write_checkpoint
+from paleogym.agents.playouts.playing import NO_ACTION, Playouts
 from paleogym.agents.value.layout import Layout, Sizes
 from paleogym.agents.value.player import POLICY_TEMPERATURE, stored_inputs
 from paleogym.core.game import Game
@@ -257,6 +258,15 @@ def lead_over_random(game, agent, games):
 def test_it_learns_from_nothing_and_guides_a_search(trained):
     assert lead_over_random(SHORT, str(trained), 200) > 12
     assert lead_over_random(SHORT, f"mcts:8:{trained}", 40) > 12
+
+
+@pytest.mark.slow
+def test_its_network_measures_luck_without_a_bias_and_judges_where_a_playout_stops(trained):
+    playouts = Playouts(paleogym.agents.load(trained, SHORT, 0), threads=1)
+    outcomes = playouts.play(SHORT.new(0), 0, np.full(400, NO_ACTION), np.arange(400, dtype=np.uint64), horizon=12)
+    luck = outcomes.luck[:, 0]
+    assert 0 < abs(luck.mean()) < 3 * luck.std() / np.sqrt(len(luck))
+    assert outcomes.wins.sum(axis=1) == pytest.approx(1, abs=1e-5)
 
 
 def test_the_agent_plays_by_the_values_that_torch_gives_the_afterstates(trained):
