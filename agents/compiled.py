@@ -28,8 +28,6 @@ choose = Hook("choose", 0)
 # (params, slot, config, stream, probabilities, values) writes a `Policy` into arrays of zeros.
 assess = Hook("assess", 0)
 
-_ONE_ROW = np.ones(1, np.bool_)
-
 
 @kernel
 def _choose_rows(params: Any, slots: Array, configs: Array, streams: Array, where: Array, out: Array) -> None:
@@ -99,11 +97,7 @@ class CompiledAgent(BatchAgent):
         self._connect()  # a new process has no hooks yet
 
     def _act(self, state: State) -> int:
-        action = np.empty(1, np.int64)
-        _choose_rows(
-            self.params, state.internal.slots, self.game.internal.configs, self.streams_for(1), _ONE_ROW, action
-        )
-        return action.item()
+        return self.act_slots(state.internal.slots).item()
 
     def act_slots(self, slots: Array) -> Array:
         """An action for each of these games, which are all in play."""

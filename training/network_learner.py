@@ -50,7 +50,7 @@ class NetworkSettings(CheckedSettings):
 
 
 class NetworkLearner(Learner, Generic[Trained]):
-    """A subclass plays games, and takes steps with `online.descend`.
+    """A subclass plays games, and takes steps with `optimizer`.
 
     Attributes:
         online: The network that plays and learns. Its buffer `spread` is about the standard deviation of the final
@@ -137,6 +137,11 @@ class NetworkLearner(Learner, Generic[Trained]):
             self.online.threads.shutdown()
 
 
+def is_our_module(network: str | ModuleSource) -> bool:
+    """Whether the settings in `SIZES` shape it."""
+    return isinstance(network, ModuleSource) and network.source in OUR_MODULES
+
+
 def module_of(run: Run) -> nn.Module:
     """The run's torch module, from the settings that shape ours."""
     assert isinstance(run.network, ModuleSource)
@@ -145,7 +150,7 @@ def module_of(run: Run) -> nn.Module:
 
 def new_models(run: Run, advisor: Checkpoint | None) -> tuple[Model, Model]:
     """Two policies with the same weights, from the run's `NetworkSettings`."""
-    if not (isinstance(run.network, ModuleSource) and run.network.source in OUR_MODULES):
+    if not is_our_module(run.network):
         for name in SIZES:
             if getattr(run.settings, name) != getattr(NetworkSettings, name):
                 networks = " or ".join(OUR_MODULES)

@@ -85,22 +85,16 @@ def add_result(objective: Objective, slot: Slot, config: Config, mover: int, wor
         worth.values[place] += objective.win_weight * (worth.chances[place] - 1 / players)
 
 
-@kernel(inline=True)
-def look_at(objective: Objective, slot: Slot, config: Config, seat: int, observation: Array, worth: Worth) -> None:
-    """Write a position as a seat sees it, and what is known of its worth."""
-    clear(observation)
-    contract.observe(slot.position, config, seat, observation)
-    write_known(objective, slot, config, seat, worth)
-
-
 @kernel
 def look_past(
     objective: Objective, slot: Slot, config: Config, action: int, after: Slot, observation: Array, worth: Worth
 ) -> None:
-    """`look_at` one action's afterstate, which is left in `after`."""
+    """Write an action's afterstate as its mover sees it, and what is known of its worth. It is left in `after`."""
     copy_into(after, slot)
     advance(after, config, action, False, True)
-    look_at(objective, after, config, slot.player, observation, worth)
+    clear(observation)
+    contract.observe(after.position, config, slot.player, observation)
+    write_known(objective, after, config, slot.player, worth)
     worth.action = action
 
 

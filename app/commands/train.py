@@ -10,7 +10,6 @@ import typer
 from rich import progress as bars
 
 from paleogym.agents.networks.checkpoints import FILE_NAME, read_checkpoint
-from paleogym.agents.value.player import NETWORK
 from paleogym.app.commands.common import (
     GameName,
     GameOptions,
@@ -66,6 +65,7 @@ def train(
 ) -> None:
     """Train an agent by self-play."""
     require("train", "torch")
+    from paleogym.agents.value.player import NETWORK
     from paleogym.training import distributed, migrations, run
     from paleogym.training.request import checked_request, kind_asked
     from paleogym.training.request_files import migrated_file, overridden, read_request

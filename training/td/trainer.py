@@ -13,8 +13,8 @@ from paleogym.agents.value.player import NETWORK, checked_sizes, stored_inputs
 from paleogym.core.game import Game
 from paleogym.jit.structs import Array
 from paleogym.training.learner import Run
-from paleogym.training.network_learner import module_of
-from paleogym.training.networks.choice import OUR_MODULES, SIZES, ModuleSource
+from paleogym.training.network_learner import is_our_module, module_of
+from paleogym.training.networks.choice import SIZES
 from paleogym.training.networks.custom import copy_of
 from paleogym.training.networks.module import ModuleModel
 from paleogym.training.td.evaluators import KernelEvaluator, TorchEvaluator
@@ -110,8 +110,8 @@ class ModuleTrainer(Trainer):
     def __init__(self, run: Run, start: Checkpoint | None) -> None:
         game = run.game
         settings = run.settings
-        is_ours = isinstance(run.network, ModuleSource) and run.network.source in OUR_MODULES
-        for name in sorted({"variants", *Sizes._fields}.difference(SIZES if is_ours else ())):
+        shaping = SIZES if is_our_module(run.network) else ()
+        for name in sorted({"variants", *Sizes._fields}.difference(shaping)):
             if getattr(settings, name) != getattr(Settings, name):
                 raise ValueError(f"the setting {name} is not for the network {run.network}: leave out one of the two")
         network = module_of(run)
