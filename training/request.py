@@ -22,7 +22,7 @@ from paleogym.agents.value.player import NETWORK, checked_sizes
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.training.distributed import world_size
-from paleogym.training.learner import SECONDS, STEPS, Progress, Run
+from paleogym.training.learner import SECONDS, STEPS, Progress, Run, names_code
 from paleogym.training.methods import (
     advice,
     checked_method,
@@ -203,6 +203,9 @@ def _check_unchanged(game: Game, method: str, request: Request, checkpoint: Chec
         raise ValueError(f"{run} has seed {seed}, not {request['seed']}")
     if len(pool := stored.get("opponents", [])) != len(request.get("opponents", ())):
         raise ValueError(f"{run} has opponents={checks.show(pool)}: resume it from Python with as many")
+    named = str(stored["settings"].get("opponents"))
+    if names_code(named) and "opponents" not in request.get("settings", {}):
+        raise ValueError(f"{run} has the opponents {checks.show(named)}, which run code: give --set opponents= again")
     kept = settings_for(game, method, stored["settings"])
     if (wanted := settings_for(game, method, stored["settings"] | request.get("settings", {}))) != kept:
         there, here = checks.first_difference(asdict(kept), asdict(wanted))

@@ -168,6 +168,17 @@ def test_a_checkpoint_of_format_1_still_plays_and_resumes(tmp_path):
     assert 0 < np.abs(after - before).max() < 0.01
 
 
+def test_a_stored_run_does_not_run_the_code_that_it_names(tmp_path):
+    bot = "class Bot:\n    def act(self, state):\n        return state.legal_actions()[0]\n"
+    (tmp_path / "bot.py").write_text(bot)
+    settings = SMALL | {"opponents": f"{tmp_path}/bot.py:Bot"}
+    folder = train(GAME, tmp_path / "run", steps=1, method="ppo", settings=settings)
+    before = samples_of(folder)
+    with pytest.raises(ValueError, match="which run code: give --set opponents= again"):
+        train(GAME, folder, steps=1, resume=True)
+    assert samples_of(train(GAME, folder, steps=1, resume=True, settings=settings)) > before
+
+
 def test_any_agent_joins_the_pool_and_must_be_given_again_to_resume(tmp_path):
     moves = []
     rival = paleogym.agents.from_policy(lambda observations, masks: moves.append(len(masks)) or masks, "first legal")
