@@ -92,6 +92,7 @@ class Playouts:
             self._players = [copy.deepcopy(agent) for _ in range(threads or usable_cores())]
             for player in self._players:
                 player.reseed(0)
+        self._judges = list(map(_judge_of, self._players))  # once, since connecting one takes milliseconds
         self._move_cost: float = _NETWORK_MOVE_COST
         if judge is not None:
             self._move_cost = judge.move_cost
@@ -123,7 +124,8 @@ class Playouts:
             own = np.arange(thread, len(worlds), threads)  # so that each thread gets its share of the long games
             for some in np.array_split(own, -(-len(own) // _MOST_ROWS)):
                 batch = _imagined(state, seat, worlds[some])
-                found, count = _finish(self._players[thread], batch, actions[some], worlds[some], mover, horizon)
+                playing = self._players[thread], self._judges[thread]
+                found, count = _finish(*playing, batch, actions[some], worlds[some], mover, horizon)
                 moves[thread] += count
                 for whole, piece in zip(outcomes, found, strict=True):
                     whole[some] = piece[:, : whole.shape[1]]
@@ -160,13 +162,15 @@ def _imagined(state: State, seat: int, worlds: Array) -> Batch:
     return batch
 
 
-def _finish(agent: Any, batch: Batch, actions: Array, worlds: Array, mover: int, horizon: int) -> tuple[Outcomes, int]:
+def _finish(
+    agent: Any, judge: Judge | None, batch: Batch, actions: Array, worlds: Array, mover: int, horizon: int
+) -> tuple[Outcomes, int]:
     """The outcomes, and the number of moves that they took."""
     game = batch.game
     slots = batch.internal.slots
     luck = np.zeros((batch.size, game.num_players))
     estimates = np.zeros_like(luck)
-    if (judge := _judge_of(agent)) is not None:
+    if judge is not None:
         given = np.zeros(1, slots.dtype), slots, game.internal.configs, worlds, actions, mover, horizon
         moves = play_out(agent.params, judge.params, *given, luck, estimates)
         partners = len(game.internal.rules.side(0))  # a network splits their side's chance among them
