@@ -269,6 +269,14 @@ def test_its_network_measures_luck_without_a_bias_and_judges_where_a_playout_sto
     assert outcomes.wins.sum(axis=1) == pytest.approx(1, abs=1e-5)
 
 
+@pytest.mark.slow
+def test_a_playout_that_stops_gives_each_partner_the_sides_whole_chance(trained, monkeypatch):
+    playouts = Playouts(paleogym.agents.load(trained, SHORT, 0), threads=1)
+    monkeypatch.setattr(type(SHORT.internal.rules), "side", lambda self, seat: (0, 1))  # which cannot lose
+    outcomes = playouts.play(SHORT.new(0), 0, np.full(8, NO_ACTION), np.arange(8, dtype=np.uint64), horizon=12)
+    assert outcomes.wins.mean(axis=1) == pytest.approx(1, abs=1e-5)
+
+
 def test_the_agent_plays_by_the_values_that_torch_gives_the_afterstates(trained):
     game = paleogym.load("stone_age", 2, reward="score", max_rounds=50)
     checkpoint = read_checkpoint(trained, None)
