@@ -1,8 +1,7 @@
 """GRPO with TRL on one-turn tasks. A reply's reward is the chance of winning after its move.
 
 pip install -c constraints.txt ".[train]" trl
-paleogym positions stone_age positions.jsonl.xz
-python examples/grpo.py stone_age positions.jsonl.xz runs/grpo
+python examples/grpo.py stone_age runs/grpo
 """
 
 import argparse
@@ -27,9 +26,9 @@ LEGAL_TEMPERATURE = 5.0
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("game")
-    parser.add_argument("positions", help="a set from `paleogym positions`")
     parser.add_argument("out", type=Path, help="a new folder for the trained model")
     parser.add_argument("--players", type=int)
+    parser.add_argument("--position-set", help="from `paleogym positions`, in place of the game's own")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--steps", type=int, default=1000, help="optimizer steps, each on one position")
     parser.add_argument("--group", type=int, default=8, help="replies to each position")
@@ -66,7 +65,7 @@ def keep_to_legal_moves(model: Any, tokenizer: Any) -> None:
 def main() -> None:
     arguments = parse_arguments()
     game = paleogym.load(arguments.game, players=arguments.players)
-    tasks = paleogym.benchmarks.positions(game, split="train", file=arguments.positions)
+    tasks = paleogym.benchmarks.positions(game, split="train", file=arguments.position_set)
     prompts = [[{"role": "user", "content": task.prompt}] for task in tasks]
 
     def worth(completions: list[Any], number: list[int], **others: Any) -> list[float]:

@@ -30,10 +30,10 @@ def evaluate(
         typer.Option("--as-seeds", help=f"The agents are one learner's runs. The word {_VERSUS} begins another's."),
     ] = False,
     positions: Annotated[
-        bool, typer.Option("--positions", help="Give error rates in place of wins. Name the set with --position-set.")
+        bool, typer.Option("--positions", help="Give error rates on the game's test positions, in place of wins.")
     ] = False,
     position_set: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The set, from `paleogym positions`. It implies --positions.")
+        Path | None, typer.Option(metavar="FILE", help="The same, on a set of your own from `paleogym positions`.")
     ] = None,
     curve: Annotated[
         Path | None,

@@ -16,15 +16,15 @@ def positions(
     option: GameOptions = None,
     test: Annotated[int, typer.Option(help="Positions for evaluate.")] = 1000,
     train: Annotated[int, typer.Option(help="Positions for training.")] = 20_000,
-    playouts: Annotated[int, typer.Option(help="Playouts for each move of a test position.")] = 256,
-    train_playouts: Annotated[int, typer.Option(help="Playouts for each move of a training position.")] = 32,
+    playouts: Annotated[int, typer.Option(help="Playouts for each move of a test position.")] = 128,
+    train_playouts: Annotated[int, typer.Option(help="Playouts for each move of a training position.")] = 8,
     horizon: Annotated[int, typer.Option(help="Moves after which a playout takes the champion's estimate.")] = 30,
     seed: Annotated[int, typer.Option(help="Fixes the games and the playouts.")] = 0,
     workers: Annotated[int | None, typer.Option(help="Cores to use.", show_default="all")] = None,
 ) -> None:
     """Make a set of positions in which every legal move has a worth, for error rates and one-turn tasks.
 
-    At the default size this takes hours. After an interruption, the same command goes on.
+    At the default size this takes over an hour of one core. After an interruption, the same command goes on.
     """
     from paleogym import benchmarks
 

@@ -73,8 +73,14 @@ def learner_score(learner: Learner) -> LearnerScore:
 def learner_difference(first: Learner, second: Learner) -> LearnerDifference:
     wins = _interval([first.wins, -second.wins], first.step, -1.0, 1.0)
     margins = _interval([first.margins, -second.margins], 0, -np.inf, np.inf)
-    leads = np.subtract.outer(first.wins.mean(axis=(1, 2)), second.wins.mean(axis=(1, 2))).round(_DIGITS)
+    chance = chance_of_beating(first.wins, second.wins)
+    return LearnerDifference(first.name, second.name, *wins, None, *margins, *chance)
+
+
+def chance_of_beating(first: Array, second: Array) -> tuple[float, float, float]:
+    """That a run of the first has a higher mean than one of the second, with its interval. The first axis is runs."""
+    leads = np.subtract.outer(first.mean(axis=(1, 2)), second.mean(axis=(1, 2))).round(_DIGITS)
     probability = float((np.sign(leads).mean() + 1) / 2)
     # This mean over all pairs varies no more than that of as many separate pairs as the smaller learner has runs.
     low, high = wilson_interval(probability, min(leads.shape))
-    return LearnerDifference(first.name, second.name, *wins, None, *margins, probability, float(low), float(high))
+    return probability, float(low), float(high)

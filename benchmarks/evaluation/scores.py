@@ -82,7 +82,7 @@ class Evaluation(Header):
     """What `evaluate` returns for a game with a pool of opponents. Printing it gives tables.
 
     Its `benchmark` also lists the pool's `opponents`. It is `standard` if the table, options, games and seed are the
-    benchmark's own, and no agent can have known the dice to come.
+    benchmark's own, no agent can have known the dice to come, and no `fallback` moved for a model.
 
     Attributes:
         games: The games that each agent played against each opponent.
@@ -137,14 +137,17 @@ class Evaluation(Header):
             ]
             heading = ["compared", "difference", "95% interval", "variance saved", "margin"]
             parts.append(columns([heading, *rows]))
-        parts += [
-            f"A run of {printable(pair.first)} beats a run of {printable(pair.second)} with probability "
-            f"{pair.probability:.0%} ({pair.probability_low:.0%} to {pair.probability_high:.0%})."
-            for pair in self.differences
-            if isinstance(pair, LearnerDifference)
-        ]
+        parts += [beating_sentence(pair) for pair in self.differences if isinstance(pair, LearnerDifference)]
         parts += usage_tables([(agent.name, agent.usage) for agent in self.agents])
         return "\n\n".join(parts)
+
+
+def beating_sentence(pair: Any) -> str:
+    """For a difference between learners."""
+    return (
+        f"A run of {printable(pair.first)} beats a run of {printable(pair.second)} with probability "
+        f"{pair.probability:.0%} ({pair.probability_low:.0%} to {pair.probability_high:.0%})."
+    )
 
 
 def _row(label: str, rate: WinRate) -> list[str]:

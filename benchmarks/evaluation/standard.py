@@ -69,8 +69,8 @@ def evaluate(
         games: The games against each opponent, rounded up to whole deals; 400 by default.
         as_seeds: The agents are one learner's runs with different seeds, or a list of such runs for each learner. A
             learner gets one result, with intervals over seeds as well as deals.
-        positions: Give each agent's error rate on the test positions of a set, in place of its wins. It is a file
-            from `make_positions`. True asks for a set that ships with the game, and none does.
+        positions: Give each agent's error rate on the test positions of a set, in place of its wins. True means
+            the set that ships with the game, and a path names one from `make_positions`.
         exploit: `paleogym.training.Exploiter(steps)`, to train a response to each agent and rate it.
         workers: The cores to use, by default all. It does not change the result.
         move_timeout: The most seconds that a user's agent may take over a move.
@@ -112,7 +112,11 @@ def evaluate(
     with ExitStack() as stack:
         loaded, _ = stack.enter_context(loaded_agents(listed, game, timeouts))
         session = stack.enter_context(Session(game, loaded, [pool.name, pool.version, deals, seed]))
-        session.announce_calls(deals * players * len(opponents))
+        if exploit is None:
+            session.announce_calls(deals * players * len(opponents))
+        else:  # the agent also holds the response's other seats, as it trains and as it is rated
+            seats = deals * players * (len(opponents) + _EXPLOIT_GAMES * (players - 1))
+            session.announce_calls(seats, exploit.to_dict().get("steps", 0) * (players - 1))
         advance = stack.enter_context(progress_bar(total, progress))
         dealing = dealing_for(loaded, seed, session.secret_seed, usual)
 
@@ -142,7 +146,8 @@ def evaluate(
         scores = list(map(learner_score, grouped))
         differences = [learner_difference(*pair) for pair in combinations(grouped, 2)]
     benchmark = {"name": pool.name, "version": pool.version, "opponents": list(pool.opponents)}
-    header = header_fields(benchmark, game, dealing.seed, dealing.standard and not session.second_chance)
+    helped = any(each.usage and each.usage["fallbacks"] for each in scores)
+    header = header_fields(benchmark, game, dealing.seed, dealing.standard and not (session.second_chance or helped))
     return Evaluation(**header, games=deals * players, agents=scores, differences=differences)
 
 

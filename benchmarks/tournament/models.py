@@ -81,7 +81,7 @@ class Session:
             self._replies.setdefault(episode.rpartition("-")[0], defaultdict(list))[episode, seat].append(recorded)
         say_once(f"going on from the {len(calls):,} replies of an interrupted run, which need no new calls")
 
-    def announce_calls(self, seats: float) -> None:
+    def announce_calls(self, seats: float, other_moves: int = 0) -> None:
         """Say how many calls each endpoint will get, if each agent holds so many seats in all its games together."""
         game = self._game
         if not self._endpoints or agents_of(game).prompting:  # which may take any number of moves from a reply
@@ -89,7 +89,7 @@ class Session:
         player = paleogym.agents.load("heuristic" if has_heuristic(game) else "random", game, 0)
         every_seat = np.full(_SAMPLE_GAMES, (1 << game.num_players) - 1)
         moves = player.take_turns(game.batch(_SAMPLE_GAMES, 0, autoreset=False), every_seat)
-        self.announce(seats * moves / (_SAMPLE_GAMES * game.num_players))
+        self.announce(seats * moves / (_SAMPLE_GAMES * game.num_players) + other_moves)
 
     def announce(self, moves: float) -> None:
         """The same, if each agent makes so many moves."""

@@ -212,6 +212,20 @@ def test_an_interrupted_run_goes_on_from_its_transcript_and_a_finished_one_does_
     assert announced == pytest.approx(usage["calls"] - usage["illegal_replies"], rel=0.5)
 
 
+@pytest.mark.usefixtures("_two_opponents")
+def test_the_announced_calls_count_those_of_an_exploit(caplog):
+    exploiter = SimpleNamespace(respond=lambda game, agent, seed: "random", to_dict=lambda: {"steps": 1000})
+    server = Flaky(0)
+    with serving(server, patience=0, concurrency=1) as agent:
+        for agent.name, exploit in [("alone", None), ("exploited", exploiter)]:
+            with pytest.raises(AgentError):
+                evaluate(SHORT, [agent], games=40, exploit=exploit, workers=1)
+    alone, exploited = (
+        int(each.replace(",", "")) for each in re.findall(r"will get about ([\d,]+) calls", caplog.text)
+    )
+    assert exploited == pytest.approx(alone * (2 + 5) / 2 + 1000, rel=0.05)
+
+
 def test_an_interrupted_error_rate_goes_on_from_its_transcript(tmp_path, caplog):
     file = tmp_path / "positions.jsonl.xz"
     paleogym.benchmarks.make_positions(SHORT, file, test=6, train=0, playouts=2, horizon=2, workers=1)

@@ -75,6 +75,17 @@ def test_built_in_agents_keep_the_public_seed():
     assert not evaluate(STONE_AGE, ["random"], 1, workers=1).standard
 
 
+@pytest.mark.usefixtures("_short")
+@pytest.mark.parametrize("positions", [False, True])
+def test_a_model_cannot_pass_off_its_fallbacks_moves(positions):
+    def first_listed(prompt):
+        return prompt.split("Legal actions:\n- ")[1].split("\n")[0].split(":")[0]
+
+    for ask, is_standard in [(first_listed, True), (lambda prompt: "", False)]:
+        model = paleogym.agents.PromptedAgent(ask, tries=1, fallback="heuristic")
+        assert evaluate(STONE_AGE, [model], positions=positions, workers=1).standard is is_standard
+
+
 def root_of(key, *indices):
     """Runs `branch` backwards, as anyone can who has read it."""
 

@@ -12,7 +12,6 @@ import paleogym
 from paleogym.agents import PromptedAgent
 from paleogym.app.cli import main
 from paleogym.benchmarks import AgentError, evaluate, make_positions, positions
-from paleogym.benchmarks.evaluation import baselines
 from paleogym.benchmarks.evaluation.position_sets import finding
 from paleogym.benchmarks.evaluation.position_sets.labels import label_from, moves_differ
 from paleogym.core.game import Game
@@ -106,6 +105,9 @@ def test_a_learners_runs_get_one_rate(small):
     assert first.error_rate == pytest.approx(np.mean([each.error_rate for each in first.runs]))
     assert first.high - first.low > max(each.high - each.low for each in first.runs)
     assert result.differences[0].difference == pytest.approx(first.error_rate - result.agents[1].error_rate)
+    wins = [one.error_rate < other.error_rate for one in first.runs for other in result.agents[1].runs]
+    assert result.differences[0].probability == np.mean(wins) < 0.5
+    assert f"with probability {np.mean(wins):.0%}" in str(result)
 
 
 def test_a_bot_that_hangs_is_stopped_and_named(small, tmp_path):
@@ -172,16 +174,11 @@ def test_an_outside_game_gets_its_true_worths_and_no_test_position_is_trained_on
     assert "random plays on in every seat, to the end" in str(evaluate(game, ["random"], positions=tmp_path / "nim.xz"))
 
 
-def test_without_a_file_the_set_must_ship(small, tmp_path, monkeypatch, capfd):
-    monkeypatch.setattr(baselines, "SHIPPED", tmp_path)
-    (tmp_path / "stone_age").mkdir()
-    code, printed = run("evaluate stone_age random --positions", capfd)
-    assert (code, "no position set ships for stone_age" in printed.err) == (2, True)
-    with pytest.raises(ValueError, match="paleogym positions GAME FILE"):
-        positions(STONE_AGE)
-    (tmp_path / "stone_age" / "positions_v0_4.jsonl.xz").write_bytes(small.read_bytes())
-    assert evaluate(STONE_AGE, ["random"], positions=True).standard
-    assert len(positions(STONE_AGE)) == 4
+def test_a_table_without_a_set_is_told_how_to_make_one(capfd):
+    code, printed = run("evaluate stone_age random --positions --players 2", capfd)
+    assert (code, "no position set ships for stone_age with 2 players" in " ".join(printed.err.split())) == (2, True)
+    with pytest.raises(ValueError, match=r"and these options\. Make one .* `paleogym positions GAME FILE`"):
+        positions(paleogym.load("stone_age", open_cards=False))
 
 
 def test_what_cannot_be_done_is_refused(small, tmp_path):

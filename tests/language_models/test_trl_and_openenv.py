@@ -67,8 +67,8 @@ def test_trl_takes_optimizer_steps_on_our_rewards(tmp_path, monkeypatch):
         return rewards[-1]
 
     monkeypatch.setattr(paleogym.benchmarks.Task, "reward", noted)
-    flags = ["--players", "2", "--steps", "2", "--group", "3"]
-    monkeypatch.setattr(sys, "argv", ["grpo.py", "bear_cave", str(file), str(tmp_path / "out"), *flags])
+    flags = ["--players", "2", "--position-set", str(file), "--steps", "2", "--group", "3"]
+    monkeypatch.setattr(sys, "argv", ["grpo.py", "bear_cave", str(tmp_path / "out"), *flags])
     runpy.run_path(str(EXAMPLES / "grpo.py"), run_name="__main__")
 
     assert len(rewards) == 6

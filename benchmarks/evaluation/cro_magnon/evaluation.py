@@ -191,8 +191,10 @@ def evaluate(
                 )
             progress((len(guessed) + len(rows)) / steps)
     usual = Game(type(game.internal.rules), None, game.reward, {"ages": ages})
+    helped = any(agent.usage["fallbacks"] for agent in loaded)
+    standard = game == usual and seed == 0 and trials >= len(TEST) and not helped
     return Evaluation(
-        **header_fields(BENCHMARK, game, seed, standard=game == usual and seed == 0 and trials >= len(TEST)),
+        **header_fields(BENCHMARK, game, seed, standard),
         trials=min(trials, len(TEST)),
         candidates=size,
         chance=1 / size,

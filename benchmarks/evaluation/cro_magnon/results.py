@@ -73,7 +73,8 @@ def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -
 class Evaluation(Header):
     """The result of the benchmark. The same `version`, `players`, `options`, `trials` and `seed` repeat it.
 
-    It is `standard` if all the settings but the ages are the defaults. The seed also fixes the intervals.
+    It is `standard` if all the settings but the ages are the defaults, and no `fallback` moved for a model. The seed
+    also fixes the intervals.
 
     Attributes:
         trials: The most words that were asked for in an age.

@@ -98,8 +98,7 @@ def positions(game: Game, split: str = "train", file: str | os.PathLike[str] | N
     Args:
         game: From `paleogym.load`, with the players and options that the set was made for.
         split: `"train"`, or the `"test"` positions that `evaluate` uses.
-        file: A set from `make_positions`. No game ships with a set, so leaving it out is an error that says how to
-            make one.
+        file: A set from `make_positions`, in place of the one that ships with each board game for four players.
     """
     check_game(game)
     split = checks.choice(split, "split", SPLITS)
@@ -122,11 +121,13 @@ def shipped_set(game: Game) -> Path:
     check_ratable(game)
     folder = shipped_folder(game)
     name = f"positions_v{game.version}_{game.num_players}.jsonl.xz"
-    if folder is None or not (folder / name).is_file():
+    is_changed = game.options != Game(type(game.internal.rules), game.num_players, game.reward, {}).options
+    if folder is None or not (folder / name).is_file() or is_changed:
+        table = f"{game.num_players} players and these options" if is_changed else f"{game.num_players} players"
         raise ValueError(
-            f"no position set ships for {game.name} with {game.num_players} players. Make one with `paleogym positions "
-            f"GAME FILE --players {game.num_players}`, and name it with `--position-set FILE`. In Python, that is "
-            "make_positions(game, FILE), and then evaluate(..., positions=FILE) or positions(game, file=FILE)"
+            f"no position set ships for {game.name} with {table}. Make one for this table with `paleogym positions "
+            "GAME FILE`, and name it with `--position-set FILE`. In Python, that is make_positions(game, FILE), and "
+            "then evaluate(..., positions=FILE) or positions(game, file=FILE)"
         )
     return folder / name
 

@@ -1,4 +1,4 @@
-"""`make_positions`: the hours of work behind a set, shared among workers and kept as it is done."""
+"""`make_positions`: the long work behind a set, shared among workers and kept as it is done."""
 
 import json
 from collections.abc import Mapping
@@ -31,8 +31,8 @@ def make_positions(
     *,
     test: int = 1000,
     train: int = 20_000,
-    playouts: int = 256,
-    train_playouts: int = 32,
+    playouts: int = 128,
+    train_playouts: int = 8,
     horizon: int = 30,
     seed: int = 0,
     workers: int | None = None,

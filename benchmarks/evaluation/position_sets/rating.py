@@ -9,10 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paleogym.benchmarks.evaluation.header import header_fields
-from paleogym.benchmarks.evaluation.learners import learner_name
+from paleogym.benchmarks.evaluation.learners import chance_of_beating, learner_name
 from paleogym.benchmarks.evaluation.position_sets.asking import ask_all
 from paleogym.benchmarks.evaluation.position_sets.files import Task, checked_file, read_split, shipped_set
-from paleogym.benchmarks.evaluation.position_sets.results import AgentErrorRate, ErrorDifference, ErrorRate, ErrorRates
+from paleogym.benchmarks.evaluation.position_sets.results import (
+    AgentErrorRate,
+    ErrorDifference,
+    ErrorRate,
+    ErrorRates,
+    LearnerErrorDifference,
+)
 from paleogym.benchmarks.evaluation.secrecy import PUBLIC_SEED
 from paleogym.benchmarks.intervals import stratified_mean, sum_over_runs
 from paleogym.benchmarks.tournament.entrants import isolated_entrants, loaded_agents
@@ -65,9 +71,10 @@ def error_rates(
     in_order = iter(runs)
     grouped = [list(islice(in_order, len(learner))) for learner in learners]
     benchmark = BENCHMARK | {"set": test.digest, "labels": test.labels}
+    standard = positions is True and seed == PUBLIC_SEED and not any(run.usage["fallbacks"] for run in runs)
     summary = Summary(test.tasks)
     return ErrorRates(
-        **header_fields(benchmark, game, seed, standard=positions is True and seed == PUBLIC_SEED),
+        **header_fields(benchmark, game, seed, standard),
         agents=list(map(summary.rate, grouped)),
         differences=[summary.difference(*pair) for pair in combinations(grouped, 2)],
     )
@@ -89,7 +96,10 @@ class Summary:
         return AgentErrorRate(**vars(self._rate(_name(runs), runs)), kinds=kinds, usage=dict(usage) or None, runs=each)
 
     def difference(self, first: Sequence[Run], second: Sequence[Run]) -> ErrorDifference:
-        return ErrorDifference(_name(first), _name(second), *_mean([_errors(first), -_errors(second)], self._stakes))
+        figures = _name(first), _name(second), *_mean([_errors(first), -_errors(second)], self._stakes)
+        if len(first) == 1:
+            return ErrorDifference(*figures)
+        return LearnerErrorDifference(*figures, *chance_of_beating(-_errors(first), -_errors(second)))
 
     def _rate(self, name: str, runs: Sequence[Run], chosen: Array | slice = slice(None)) -> ErrorRate:
         stakes = self._stakes[chosen]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from paleogym.benchmarks.evaluation.header import Header
+from paleogym.benchmarks.evaluation.scores import beating_sentence
 from paleogym.benchmarks.tournament.text import columns, printable, usage_tables
 
 
@@ -36,18 +37,29 @@ class ErrorDifference:
 
 
 @dataclass(frozen=True)
+class LearnerErrorDifference(ErrorDifference):
+    """With the probability that a run of the first learner has a lower rate than a run of the second."""
+
+    probability: float
+    probability_low: float
+    probability_high: float
+
+
+@dataclass(frozen=True)
 class ErrorRates(Header):
     """What `evaluate` returns for a position set. Printing it gives tables.
 
     Its `benchmark` also has the `labels`, which say how the worths were found, and a digest of the test positions as
-    `set`. Rates compare only within one set. A result on a set of your own is never `standard`.
+    `set`. Rates compare only within one set. A result is `standard` on the set that ships, with the default seed, if no
+    `fallback` moved for a model.
 
     Attributes:
         agents: For each agent, its `name`, the number of `positions`, and its `error_rate` with the 95% interval from
             `low` to `high`. `kinds` lists the same for each kind of decision, and `usage` is as in an `Evaluation`.
             With `as_seeds`, each entry is a learner, and `runs` has the same for each of its runs.
         differences: For each pair of agents, the `first`'s rate less the `second`'s as `difference`, from `low` to
-            `high`.
+            `high`. With `as_seeds`, `probability` is the chance that a run of the first has a lower rate than one of
+            the second, from `probability_low` to `probability_high`.
     """
 
     agents: list[AgentErrorRate]
@@ -58,8 +70,8 @@ class ErrorRates(Header):
         labels = self.benchmark["labels"]
         length = "to the end" if labels["horizon"] is None else f"for {labels['horizon']} moves and then judges"
         return (
-            f"The chance of winning that a move throws away: {self.game} v{self.version}, {self.players} players, "
-            f"set {self.benchmark['set']}, seed {self.seed}.\n"
+            f"{self.heading()}, {self.players} players, set {self.benchmark['set']}, seed {self.seed}.\n"
+            "The rate is the chance of winning that a move throws away. "
             f"The labels assume that {printable(labels['agent'])} plays on in every seat, {length}."
         )
 
@@ -77,6 +89,7 @@ class ErrorRates(Header):
                 for pair in self.differences
             ]
             parts.append(columns([["compared", "difference", "95% interval"], *rows]))
+        parts += [beating_sentence(pair) for pair in self.differences if isinstance(pair, LearnerErrorDifference)]
         parts += usage_tables([(agent.name, agent.usage) for agent in self.agents])
         return "\n\n".join(parts)
 
