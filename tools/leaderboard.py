@@ -7,6 +7,7 @@ python tools/leaderboard.py page
 
 import csv
 import json
+import re
 import tempfile
 from pathlib import Path
 from statistics import mean
@@ -21,33 +22,53 @@ from paleogym.benchmarks.evaluation.curves import LearningCurves, baseline_curve
 
 DOCS = Path(__file__).parents[1] / "docs"
 SB3 = "MaskablePPO"
+COMMON_KINDS = 4  # of decision, which get a column each
 INTRODUCTION = """\
 # Leaderboard
 
-These are [standard scores](benchmark.md#the-score): the share of four-player games won against each opponent,
-with a 95% interval. `python tools/leaderboard.py` makes this page from the results that ship in the package, and
-`paleogym evaluate GAME AGENT` repeats an agent's row. On another kind of CPU, a network's rounding can change a game.
+Everything here is for four players, and the brackets hold 95% intervals. `python tools/leaderboard.py` makes this page
+from the results that ship in the package. On another kind of CPU, a network's rounding can change a game.
 
-The learners have default settings and one thread, and each point of a curve is a run of its own. A sample is one of the
-learner's own decisions. Here only `mmd` learns from the rules alone: `td` has hand-made features and the heuristic's
-advice, and `ppo` first imitates the heuristic. Stock MaskablePPO plays against heuristics, with `reward="lead"`.
+- A [score](benchmark.md#the-score) is the share of games won against a pool of opponents, and its margin is in points.
+  `paleogym evaluate GAME AGENT` repeats a row.
+- An [error rate](positions.md) is the chance of winning that a move throws away, in all decisions and in the commonest
+  kinds. `--positions` repeats a row. `google/flan-t5-small` is a language model of 77 million parameters that was
+  allowed to write only legal moves. The prompts are longer than its tokenizer's stated limit of 512 tokens.
+  `tools/rate_model.py` repeats its row.
+- The learners have default settings and one thread, and each seed at each budget is a run of its own. A sample is one
+  of the learner's own decisions. Here only `mmd` learns from the rules alone: `td` has hand-made features and the
+  heuristic's advice, and `ppo` first imitates the heuristic. Stock MaskablePPO plays against heuristics, with
+  `reward="lead"`.
 """
 
 app = typer.Typer(help=__doc__)
 
 
-def _keep(file: Path, game: paleogym.Game, agent: Any, name: str, **more: Any) -> None:
-    result = paleogym.benchmarks.evaluate(game, [agent], workers=1).to_dict()
+def _keep(file: Path, result: dict[str, Any], name: str) -> None:
     result["agents"][0]["name"] = name
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(json.dumps(result | more) + "\n")
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(json.dumps(result) + "\n")
+
+
+def _score(game: paleogym.Game, agent: Any) -> dict[str, Any]:
+    return paleogym.benchmarks.evaluate(game, [agent], workers=1).to_dict()
+
+
+def _file_name(agent: str) -> str:
+    return f"{re.sub('[:/]', '_', agent)}.json"
+
+
+def keep_error_rate(game: paleogym.Game, agent: Any, name: str) -> None:
+    result = paleogym.benchmarks.evaluate(game, [agent], positions=True, workers=1, progress=True)
+    _keep(SHIPPED / game.name / "error_rates" / _file_name(name), result.to_dict(), name)
 
 
 @app.command()
 def rate(game: str, agents: list[str]) -> None:
-    """Rate built-in agents."""
+    """Keep the standard scores and the error rates of built-in agents."""
     for agent in agents:
-        _keep(SHIPPED / game / "results" / f"{agent.replace(':', '_')}.json", paleogym.load(game), agent, agent)
+        _keep(SHIPPED / game / "results" / _file_name(agent), _score(paleogym.load(game), agent), agent)
+        keep_error_rate(paleogym.load(game), agent, agent)
 
 
 @app.command()
@@ -65,7 +86,7 @@ def learn(game: str, method: str, steps: int, seed: int = 1) -> None:
         else:
             paleogym.training.train(paleogym.load(game), agent, steps=steps, seed=seed, method=method, threads=1)
         file = SHIPPED / game / "results" / f"{method}_{steps}_{seed}.json"
-        _keep(file, paleogym.load(game), agent, method, training={"steps": steps, "seed": seed})
+        _keep(file, _score(paleogym.load(game), agent) | {"training": {"steps": steps, "seed": seed}}, method)
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:
@@ -77,11 +98,30 @@ def _agents_table(agents: list[dict[str, Any]]) -> str:
         [
             f"`{agent['name']}`",
             f"{agent['win_rate']:.1%} ({100 * agent['low']:.1f} to {100 * agent['high']:.1f})",
+            f"{agent['margin']:+.1f}",
             *(f"{each['win_rate']:.0%}" for each in agent["opponents"]),
         ]
         for agent in sorted(agents, key=lambda agent: -agent["win_rate"])
     ]
-    return _table(["Agent", "Score", *(f"`{each['name']}`" for each in agents[0]["opponents"])], rows)
+    return _table(["Agent", "Score", "Margin", *(f"`{each['name']}`" for each in agents[0]["opponents"])], rows)
+
+
+def _with_interval(rate: dict[str, Any]) -> str:
+    return f"{rate['error_rate']:.2%} ({100 * rate['low']:.2f} to {100 * rate['high']:.2f})"
+
+
+def _error_rates_table(game: paleogym.Game) -> str:
+    files = sorted((SHIPPED / game.name / "error_rates").glob("*.json"))
+    agents = [json.loads(file.read_bytes())["agents"][0] for file in files]
+    rows = [
+        [
+            f"`{agent['name']}`",
+            _with_interval(agent),
+            *(f"{kind['error_rate']:.1%}" for kind in agent["kinds"][:COMMON_KINDS]),
+        ]
+        for agent in sorted(agents, key=lambda agent: agent["error_rate"])
+    ]
+    return _table(["Agent", "Error rate", *(f"`{kind['name']}`" for kind in agents[0]["kinds"][:COMMON_KINDS])], rows)
 
 
 def _games() -> list[paleogym.Game]:
@@ -90,11 +130,17 @@ def _games() -> list[paleogym.Game]:
 
 def _learners_table(curves: Scores) -> str:
     rows = [
-        [f"`{method}`", f"{steps:,}", f"{mean(each):.1%}", ", ".join(f"{score:.1%}" for score in each)]
+        [
+            f"`{method}`",
+            f"{steps:,}",
+            f"{mean(seed['win_rate'] for seed in seeds):.1%}",
+            f"{mean(seed['margin'] for seed in seeds):+.1f}",
+            ", ".join(f"{seed['win_rate']:.1%}" for seed in seeds),
+        ]
         for method, curve in curves.items()
-        for steps, each in curve.items()
+        for steps, seeds in curve.items()
     ]
-    return _table(["Learner", "Samples", "Mean score", "By seed"], rows)
+    return _table(["Learner", "Samples", "Mean score", "Mean margin", "Score by seed"], rows)
 
 
 def _plot_from_nothing(file: Path) -> None:
@@ -121,8 +167,9 @@ def text() -> str:
         picture = (
             f"![Each learner's mean score by samples, and its range over seeds](images/{game.name}_learners.png)\n"
         )
-        parts += [f"## `{game.name}`\n", _agents_table(agents_scores(game)), picture]
-        parts.append(_learners_table(learners_scores(game)))
+        parts += [f"## `{game.name}`\n", "### Scores\n", _agents_table(agents_scores(game))]
+        parts += ["### Error rates\n", _error_rates_table(game)]
+        parts += ["### Learners\n", picture, _learners_table(learners_scores(game))]
     return "\n".join(parts)
 
 

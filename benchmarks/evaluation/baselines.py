@@ -10,7 +10,7 @@ from paleogym.benchmarks.evaluation.pools import pool_of
 from paleogym.core.game import Game
 
 SHIPPED = Path(__file__).parent  # which has a folder for each built-in game
-Scores = dict[str, dict[int, list[float]]]  # over seeds, by learner and samples
+Scores = dict[str, dict[int, list[dict[str, Any]]]]  # by learner and samples: each seed's `Score`, as JSON
 
 
 def shipped_folder(game: Game) -> Path | None:
@@ -42,5 +42,5 @@ def learners_scores(game: Game) -> Scores:
     for result in shipped_results(game):
         if "training" in result:
             agent = result["agents"][0]
-            scores[agent["name"]][result["training"]["steps"]].append(agent["win_rate"])
+            scores[agent["name"]][result["training"]["steps"]].append(agent)
     return {name: dict(sorted(by_samples.items())) for name, by_samples in scores.items()}

@@ -19,6 +19,9 @@ from paleogym.benchmarks.tournament.text import columns
 from paleogym.core.game import Game
 from paleogym.util import checks
 from paleogym.util.files import atomic_write
+from paleogym.util.notices import say_once
+
+_MOST_UNEQUAL = 1.1  # the ratio of samples up to which runs share a point
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Point:
     win_rate: float
     low: float
     high: float
+    margin: float
+    seeds: int
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,8 @@ class LearningCurves:
 
     Attributes:
         runs: For each run or learner, its `name` and its `points`. A point has the `samples`, the `win_rate` with its
-            95% interval from `low` to `high`, and the whole `evaluation`.
+            95% interval from `low` to `high`, the `margin` in points, the number of `seeds`, and the whole
+            `evaluation`.
         baselines: The same for the learners of the leaderboard, where `low` and `high` are the worst and the best
             seed. It is empty for any table but the standard one.
     """
@@ -97,19 +103,25 @@ def _draw(axes: Any, curve: Curve, style: str) -> Any:
 
 
 def _table(whose: str, spread: str, curves: Sequence[Curve]) -> str:
-    rows = [
-        [curve.name, f"{point.samples:,}", f"{point.win_rate:.1%}", f"{point.low:.1%} to {point.high:.1%}"]
-        for curve in curves
-        for point in curve.points
-    ]
-    return columns([[whose, "samples", "wins", spread], *rows])
+    rows = [[curve.name, *_cells(point)] for curve in curves for point in curve.points]
+    return columns([[whose, "samples", "seeds", "wins", spread, "margin"], *rows])
+
+
+def _cells(point: Point) -> list[str]:
+    spread = "-" if point.low == point.high else f"{point.low:.1%} to {point.high:.1%}"
+    return [f"{point.samples:,}", str(point.seeds), f"{point.win_rate:.1%}", spread, f"{point.margin:+.1f}"]
 
 
 def baseline_curves(game: Game) -> list[Curve]:
     return [
-        Curve(name, [Point(samples, mean(seeds), min(seeds), max(seeds)) for samples, seeds in by_samples.items()])
+        Curve(name, [_baseline_point(samples, seeds) for samples, seeds in by_samples.items()])
         for name, by_samples in learners_scores(game).items()
     ]
+
+
+def _baseline_point(samples: int, seeds: Sequence[Mapping[str, Any]]) -> Point:
+    wins = [seed["win_rate"] for seed in seeds]
+    return Point(samples, mean(wins), min(wins), max(wins), mean(seed["margin"] for seed in seeds), len(seeds))
 
 
 def learning_curves(
@@ -126,7 +138,8 @@ def learning_curves(
     """Score each stage that a run has saved, and its last checkpoint, as `paleogym evaluate --curve` does.
 
     `runs` lists the runs' folders, and the other arguments are those of `evaluate`. With `as_seeds`, a learner's curve
-    has the stages that all its runs reached, and their last checkpoints.
+    has the stages that all its runs reached, and their last checkpoints if their samples are within a tenth of
+    each other.
     """
     check_game(game)
     if agents_of(game).benchmark is not None:
@@ -140,7 +153,8 @@ def learning_curves(
         settings: dict[str, Any] = {"games": games, "workers": workers, "move_timeout": move_timeout}
         found = evaluate(game, [each.path for each in saved], seed, as_seeds=as_seeds, progress=progress, **settings)
         score = found.agents[0]
-        return Stage(round(mean(each.samples for each in saved)), score.win_rate, score.low, score.high, found)
+        samples = round(mean(each.samples for each in saved))
+        return Stage(samples, score.win_rate, score.low, score.high, score.margin, len(saved), found)
 
     curves = []
     for learner, stages in zip(learners, shared, strict=True):
@@ -174,4 +188,11 @@ def _saved(folder: Path, game: Game) -> _Saved:
 def _shared_stages(runs: Sequence[Mapping[str, _Saved]]) -> list[list[_Saved]]:
     """For each stage that all the runs have, in order, that of each run."""
     names = [name for name in runs[0] if all(name in run for run in runs)]
+    lasts = [run[""].samples for run in runs]
+    if max(lasts) > _MOST_UNEQUAL * min(lasts):
+        why = f"one learner's runs end at {min(lasts):,} and at {max(lasts):,} samples"
+        names.remove("")
+        if not names:
+            raise ValueError(f"{why}, and have no stage in common")
+        say_once(f"{why}, so their curve leaves out their last checkpoints")
     return [[run[name] for run in runs] for name in sorted(names, key=runs[0].__getitem__)]

@@ -52,12 +52,21 @@ def test_the_command_scores_each_stage_in_order_and_draws_it_beside_the_baseline
 
 
 def test_a_learners_curve_has_the_stages_that_all_its_runs_reached(tmp_path):
-    runs = [saved_run(tmp_path / "a1", [500, 1000], 1500), saved_run(tmp_path / "a2", [500], 700)]
+    runs = [saved_run(tmp_path / "a1", [500, 1000], 1500), saved_run(tmp_path / "a2", [500], 1400)]
     curves = learning_curves(STONE_AGE, runs, games=8, as_seeds=True)
     (curve,) = curves.runs
-    assert [point.samples for point in curve.points] == [510, 1100]
+    assert [point.samples for point in curve.points] == [510, 1450]
     assert [len(point.evaluation.agents[0].runs) for point in curve.points] == [2, 2]
     assert "a* (2 seeds)" in str(curves)
+    assert curve.points[0].margin < 0 < curve.points[1].margin
+
+
+def test_runs_of_unequal_length_share_no_last_point(tmp_path):
+    long = saved_run(tmp_path / "a1", [500, 1000], 1500)
+    (curve,) = learning_curves(STONE_AGE, [long, saved_run(tmp_path / "a2", [500], 700)], games=8, as_seeds=True).runs
+    assert [point.samples for point in curve.points] == [510]
+    with pytest.raises(ValueError, match="end at 400 and at 1,500 samples, and have no stage in common"):
+        learning_curves(STONE_AGE, [long, saved_run(tmp_path / "a3", [], 400)], as_seeds=True)
 
 
 def test_a_baseline_is_the_mean_and_range_of_its_seeds_and_only_for_its_own_table():

@@ -6,12 +6,12 @@ from itertools import pairwise
 import pytest
 from every_game import BOARD_GAMES, each_game
 
-import paleogym
 from paleogym.benchmarks import evaluate, positions
 from paleogym.benchmarks.evaluation.baselines import SHIPPED
 from paleogym.benchmarks.evaluation.position_sets.files import read_split, shipped_set
 from paleogym.rise_of_tribes.rules.layout import DECISIONS
 from paleogym.stone_age.rules.layout import PHASES, ROLLING
+from paleogym.training import train
 
 pytestmark = pytest.mark.xdist_group("afterstates")
 DIGESTS = {  # of the test and the training positions
@@ -24,9 +24,9 @@ BY_WINS = ["random", "easy", "medium", "hard", "champion-v0", "champion"]
 
 @each_game(BOARD_GAMES)
 def test_the_set_is_frozen_and_has_every_kind_of_decision(game):
-    test, train = (read_split(shipped_set(game), game, split) for split in ("test", "train"))
-    assert (test.digest, train.digest) == DIGESTS[game.name]
-    assert (len(test.tasks), len(train.tasks)) == (1000, 20_000)
+    test, training = (read_split(shipped_set(game), game, split) for split in ("test", "train"))
+    assert (test.digest, training.digest) == DIGESTS[game.name]
+    assert (len(test.tasks), len(training.tasks)) == (1000, 20_000)
     assert {task.kind for task in test.tasks} == set(KINDS[game.name])
     assert shipped_set(game).stat().st_size < 5e6
 
@@ -58,9 +58,9 @@ def test_every_training_position_opens_and_none_is_a_test_position(game):
 
 @pytest.mark.slow
 @each_game(BOARD_GAMES)
-def test_the_error_rate_tells_a_short_run_from_a_longer_one(game, tmp_path):
-    runs = [
-        paleogym.training.train(game, tmp_path / str(steps), steps=steps, seed=1, method="mmd", threads=1)
-        for steps in (250_000, 1_000_000)
-    ]
-    assert evaluate(game, runs, positions=True, workers=1).differences[0].low > 0
+def test_the_error_rate_tells_five_short_runs_from_five_longer_ones(game, tmp_path):
+    def run(steps, seed):
+        return train(game, tmp_path / f"{steps}_{seed}", steps=steps, seed=seed, method="mmd", threads=1)
+
+    learners = [[run(steps, seed) for seed in range(1, 6)] for steps in (250_000, 1_000_000)]
+    assert evaluate(game, learners, as_seeds=True, positions=True, workers=1).differences[0].low > 0
