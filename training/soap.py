@@ -79,5 +79,5 @@ class Soap(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         """Move every parameter that has a gradient."""
         for parameter in self.param_groups[0]["params"]:
-            if parameter.grad is not None:
+            if parameter.grad is not None and parameter.numel():
                 self.move(parameter, self.direction(parameter, parameter.grad))

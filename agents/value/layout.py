@@ -4,7 +4,8 @@
 2. Every other entity (a rival, a card, a hex) has a hidden layer that reads it, its neighbours and the context. Units
    on that layer are multiplied by gates that read the entity, such as whether the mover stands on it. A kind of entity
    shares its weights.
-3. The units of a kind are added up, except that each rival keeps its own.
+3. The units of a kind are added up, or pooled, except that each rival keeps its own. A pooled kind's floats, such
+   as a seat's members on a hex, are left out of the context and the rivals, where each hex would be learnt by itself.
 4. A wide layer reads these pools and the context, and narrow residual layers give each seat's value and chance.
 """
 
@@ -62,14 +63,30 @@ def most_seats(game: Game) -> int:
 
 
 def kinds_of(game: Game) -> list[Kind]:
+    """The rivals, if the game has any, and then the pooled kinds."""
+    pooled = _pooled_kinds(game)
+    if SEATS not in game.entities or len(game.entities[SEATS]) == 1:
+        return pooled
+    rivals = game.entities[SEATS].columns[1:]
+    is_shared = is_pooled(game)[rivals].all(axis=0)
+    return [Kind(rivals[:, ~is_shared], None, is_pooled=False), *pooled]
+
+
+def is_pooled(game: Game) -> Array:
+    """For each float of the encoded observation, whether a pooled kind reads it."""
+    marks = np.zeros(game.encoded_size, np.bool_)
+    for kind in _pooled_kinds(game):
+        marks[kind.columns] = True
+    return marks
+
+
+def _pooled_kinds(game: Game) -> list[Kind]:
     entities = {name: kind for name, kind in game.entities.items() if name != TABLE}
     kinds = []
     for name, kind in entities.items():
         others = [other.columns.ravel() for other in entities.values() if other is not kind]
-        if name == SEATS:
-            if len(kind) > 1:
-                kinds.append(Kind(kind.columns[1:], None, is_pooled=False))
-        elif np.setdiff1d(kind.columns, np.concatenate([[], *others])).size >= LEAST_OWN_FLOATS * len(kind):
+        own_floats = np.setdiff1d(kind.columns, np.concatenate([[], *others])).size
+        if name != SEATS and own_floats >= LEAST_OWN_FLOATS * len(kind):
             kinds.append(Kind(kind.columns, _adjacency(kind.neighbours), is_pooled=True))
     return kinds
 

@@ -17,6 +17,7 @@ from paleogym.agents.networks.checkpoints import read_checkpoint, write_checkpoi
 from paleogym.agents.playouts.playing import NO_ACTION, Playouts
 from paleogym.agents.value.layout import Layout, Sizes
 from paleogym.agents.value.player import POLICY_TEMPERATURE, stored_inputs
+from paleogym.core.entities import EntityKind
 from paleogym.core.game import Game
 from paleogym.training import load_network, train
 from paleogym.training.request import new_run
@@ -91,6 +92,17 @@ def test_the_network_reads_every_float(game):
     layout = Layout(game, surveyed_inputs(game)["in_context"], Sizes(32, 32, 32, 32, 1))
     read = {*layout.context, *(column for kind in layout.kinds for column in kind.columns.flat)}
     assert read == set(range(game.encoded_size))
+
+
+def test_only_the_hexes_read_a_seats_members():
+    game = paleogym.load("rise_of_tribes", 4)
+    layout = Layout(game, surveyed_inputs(game)["in_context"], Sizes(32, 32, 32, 32, 1))
+    rivals, hexes, *_ = layout.kinds
+    seats = game.entities["seats"]
+    members = seats.columns[:, seats.features.index("players.*.tribe.members.7")]
+    scores = seats.columns[:, seats.features.index("players.*.tribe.score")]
+    assert set(members) <= set(hexes.columns[7]) - {*layout.context, *rivals.columns.flat}
+    assert set(scores) <= {*layout.context, *rivals.columns.flat}
 
 
 def returns_of_seat_0(movers, expected, regrets, results, trace):
@@ -357,9 +369,16 @@ class OpenNim(Nim):
     why_no_search = ""
 
 
-@pytest.mark.parametrize("network", ["value", Mine])
-def test_it_solves_a_game_without_entities_or_points(network, tmp_path, without_export):
-    game = Game(OpenNim, 2, "win", {})
+class PooledNim(OpenNim):
+    """It leaves no float for the context or for a rival."""
+
+    def entity_kinds(self):
+        return {"seats": EntityKind(("0", "1"), ["left.{index}"], {}), "piles": EntityKind(["pile"], ["left.*"])}
+
+
+@pytest.mark.parametrize(("rules", "network"), [(OpenNim, "value"), (OpenNim, Mine), (PooledNim, "value")])
+def test_it_solves_a_game_without_points(rules, network, tmp_path, without_export):
+    game = Game(rules, 2, "win", {})
     settings = {"games": 32, "window": 16, "minibatches": 4, "learning_rate": 0.01}
     train(game, tmp_path, steps=30_000, method="td", network=network, settings=settings)
     if network is Mine:  # a run that starts from it keeps what it has learnt

@@ -13,7 +13,11 @@ from paleogym.jit.structs import Array
 from paleogym.training.soap import Soap
 
 WEIGHT_DECAY = 0.05  # with less, the noise of a long run piles up in the weights
-FIRST_DEVIATION = 0.1  # of the weights that read inputs
+# The first weights are small, since learning is slow to undo what they make of inputs that do not matter.
+CONTEXT_DEVIATION = 0.01
+ENTITY_DEVIATION = 0.03
+HIDDEN_GAIN = 0.5
+OUTPUT_GAIN = 0.1
 
 
 def _affine(matrix: Tensor, inputs: Tensor) -> Tensor:
@@ -69,13 +73,13 @@ class ValueNetwork(nn.Module):
         shape = self.layout.shapes[name]
         matrix = torch.randn(shape.array)
         if name == "context":
-            return matrix * FIRST_DEVIATION
+            return matrix * CONTEXT_DEVIATION
         if name.startswith("first"):
-            matrix *= FIRST_DEVIATION
+            matrix *= ENTITY_DEVIATION
             matrix[: shape.biases, self.layout.sizes.entity_width :] += 1  # the gates start open
             return matrix
         matrix[: shape.biases] = 0
-        return matrix * max(shape.inputs, 1) ** -0.5 * (0.1 if name == self.layout.tops[-1] else 1)
+        return matrix * max(shape.inputs, 1) ** -0.5 * (OUTPUT_GAIN if name == self.layout.tops[-1] else HIDDEN_GAIN)
 
     def new_optimizer(self, longest_side: int) -> Soap:
         return Soap(self.parameters(), longest_side, WEIGHT_DECAY)

@@ -13,7 +13,7 @@ MOST_DECISIONS_A_WINDOW = 1 << 20
 class Settings(CheckedSettings):
     """Sizes are for all workers together. Values are in spreads of the final scores."""
 
-    learning_rate: float = setting(0.003, high=1)  # falls to a twentieth over the run
+    learning_rate: float = setting(0.008, high=1)  # falls to a twentieth over the run
     games: int = setting(256, 1, 1 << 16)  # that are played at once
     window: int = setting(96, 2, 4096)  # the decisions of each game that one set of weights plays
     minibatches: int = setting(8, 1, 4096)  # the steps of the one pass over them
