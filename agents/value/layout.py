@@ -4,7 +4,7 @@
 2. Every other entity (a rival, a card, a hex) has a hidden layer that reads it, its neighbours and the context. Units
    on that layer are multiplied by gates that read the entity, such as whether the mover stands on it. A kind of entity
    shares its weights.
-3. The units of a kind are added up, or pooled, except that each rival keeps its own. A pooled kind's floats, such
+3. The units of a kind are added up, or pooled, except that each rival keeps its own. A numerous kind's floats, such
    as a seat's members on a hex, are left out of the context and the rivals, where each hex would be learnt by itself.
 4. A wide layer reads these pools and the context, and narrow residual layers give each seat's value and chance.
 """
@@ -20,6 +20,7 @@ from paleogym.jit.structs import Array
 NEIGHBOUR_FACTOR = 0.4  # so that all of an entity's neighbours together weigh about as much as itself
 SQUASH = 0.15  # keeps an input that is far outside its usual range from swamping the rest
 LEAST_OWN_FLOATS = 4  # of each thing. A kind with fewer mostly repeats other kinds, and gets no units.
+NUMEROUS = 8  # things of a kind. Fewer are learnt sooner if the context has their floats too.
 
 
 class Sizes(NamedTuple):
@@ -68,15 +69,16 @@ def kinds_of(game: Game) -> list[Kind]:
     if SEATS not in game.entities or len(game.entities[SEATS]) == 1:
         return pooled
     rivals = game.entities[SEATS].columns[1:]
-    is_shared = is_pooled(game)[rivals].all(axis=0)
+    is_shared = of_numerous_kinds(game)[rivals].all(axis=0)
     return [Kind(rivals[:, ~is_shared], None, is_pooled=False), *pooled]
 
 
-def is_pooled(game: Game) -> Array:
-    """For each float of the encoded observation, whether a pooled kind reads it."""
+def of_numerous_kinds(game: Game) -> Array:
+    """For each float of the encoded observation, whether a pooled kind with many things reads it."""
     marks = np.zeros(game.encoded_size, np.bool_)
     for kind in _pooled_kinds(game):
-        marks[kind.columns] = True
+        if len(kind.columns) >= NUMEROUS:
+            marks[kind.columns] = True
     return marks
 
 

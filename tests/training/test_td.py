@@ -13,6 +13,7 @@ from sealed_bids import SealedBids
 from users_module import Mine
 
 import paleogym
+from paleogym import authoring
 from paleogym.agents.networks.checkpoints import read_checkpoint, write_checkpoint
 from paleogym.agents.playouts.playing import NO_ACTION, Playouts
 from paleogym.agents.value.layout import Layout, Sizes
@@ -372,8 +373,22 @@ class OpenNim(Nim):
 class PooledNim(OpenNim):
     """It leaves no float for the context or for a rival."""
 
+    class Observation(authoring.Struct):
+        left = authoring.flag(8, 5)  # of which the kernel writes the first 11
+
+    observation = Observation
+
     def entity_kinds(self):
-        return {"seats": EntityKind(("0", "1"), ["left.{index}"], {}), "piles": EntityKind(["pile"], ["left.*"])}
+        return {
+            "seats": EntityKind(list("01"), ["left.0.{index}"], {}),
+            "piles": EntityKind(list("abcdefgh"), ["left.{index}.*"]),
+        }
+
+
+def test_a_numerous_kind_may_take_every_float():
+    game = Game(PooledNim, 2, "win", {})
+    layout = Layout(game, surveyed_inputs(game)["in_context"], Sizes(32, 32, 32, 32, 1))
+    assert [layout.shapes[name].inputs for name in ("context", "first_0", "first_1")] == [0, 0, 5]
 
 
 @pytest.mark.parametrize(("rules", "network"), [(OpenNim, "value"), (OpenNim, Mine), (PooledNim, "value")])

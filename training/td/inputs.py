@@ -4,7 +4,7 @@ from itertools import groupby
 
 import numpy as np
 
-from paleogym.agents.value.layout import is_pooled, kinds_of
+from paleogym.agents.value.layout import kinds_of, of_numerous_kinds
 from paleogym.core.encoding import scale_only
 from paleogym.core.entities import SEATS, TABLE
 from paleogym.core.game import Game
@@ -64,14 +64,14 @@ def _fields_of_table(game: Game) -> list[list[int]]:
 
 
 def _context(game: Game, influence: Array) -> Array:
-    """Any float that no entity's units read. Unless pooled, also the mover's seat and what its actions often change."""
+    """The table, the mover's seat, what else its actions often change, and any float that has no entity's units."""
     context = np.zeros(game.encoded_size, np.bool_)
     for kind in game.entities.values():
         context[kind.columns[:, influence[kind.columns].mean(axis=0) >= OFTEN]] = True
     if SEATS in game.entities:
         context[game.entities[SEATS].columns] = False
         context[game.entities[SEATS].columns[0]] = True
-    context[is_pooled(game)] = False
+    context[of_numerous_kinds(game)] = False
     is_read = np.zeros_like(context)
     for embedded in kinds_of(game):
         is_read[embedded.columns] = True
