@@ -231,5 +231,6 @@ def layout_faults(page):
 
 def serious_faults(page):
     """What axe-core finds."""
+    page.evaluate("document.getAnimations().forEach(each => each.finish())")  # text that is fading in is faint
     found = Axe().run(page).response["violations"]
     return [(fault["id"], fault["nodes"][0]["html"]) for fault in found if fault["impact"] in ("serious", "critical")]
