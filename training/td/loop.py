@@ -21,11 +21,12 @@ from paleogym.training.td.evaluators import TorchEvaluator
 from paleogym.training.td.games import new_games, restore_games, stored_games
 from paleogym.training.td.loss import Samples, loss_of
 from paleogym.training.td.moves import Behaviour
+from paleogym.training.td.pool import Pool
 from paleogym.training.td.returns import VALUES
 from paleogym.training.td.self_play import Evaluate, Played, SelfPlay
 from paleogym.training.td.settings import Settings
 from paleogym.training.td.tables import table_numbers
-from paleogym.training.td.teacher import Teacher
+from paleogym.training.td.teacher import Teacher, built_in_agent
 
 WARM_UP_STEPS = 100
 AVERAGED_SHARE = 0.02  # of the updates so far: about so many are averaged into the agent
@@ -63,7 +64,15 @@ class Loop(NetworkLearner[Trained]):
         own = numbers[workers.rank :: workers.size].copy()
         self.games = new_games(tables, own, branches(run.seed, -1 - workers.rank)[0])
         self.games_by_worker = workers.gather(stored_games(self.games))
-        self.self_play = SelfPlay(tables, self.games, settings.window, run.threads_here, run.device)
+        self.self_play = SelfPlay(tables, self.games, self._pool(), settings.window, run.threads_here, run.device)
+
+    def _pool(self) -> Pool | None:
+        run = self.run
+        names = [name.strip() for name in self.settings.opponents.split(",") if name.strip()]
+        members = [built_in_agent(agent, "an opponent of td", run.game) for agent in (*names, *run.opponents)]
+        if not members:
+            return None
+        return Pool(members, round(self.settings.pool_share * (self.games.tables == 0).sum()), run.threads_here)
 
     @cached_property
     def teacher(self) -> Teacher:

@@ -181,6 +181,31 @@ def _finish(objective: Objective, slot: Slot, config: Config, step: Step, ending
 
 
 @kernel
+def play_on(
+    objective: Objective,
+    behaviour: Behaviour,
+    games: Games,
+    row: int,
+    action: int,
+    step: Step,
+    room: Room,
+    stream: Stream,
+) -> None:
+    """Play an action. If it ends the game, give the result to the network's last step, and begin another."""
+    slot = games.slots[row]
+    config = games.configs[games.tables[row]]
+    course = games.courses[row]
+    play(slot, config, action)
+    games.actions[row, course.decisions] = action
+    course.decisions += 1
+    if slot.status == PLAYING and course.decisions < MOST_DECISIONS:
+        return
+    if not step.ends:  # otherwise opponents have played all of this game
+        _finish(objective, slot, config, step, room.endings)
+    begin(games, row, behaviour.random_starts, stream)
+
+
+@kernel
 def _choose(
     behaviour: Behaviour, style: np.uint64, worths: Array, taught_action: int, stream: Stream, room: Room, step: Step
 ) -> tuple[int, int]:
@@ -245,10 +270,4 @@ def move_rows(
         if step.has_sibling:
             copy_into(window.observations[row, time, SIBLING], afterstates.observations[sibling])
         count_choice(room.kinds, slot.legal, action, 1.0, room.choices)
-
-        play(slot, config, action)
-        games.actions[row, course.decisions] = action
-        course.decisions += 1
-        if slot.status != PLAYING or course.decisions == MOST_DECISIONS:
-            _finish(objective, slot, config, step, room.endings)
-            begin(games, row, behaviour.random_starts, stream)
+        play_on(objective, behaviour, games, row, action, step, room, stream)

@@ -15,6 +15,7 @@ from paleogym.jit.structs import Array
 from paleogym.training.logs import ActionKinds
 from paleogym.training.td.games import Games
 from paleogym.training.td.moves import UNTAUGHT, Behaviour, Listing, Room, Window, list_rows, move_rows
+from paleogym.training.td.pool import Pool
 from paleogym.training.td.returns import step_dtype, write_returns
 from paleogym.util.threads import share_rows
 
@@ -32,9 +33,12 @@ class Played(NamedTuple):
 
 
 class SelfPlay:
-    def __init__(self, tables: Sequence[Game], games: Games, window: int, threads: int, device: torch.device) -> None:
+    def __init__(
+        self, tables: Sequence[Game], games: Games, pool: Pool | None, window: int, threads: int, device: torch.device
+    ) -> None:
         self.game = game = tables[0]
         self.games = games
+        self._pool = pool
         self.kinds = ActionKinds(game)
         self._size = len(games.slots)
         self._threads = min(threads, self._size)
@@ -76,6 +80,10 @@ class SelfPlay:
         window = self.window
         rooms = [self._new_room() for _ in range(self._threads)]
         taught = np.full(self._size, UNTAUGHT)
+        if self._pool is not None:  # in new games, an opponent may be first
+            no_steps = np.zeros(self._size, window.steps.dtype)
+            no_steps["ends"] = True
+            self._pool.take_turns(objective, behaviour, games, branches(key, -1)[0], no_steps, rooms)
         for time, step_key in enumerate(branches(key, np.arange(window.steps.shape[1]))):
             starts = self._listing.starts
             count_entries(games.slots, starts)
@@ -87,5 +95,7 @@ class SelfPlay:
             evaluate(listing.observations[: starts[-1]], counts, listing.outputs[: starts[-1]])
             watch(time, int(step_key), taught)
             self._share(rooms, move_rows, objective, behaviour, games, step_key, listing, taught, window, time)
+            if self._pool is not None:
+                self._pool.take_turns(objective, behaviour, games, step_key, window.steps[:, time], rooms)
         share_rows(lambda part: write_returns(window.steps[part], behaviour.trace), self._size, self._threads)
         return Played(window, np.sum([room.endings for room in rooms], 0), np.sum([room.choices for room in rooms], 0))

@@ -32,6 +32,9 @@ class Settings(CheckedSettings):
     variants: str = setting("")  # a JSON list of options, each with `players` if it likes
     variant_share: float = setting(0.3, high=0.9)  # of the games, which they share equally
 
+    opponents: str = setting("")  # agents' names for the pool, with commas between
+    pool_share: float = setting(0.25, high=1)  # of the games at the run's own table, if there is a pool
+
     teacher: str = setting("")  # an agent that plays first
     teacher_share: float = setting(0.3, high=1)  # of a new run
     teacher_weight: float = setting(0.05, high=100)  # of the pull towards its moves

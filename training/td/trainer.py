@@ -38,6 +38,7 @@ class Trainer(Loop[Any]):
     """What a run asks of the method. `for_run` gives one of the two subclasses."""
 
     networks = NETWORK, CUSTOM
+    has_pool = True
     can_mix = False
     any_device = True
 
@@ -74,7 +75,7 @@ class BuiltInTrainer(Trainer):
     def compile(self) -> None:
         """Play and learn a little without keeping any of it, so that compiling takes none of a run's minutes."""
         games = new_games(self.tables, np.zeros(REHEARSED_GAMES, np.int64), np.uint64(0))
-        self_play = SelfPlay(self.tables, games, REHEARSED_WINDOW, 1, self.run.device)
+        self_play = SelfPlay(self.tables, games, None, REHEARSED_WINDOW, 1, self.run.device)
         self.online.eval()
         played = self_play.play(self.evaluator(), self.objective(), self.behaviour(0.0), lambda *_: None, 0)
         self.online.train()
