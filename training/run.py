@@ -89,7 +89,7 @@ def train(
             takes an argument; `"file.py:Class"`; an instance, which is trained in place; or one of ours, `"entity"`
             or `"mlp"`. Its `forward(observations, masks)` returns `(logits, values)`, as for `agents.from_policy`.
             `"value"` is the built-in network of `td`, which a game with hand-made features gets only by name.
-        opponents: For `mmd` or `ppo`, agents for the pool, in any form that `agents.load` takes. Give them again
+        opponents: For a method with a pool, its agents, in any form that `agents.load` takes. Give them again
             to resume.
         settings: The method's settings that differ from its defaults.
         start: A run, a checkpoint or a champion's name, from which a new run takes its first weights.

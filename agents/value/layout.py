@@ -7,8 +7,10 @@
 3. The units of a kind are added up, or pooled, except that each rival keeps its own. A numerous kind's floats, such
    as a seat's members on a hex, are left out of the context and the rivals, where each hex would be learnt by itself.
 4. A wide layer reads these pools and the context, and narrow residual layers give each seat's value and chance.
+   These layers are normalised before their ReLU, since a long run would otherwise leave most of their units dead.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,7 @@ from paleogym.jit.structs import Array
 
 NEIGHBOUR_FACTOR = 0.4  # so that all of an entity's neighbours together weigh about as much as itself
 SQUASH = 0.15  # keeps an input that is far outside its usual range from swamping the rest
+NORM_EPSILON = 1e-3
 LEAST_OWN_FLOATS = 4  # of each thing. A kind with fewer mostly repeats other kinds, and gets no units.
 NUMEROUS = 8  # things of a kind. Fewer are learnt sooner if the context has their floats too.
 
@@ -69,15 +72,15 @@ def kinds_of(game: Game) -> list[Kind]:
     if SEATS not in game.entities or len(game.entities[SEATS]) == 1:
         return pooled
     rivals = game.entities[SEATS].columns[1:]
-    is_shared = of_numerous_kinds(game)[rivals].all(axis=0)
+    is_shared = of_numerous_kinds(game, pooled)[rivals].all(axis=0)
     return [Kind(rivals[:, ~is_shared], None, is_pooled=False), *pooled]
 
 
-def of_numerous_kinds(game: Game) -> Array:
+def of_numerous_kinds(game: Game, kinds: Sequence[Kind]) -> Array:
     """For each float of the encoded observation, whether a pooled kind with many things reads it."""
     marks = np.zeros(game.encoded_size, np.bool_)
-    for kind in _pooled_kinds(game):
-        if len(kind.columns) >= NUMEROUS:
+    for kind in kinds:
+        if kind.is_pooled and len(kind.columns) >= NUMEROUS:
             marks[kind.columns] = True
     return marks
 
@@ -106,8 +109,8 @@ class Layout:
     Attributes:
         context: The columns of the encoded observation that are in the context.
         shapes: Those of the matrices, by name. `context` feeds each kind's hidden layer and then the wide layer.
-            `first_K` gives the hidden layer and then the gates of kind K, and `second_K` its units. `top_0` reads the
-            pools, and the last of the tops gives the outputs.
+            `first_K` gives the hidden layer and then the gates of kind K, and `second_K` its units. `trunk_0` reads the
+            pools, and the last of the trunk gives the outputs.
     """
 
     def __init__(self, game: Game, context: Array, sizes: Sizes) -> None:
@@ -124,6 +127,6 @@ class Layout:
             )
             self.shapes[f"second_{number}"] = Shape(1, sizes.entity_width, sizes.entity_units)
         widths = [self.pools * sizes.entity_units, sizes.width, *[sizes.narrow_width] * sizes.depth, 2 * self.seats]
-        self.tops = [f"top_{number}" for number in range(len(widths) - 1)]
-        for name, inputs, width in zip(self.tops, widths, widths[1:], strict=False):
+        self.trunk = [f"trunk_{number}" for number in range(len(widths) - 1)]
+        for name, inputs, width in zip(self.trunk, widths, widths[1:], strict=False):
             self.shapes[name] = Shape(1, inputs, width)

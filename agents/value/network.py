@@ -4,12 +4,13 @@ The afterstates of one decision differ in a few floats, so the first layers' sum
 multiplied. The later layers skip the inputs that are zero.
 """
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from paleogym.agents.value.layout import SQUASH, Layout
+from paleogym.agents.value.layout import NORM_EPSILON, SQUASH, Layout
 from paleogym.agents.value.wiring import Group, Wiring, in_whole_strips, packed, wiring_of
 from paleogym.core import contract
 from paleogym.core.contract import Config
@@ -96,6 +97,34 @@ def _relu(target: Array, source: Array) -> None:
     for lane in range(0, source.size, LANES):
         spans.read(strip, source, lane)
         spans.write_positive(strip, target, lane)
+
+
+@kernel(inline=True)
+def _fill(strip: Array, value: float) -> None:
+    for lane in range(LANES):
+        strip[lane] = value
+
+
+@kernel
+def _activate(target: Array, source: Array) -> None:
+    """Layer normalisation of each row, and then a ReLU."""
+    width = source.shape[1]
+    strip = scratch(STRIP).floats
+    ones = scratch(STRIP).floats
+    _fill(ones, 1)
+    for start in range(0, source.size, width):
+        total = np.float32(0)
+        squares = np.float32(0)
+        for lane in range(start, start + width, LANES):
+            spans.read(strip, source, lane)
+            total += spans.dot(ones, source, lane)
+            squares += spans.dot(strip, source, lane)
+        mean = total / width
+        factor = 1 / math.sqrt(squares / width - mean * mean + NORM_EPSILON)
+        for lane in range(start, start + width, LANES):
+            _fill(strip, -mean * factor)
+            spans.gather(strip, source, lane, factor)
+            spans.write_positive(strip, target, lane)
 
 
 @kernel
@@ -188,19 +217,19 @@ def _pool(network: Network, group: Group, pooled: Array) -> None:
 
 
 @kernel
-def _run_top(network: Network) -> None:
+def _run_trunk(network: Network) -> None:
     """From `pooled`, and the context's share in `wide`, to `outputs`."""
-    tops = network.wiring.tops
-    _add_layer(network.weights, tops[0], network.listed, network.pooled, network.wide)
-    _relu(network.wide, network.wide)
+    trunk = network.wiring.trunk
+    _add_layer(network.weights, trunk[0], network.listed, network.pooled, network.wide)
+    _activate(network.wide, network.wide)
     clear(network.narrow)
-    _add_layer(network.weights, tops[1], network.listed, network.wide, network.narrow)
-    for layer in range(2, len(tops) - 1):
-        _relu(network.residual, network.narrow)
-        _add_layer(network.weights, tops[layer], network.listed, network.residual, network.narrow)
-    _relu(network.narrow, network.narrow)
+    _add_layer(network.weights, trunk[1], network.listed, network.wide, network.narrow)
+    for layer in range(2, len(trunk) - 1):
+        _activate(network.residual, network.narrow)
+        _add_layer(network.weights, trunk[layer], network.listed, network.residual, network.narrow)
+    _activate(network.narrow, network.narrow)
     clear(network.outputs)
-    _add_layer(network.weights, tops[-1], network.listed, network.narrow, network.outputs)
+    _add_layer(network.weights, trunk[-1], network.listed, network.narrow, network.outputs)
 
 
 @kernel
@@ -218,7 +247,7 @@ def evaluate(network: Network, config: Config, observations: Array, outputs: Arr
             for group in network.wiring.groups:
                 _pool(network, group, network.pooled[row])
             _copy_floats(network.wide, row * width, network.sums, network.wiring.wide_sums, width)
-        _run_top(network)
+        _run_trunk(network)
         for row in range(rows):
             for place in range(outputs.shape[1]):
                 outputs[first + row, place] = network.outputs[row, place]

@@ -38,7 +38,7 @@ class Wiring(NamedTuple):
     first_links: Array  # of each input, and then the number of all links
     links: Array
     groups: Array
-    tops: Array  # where each of their matrices starts
+    trunk: Array  # where each of their matrices starts
     wide_sums: int  # what the context gives the wide layer
     sums: int  # how many there are
 
@@ -86,7 +86,7 @@ def wiring_of(layout: Layout, floats: int) -> Wiring:
         first_links=np.cumsum([0, *map(len, links)], dtype=np.uint32),
         links=np.array([one for some in links for one in some], Link.dtype),
         groups=np.array(groups, Group.dtype),
-        tops=np.array([starts[name] for name in layout.tops]),
+        trunk=np.array([starts[name] for name in layout.trunk]),
         wide_sums=len(layout.kinds) * sizes.entity_width,
         sums=sums,
     )

@@ -70,6 +70,15 @@ def test_the_kernels_give_torchs_outputs_at_every_table(game, sizes):
     assert ours == pytest.approx(theirs, abs=2e-4)
 
 
+def test_bfloat16_changes_the_outputs_by_no_more_than_its_rounding():
+    model = ValueNetwork([SHORT], surveyed_inputs(SHORT), Sizes(32, 32, 64, 32, 2))
+    floats = torch.from_numpy(SHORT.encode(afterstates_of(SHORT)))[:21]
+    tables = torch.zeros(len(floats), dtype=int)
+    exact = model(floats, tables)
+    model.in_bfloat16 = True
+    assert 0 < (model(floats, tables) - exact).abs().max() < 0.1 * exact.std()
+
+
 @each_game(BOARD_GAMES)
 def test_bytes_decode_in_torch_as_the_game_encodes_them(game):
     noise = np.random.default_rng(0).integers(0, 256, (9, len(game.observation_names)), np.uint8)
@@ -160,11 +169,32 @@ def test_a_window_holds_each_tables_games_and_their_results():
     assert (pairs[:, PLAYED] != pairs[:, SIBLING]).any(axis=1).mean() > 0.9
 
 
-def test_the_games_do_not_depend_on_the_threads():
+def test_opponents_take_the_other_seats_and_the_network_learns_how_each_game_ends():
+    trainer = trainer_for(SHORT, opponents="heuristic, random", pool_share=0.5, window=200, temperature=100)
+    played = trainer.play(0.0, False, 1)
+    steps = played.window.steps
+    changes_seat = (np.diff(steps["mover"]) != 0) & (steps["ends"][:, :-1] == 0)
+    assert changes_seat.any(axis=1).tolist() == [False] * 16 + [True] * 16
+    assert all(set(movers) == {0, 1} for movers in steps["mover"])
+    assert played.endings[0] == steps["ends"].sum()
+    samples = steps[steps["is_sample"] != 0]
+    assert samples["returns"][:, CHANCES].sum(axis=1) == pytest.approx(1, abs=1e-4)
+    leads = []
+    for own in (steps[0:16:2], steps[1:16:2]):
+        last = own[own["ends"] != 0]
+        leads.append(last["result"][np.arange(len(last)), VALUES, last["mover"]].mean() * trainer.objective().spread)
+    assert leads[0] < -3 < -1.5 < leads[1] < 1.5  # at this temperature it plays at random
+    restored = new_games([SHORT], trainer.games.tables, np.uint64(9))
+    restore_games(restored, stored_games(trainer.games))
+    assert restored.slots.tobytes() == trainer.games.slots.tobytes()
+
+
+@pytest.mark.parametrize("opponents", ["", "heuristic, random"])
+def test_the_games_do_not_depend_on_the_threads(opponents):
     windows = []
     for threads in (1, 3):
         torch.manual_seed(0)
-        run = new_run(SHORT, RULES_ALONE | {"settings": SMALL, "threads": threads}, None)
+        run = new_run(SHORT, RULES_ALONE | {"settings": SMALL | {"opponents": opponents}, "threads": threads}, None)
         windows.append(Trainer.for_run(run, None, False).play(0.0, False, 1).window)
     assert np.array_equal(windows[0].observations[:, :, PLAYED], windows[1].observations[:, :, PLAYED])
 
@@ -174,7 +204,7 @@ def test_styles_lead_seats_to_actions_that_their_values_shun():
     for share in (0.0, 1.0):
         trainer = trainer_for(SHORT, style_share=share, style_bonus=10, temperature=0.01, exploration=0, games=128)
         trainer.online.fitted.fill_(trainer.fitted_updates)
-        trainer.online.top_3.data.zero_()  # so that only the score counts, which starving lowers
+        trainer.online.trunk_3.data.zero_()  # so that only the score counts, which starving lowers
         rates.append(trainer.self_play.kinds.rates(trainer.play(0.0, False, 1).choices)["actions/starve"])
     assert rates[0] < 0.01 < 0.05 < rates[1]
 
@@ -218,6 +248,9 @@ def test_games_in_progress_come_back_from_their_actions_and_damaged_ones_are_ref
         ({"variants": '[{"players": 3}]', "variant_share": 0}, "0 games are too few for 1 variants"),
         ({"width": 100}, "width must be a multiple of 32"),
         ({"games": 60_000, "window": 4000}, "games and window may multiply to at most"),
+        ({"opponents": "heuristic, nobody"}, "nobody"),
+        ({"opponents": "bot.py:Bot"}, "an opponent of td must be a built-in agent or network"),
+        ({"opponents": "heuristic", "pool_share": 0}, "0 games are too few for 1 opponents"),
         ({"teacher": "nobody"}, "nobody"),
         ({"teacher": "bot.py:Bot"}, "a teacher must be a built-in agent or network"),
     ],

@@ -71,8 +71,9 @@ def _context(game: Game, influence: Array) -> Array:
     if SEATS in game.entities:
         context[game.entities[SEATS].columns] = False
         context[game.entities[SEATS].columns[0]] = True
-    context[of_numerous_kinds(game)] = False
+    kinds = kinds_of(game)
+    context[of_numerous_kinds(game, kinds)] = False
     is_read = np.zeros_like(context)
-    for embedded in kinds_of(game):
+    for embedded in kinds:
         is_read[embedded.columns] = True
     return context | ~is_read

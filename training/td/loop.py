@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from paleogym.agents.networks.checkpoints import numbered, sections
 from paleogym.agents.value.afterstates import Objective
+from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.jit.structs import Array
@@ -69,7 +70,8 @@ class Loop(NetworkLearner[Trained]):
     def _pool(self) -> Pool | None:
         run = self.run
         names = [name.strip() for name in self.settings.opponents.split(",") if name.strip()]
-        members = [built_in_agent(agent, "an opponent of td", run.game) for agent in (*names, *run.opponents)]
+        given: list[str | BatchAgent] = [*names, *run.opponents]
+        members = [built_in_agent(agent, "an opponent of td", run.game) for agent in given]
         if not members:
             return None
         return Pool(members, round(self.settings.pool_share * (self.games.tables == 0).sum()), run.threads_here)

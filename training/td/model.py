@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from paleogym.agents.value.layout import SQUASH, Kind, Layout, Sizes, kinds_of
+from paleogym.agents.value.layout import NORM_EPSILON, SQUASH, Kind, Layout, Sizes, kinds_of
 from paleogym.core.game import Game
 from paleogym.jit.structs import Array
 from paleogym.training.soap import Soap
@@ -18,11 +18,16 @@ CONTEXT_DEVIATION = 0.01
 ENTITY_DEVIATION = 0.03
 HIDDEN_GAIN = 0.5
 OUTPUT_GAIN = 0.1
+ROWS_A_SHAPE = 32  # in bfloat16 on a CPU, torch compiles and keeps a kernel for each shape of a product
 
 
 def _affine(matrix: Tensor, inputs: Tensor) -> Tensor:
     bias, weights = matrix.tensor_split([1])
     return functional.linear(inputs, weights.T, bias[0])
+
+
+def _activated(sums: Tensor) -> Tensor:
+    return functional.layer_norm(sums, sums.shape[-1:], eps=NORM_EPSILON).relu()
 
 
 class Reader(nn.Module):
@@ -52,6 +57,7 @@ class Reader(nn.Module):
 class ValueNetwork(nn.Module):
     """As `layout` describes it. The checkpoint holds its parameters and buffers by their names."""
 
+    in_bfloat16 = False  # whether the wide products use it on a CPU too
     reference: Tensor
     scale: Tensor
     spread: Tensor  # `NetworkLearner` adds these two
@@ -79,7 +85,7 @@ class ValueNetwork(nn.Module):
             matrix[: shape.biases, self.layout.sizes.entity_width :] += 1  # the gates start open
             return matrix
         matrix[: shape.biases] = 0
-        return matrix * max(shape.inputs, 1) ** -0.5 * (OUTPUT_GAIN if name == self.layout.tops[-1] else HIDDEN_GAIN)
+        return matrix * max(shape.inputs, 1) ** -0.5 * (OUTPUT_GAIN if name == self.layout.trunk[-1] else HIDDEN_GAIN)
 
     def new_optimizer(self, longest_side: int) -> Soap:
         return Soap(self.parameters(), longest_side, WEIGHT_DECAY)
@@ -95,17 +101,23 @@ class ValueNetwork(nn.Module):
 
     def forward(self, floats: Tensor, tables: Tensor) -> Tensor:
         """The outputs for encoded observations, each from the table with that number."""
+        if not self.in_bfloat16:
+            return self._outputs(floats, tables)
+        spare = -len(floats) % ROWS_A_SHAPE
+        padded = self._outputs(functional.pad(floats, (0, 0, 0, spare)), functional.pad(tables, (0, spare)))
+        return padded[: len(floats)]
+
+    def _outputs(self, floats: Tensor, tables: Tensor) -> Tensor:
         sizes = self.layout.sizes
-        to_wide, to_narrow, *residuals, last = (getattr(self, name) for name in self.layout.tops)
+        to_wide, to_narrow, *residuals, last = (getattr(self, name) for name in self.layout.trunk)
         scaled = (floats - self.reference) * self.scale
         inputs = scaled / (1 + SQUASH * scaled.abs())
-        with torch.autocast("cuda", torch.bfloat16, enabled=floats.is_cuda):
-            inputs = inputs.bfloat16() if floats.is_cuda else inputs
+        with torch.autocast(floats.device.type, torch.bfloat16, enabled=floats.is_cuda or self.in_bfloat16):
             context = inputs.index_select(1, self.context_columns) @ self.context
             *shared, wide = context.split([*[sizes.entity_width] * len(self.readers), sizes.width], dim=1)
             pools = [self._pools(number, inputs, tables, part) for number, part in enumerate(shared)]
             wide = wide + _affine(to_wide, torch.cat([wide[:, :0], *pools], dim=1))
-            narrow = _affine(to_narrow, wide.relu()).float()
+            narrow = _affine(to_narrow, _activated(wide)).float()
         for residual in residuals:
-            narrow = narrow + _affine(residual, narrow.relu())
-        return _affine(last, narrow.relu())
+            narrow = narrow + _affine(residual, _activated(narrow))
+        return _affine(last, _activated(narrow))

@@ -13,10 +13,10 @@ MOST_DECISIONS_A_WINDOW = 1 << 20
 class Settings(CheckedSettings):
     """Sizes are for all workers together. Values are in spreads of the final scores."""
 
-    learning_rate: float = setting(0.008, high=1)  # falls to a twentieth over the run
-    games: int = setting(256, 1, 1 << 16)  # that are played at once
+    learning_rate: float = setting(0.006, high=1)  # falls to a twentieth over the run
+    games: int = setting(512, 1, 1 << 16)  # that are played at once
     window: int = setting(96, 2, 4096)  # the decisions of each game that one set of weights plays
-    minibatches: int = setting(8, 1, 4096)  # the steps of the one pass over them
+    minibatches: int = setting(16, 1, 4096)  # the steps of the one pass over them
     soap_side: int = setting(300, 0, 1 << 14)  # the longest side of a matrix that SOAP rotates; 0 makes it Adam
     trace: float = setting(0.88, high=1)  # lambda, for each of a seat's own decisions
     win_weight: float = setting(0.5, high=100)  # the value of a win

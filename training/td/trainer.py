@@ -31,7 +31,7 @@ from paleogym.util.threads import share_rows
 
 REHEARSED_GAMES = 128
 REHEARSED_WINDOW = 16
-ROWS_A_PIECE = 256  # whose activations fit a CPU's cache
+ROWS_A_PIECE = 512  # whose activations fit a CPU's cache
 
 
 class Trainer(Loop[Any]):
@@ -68,6 +68,7 @@ class BuiltInTrainer(Trainer):
         for model in (average, online):
             model.register_buffer("win_weight", torch.tensor([run.settings.win_weight]))
         online.load_state_dict(average.state_dict())
+        online.in_bfloat16 = run.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
         super().__init__(run, tables, (average.to(run.device), online.to(run.device)))
         self.in_torch = TorchEvaluator(online, run.game, run.device)
         self.in_kernels = KernelEvaluator(online, tables, run.threads_here) if run.device.type == "cpu" else None
