@@ -20,6 +20,10 @@ register(
     heuristic=HEURISTIC,
     features=FEATURES,
     champion=CHAMPIONS["champion-v1"],
-    others=CHAMPIONS | dict.fromkeys(LEVELS.errors, LEVELS.load),
+    others={
+        **CHAMPIONS,
+        "champion-v2": WEIGHTS / "champion-v2.safetensors",
+        **dict.fromkeys(LEVELS.errors, LEVELS.load),
+    },
     pool="paleogym.benchmarks.evaluation.rise_of_tribes:POOL",
 )

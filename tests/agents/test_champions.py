@@ -18,8 +18,9 @@ def against_heuristics(game, name, games):
 
 
 @each_table(BOARD_GAMES)
-def test_the_champion_beats_the_heuristic(game):
-    result = against_heuristics(game, "champion", 240)
+@pytest.mark.parametrize("name", ["champion", "champion-v2"])
+def test_a_champion_beats_the_heuristic(game, name):
+    result = against_heuristics(game, name, 240)
     assert result.low > result.fair_share + 0.08
 
 
@@ -42,6 +43,16 @@ def test_the_champion_is_under_5_mb_and_was_trained_by_its_settings_file(game):
 
 
 @each_game(BOARD_GAMES)
+def test_champion_v2_is_one_value_network_that_its_settings_file_trained(game):
+    (path,) = {weights_of(paleogym.load(game.name, players), "champion-v2") for players in (2, 3, 4)}
+    header = read_checkpoint(path, game).header
+    plan = read_request(path.with_suffix(".toml"))
+    assert header["network"] == "value"
+    assert all(plan[name] == header["training"][name] for name in ("method", "steps", "seed", "threads", "start"))
+    assert plan["settings"].items() <= header["training"]["settings"].items()
+
+
+@each_game(BOARD_GAMES)
 def test_the_levels_are_steps(game):
     rates = [against_heuristics(game, name, 300).win_rate for name in ("easy", "medium", "hard", "champion")]
     assert rates == sorted(set(rates))
@@ -50,11 +61,11 @@ def test_the_levels_are_steps(game):
 @each_game(BOARD_GAMES)
 def test_all_the_weights_of_a_game_are_under_5_mb(game):
     files = list(weights_of(game).parent.glob("*.safetensors"))
-    assert {weights_of(game, "champion-v0"), weights_of(game, "champion-v1")} <= set(files)
+    assert {weights_of(game, f"champion-v{version}") for version in range(3)} <= set(files)
     assert sum(file.stat().st_size for file in files) < 5e6
 
 
-@pytest.mark.parametrize("name", ["champion", "easy", "champion:20"])
+@pytest.mark.parametrize("name", ["champion", "champion-v2", "easy", "champion:20"])
 def test_it_ignores_secrets_pickles_and_plays_what_its_policy_favours(name):
     game = paleogym.load("stone_age", 3, open_cards=False)
     agent = paleogym.agents.load(name, game, 0)
