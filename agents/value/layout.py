@@ -110,7 +110,7 @@ class Layout:
         context: The columns of the encoded observation that are in the context.
         shapes: Those of the matrices, by name. `context` feeds each kind's hidden layer and then the wide layer.
             `first_K` gives the hidden layer and then the gates of kind K, and `second_K` its units. `trunk_0` reads the
-            pools, and the last of the trunk gives the outputs.
+            pools, and the trunk's last matrix gives the outputs.
     """
 
     def __init__(self, game: Game, context: Array, sizes: Sizes) -> None:

@@ -364,7 +364,9 @@ def test_the_agent_does_not_see_a_bid_that_its_afterstates_would_show(tmp_path):
 
 def test_a_run_for_more_players_starts_from_its_network_and_keeps_its_own_objective(trained, tmp_path):
     game = paleogym.load("stone_age", 4, max_rounds=2)
-    train(game, tmp_path, steps=1, start=trained, settings={"games": 32, "window": 32, "win_weight": 2})
+    train(
+        game, tmp_path, steps=1, start=trained, settings={"games": 32, "window": 32, "minibatches": 8, "win_weight": 2}
+    )
     before, after = (read_checkpoint(folder, None).tensors for folder in (trained, tmp_path))
     assert np.array_equal(before["scale"], after["scale"])
     assert 0 < np.abs(before["context"] - after["context"]).max() < 0.01

@@ -65,16 +65,12 @@ class Loop(NetworkLearner[Trained]):
         own = numbers[workers.rank :: workers.size].copy()
         self.games = new_games(tables, own, branches(run.seed, -1 - workers.rank)[0])
         self.games_by_worker = workers.gather(stored_games(self.games))
-        self.self_play = SelfPlay(tables, self.games, self._pool(), settings.window, run.threads_here, run.device)
-
-    def _pool(self) -> Pool | None:
-        run = self.run
-        names = [name.strip() for name in self.settings.opponents.split(",") if name.strip()]
+        names = [name.strip() for name in settings.opponents.split(",") if name.strip()]
         given: list[str | BatchAgent] = [*names, *run.opponents]
-        members = [built_in_agent(agent, "an opponent of td", run.game) for agent in given]
-        if not members:
-            return None
-        return Pool(members, round(self.settings.pool_share * (self.games.tables == 0).sum()), run.threads_here)
+        self.opponents = [built_in_agent(agent, "an opponent of td", run.game) for agent in given]
+        pooled_games = round(settings.pool_share * (own == 0).sum())
+        pool = Pool(self.opponents, pooled_games, run.threads_here) if self.opponents else None
+        self.self_play = SelfPlay(tables, self.games, pool, settings.window, run.threads_here, run.device)
 
     @cached_property
     def teacher(self) -> Teacher:

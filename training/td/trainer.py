@@ -24,6 +24,7 @@ from paleogym.training.td.loop import Loop, Piece, joined
 from paleogym.training.td.loss import Samples
 from paleogym.training.td.model import ValueNetwork
 from paleogym.training.td.module import AfterstateCritic, Decisions
+from paleogym.training.td.pool import Pool
 from paleogym.training.td.self_play import Evaluate, SelfPlay
 from paleogym.training.td.settings import Settings
 from paleogym.training.td.tables import tables_of
@@ -75,8 +76,10 @@ class BuiltInTrainer(Trainer):
 
     def compile(self) -> None:
         """Play and learn a little without keeping any of it, so that compiling takes none of a run's minutes."""
-        games = new_games(self.tables, np.zeros(REHEARSED_GAMES, np.int64), np.uint64(0))
-        self_play = SelfPlay(self.tables, games, None, REHEARSED_WINDOW, 1, self.run.device)
+        size = max(REHEARSED_GAMES, len(self.opponents))
+        games = new_games(self.tables, np.zeros(size, np.int64), np.uint64(0))
+        pool = Pool(self.opponents, len(self.opponents), 1) if self.opponents else None
+        self_play = SelfPlay(self.tables, games, pool, REHEARSED_WINDOW, 1, self.run.device)
         self.online.eval()
         played = self_play.play(self.evaluator(), self.objective(), self.behaviour(0.0), lambda *_: None, 0)
         self.online.train()
