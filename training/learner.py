@@ -33,6 +33,11 @@ def setting(default: Any, low: float = 0, high: float = math.inf) -> Any:
     return field(default=default, metadata={"limits": (low, high)})
 
 
+def listed_names(names: str) -> list[str]:
+    """Those of a setting that has commas between them."""
+    return [name.strip() for name in names.split(",") if name.strip()]
+
+
 def names_code(text: str) -> bool:
     """Whether a network's or some agents' names include a file that runs code as it is loaded."""
     return re.search(r"\.(py\s*:|(py|zip)\s*(,|$))", text, re.IGNORECASE) is not None

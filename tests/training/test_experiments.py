@@ -55,6 +55,7 @@ def killed(plan, game, folder, resume, saved, lost):
     ("game", "plan"),
     [
         case(STONE_AGE, "td", 5000, {"shard": 200}, "afterstates"),
+        case(STONE_AGE, "td", 3200, SMALL_TD, "value", network="value"),
         case(STONE_AGE, "td", 3200, SMALL_TD | {"opponents": "heuristic"}, "value", network="value"),
         case(STONE_AGE, "ppo", 3200, SMALL | POOL, "mmd"),
         case(paleogym.load("cro_magnon", 3, split="train", ages="clay", max_turns=1), "talk", 800, {}, "cro_magnon v1"),

@@ -20,7 +20,7 @@ from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.core.mixing import needs_mixing
 from paleogym.jit.structs import Array
-from paleogym.training.learner import STEPS, Progress, Run
+from paleogym.training.learner import STEPS, Progress, Run, listed_names
 from paleogym.training.logs import ActionKinds, explained_variance
 from paleogym.training.network_learner import Model, NetworkLearner, new_models
 from paleogym.training.networks.built_in import BuiltInModel, Gradients
@@ -51,7 +51,7 @@ class Trainer(NetworkLearner[Model]):
         self.game_length = FIRST_GAME_LENGTH
         self.kinds = ActionKinds(game)
 
-        names = [name.strip() for name in self.settings.opponents.split(",") if name.strip()]
+        names = listed_names(self.settings.opponents)
         self.opponents = [*(agents.load(name, game, 0) for name in names), *run.opponents]
         self.past_selves: deque[tuple[Mapping[str, Array], BatchAgent]] = deque(maxlen=self.settings.past_selves)
         imitates = self.settings.imitation_share > 0 and has_heuristic(game)

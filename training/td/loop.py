@@ -15,7 +15,7 @@ from paleogym.core.agent import BatchAgent
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
 from paleogym.jit.structs import Array
-from paleogym.training.learner import Progress, Run
+from paleogym.training.learner import Progress, Run, listed_names
 from paleogym.training.logs import explained_variance
 from paleogym.training.network_learner import NetworkLearner, Trained
 from paleogym.training.td.evaluators import TorchEvaluator
@@ -65,8 +65,7 @@ class Loop(NetworkLearner[Trained]):
         own = numbers[workers.rank :: workers.size].copy()
         self.games = new_games(tables, own, branches(run.seed, -1 - workers.rank)[0])
         self.games_by_worker = workers.gather(stored_games(self.games))
-        names = [name.strip() for name in settings.opponents.split(",") if name.strip()]
-        given: list[str | BatchAgent] = [*names, *run.opponents]
+        given: list[str | BatchAgent] = [*listed_names(settings.opponents), *run.opponents]
         self.opponents = [built_in_agent(agent, "an opponent of td", run.game) for agent in given]
         pooled_games = round(settings.pool_share * (own == 0).sum())
         pool = Pool(self.opponents, pooled_games, run.threads_here) if self.opponents else None
