@@ -168,7 +168,7 @@ class Learner(ABC):
         """Learn for about a second at most, add to `progress.samples`, and return figures to log."""
 
     def imitation_budget(self, progress: Progress) -> float:
-        """How much of a new network's budget goes on imitating another agent."""
+        """How much of a new run's budget goes on imitating another agent."""
         return 0.0
 
     def stored(self) -> dict[str, Any]:

@@ -148,7 +148,7 @@ def follow(
                 _advance(learner, run, progress, workers)
             return progress
         cleanup.callback(workers.dismiss)
-        if weights is None:
+        if not resume:
             progress.imitation_until = learner.imitation_budget(progress)
         if not existed:  # only now, so that a run that is refused leaves nothing behind
             folder.mkdir(parents=True, exist_ok=True)

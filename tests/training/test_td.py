@@ -146,13 +146,26 @@ def test_values_that_are_right_are_their_own_returns_whatever_the_regrets(steps,
     assert returns == pytest.approx(values[1:][movers == 0].tolist(), abs=1e-3)
 
 
-@pytest.mark.parametrize(("lesson", "pull"), [(0.0, 4 * 0.25), (1.0, -0.05), (-1.0, 0.05)])
-def test_a_sibling_moves_against_the_played_afterstate(lesson, pull):
-    # The played afterstate is valued 0.25 above its return. Under a teacher, the lesson alone moves the two apart.
+@pytest.mark.parametrize(
+    ("taught", "gap", "lesson"),
+    [
+        ((0, 0), 0, 0),
+        ((1, 0), 0, -0.5),
+        ((0, 1), 0, 0.5),
+        ((0, 0.1), 0, 0.05),
+        ((0.75, 0.25), np.log(3) * POLICY_TEMPERATURE, 0),  # the network's policy already has the teacher's odds
+    ],
+)
+@pytest.mark.parametrize("is_second_draw", [0, 1])
+def test_a_sibling_moves_against_the_played_afterstate(taught, gap, lesson, is_second_draw):
+    # The played afterstate is valued 0.25 above its return.
     returns = torch.tensor([[[-0.25, 0.0], [0.5, 0.5]]])
-    minibatch = Minibatch(None, None, torch.ones(1, 2, dtype=bool), torch.zeros(1, 2), returns, torch.tensor([lesson]))
+    seated = torch.ones(1, 2, dtype=bool)
+    sibling = torch.tensor([-gap]), torch.tensor([is_second_draw]), torch.tensor([taught])
+    minibatch = Minibatch(None, None, seated, torch.zeros(1, 2), returns, *sibling)
     outputs = torch.zeros(2, 4, requires_grad=True)
-    loss_of(outputs, minibatch, Settings(sibling_weight=4, teacher_weight=0.05))[0].backward()
+    loss_of(outputs, minibatch, Settings(sibling_weight=4))[0].backward()
+    pull = 4 * 0.25 * is_second_draw + lesson
     assert outputs.grad[:, 0].tolist() == pytest.approx([0.25 + pull, -pull])
 
 
@@ -209,19 +222,26 @@ def test_styles_lead_seats_to_actions_that_their_values_shun():
     assert rates[0] < 0.01 < 0.05 < rates[1]
 
 
-def test_a_teacher_makes_most_moves_and_its_own_are_the_ones_learnt():
-    trainer = trainer_for(SHORT, teacher="heuristic", window=2, games=400)
+@pytest.mark.parametrize("teacher", ["heuristic", "champion-v2"])
+def test_a_teacher_never_plays_but_its_choice_is_one_of_each_pair(teacher):
+    trainer = trainer_for(SHORT, teacher=teacher, window=2, games=400, temperature=100)
     batch = SHORT.batch(400, seed=0)
     batch.internal.slots.view(np.uint8)[:] = trainer.games.slots.view(np.uint8)
     batch.internal.show(batch.internal.everywhere)
-    wanted = paleogym.agents.load("heuristic", SHORT, 0).act_batch(batch)
+    by_chance = 1 / batch.latest.mask.sum(axis=1)
     window = trainer.play(0.0, True, 1).window
     first = window.steps[:, 0]
     pairs = window.observations[window.steps["has_sibling"] != 0]
     assert (pairs[:, PLAYED] != pairs[:, SIBLING]).any(axis=1).mean() > 0.9
-    assert (first["choice"] == wanted).mean() > 0.9  # it draws lots among equals
-    assert 0.6 < (first["lesson"] > 0).mean() < 0.8
-    assert first["regret"][first["lesson"] > 0] == pytest.approx(0, abs=1e-6)
+    assert (first["taught"].max(axis=1) > 0).all()
+    assert first["taught"][:, PLAYED].mean() == pytest.approx(by_chance.mean(), abs=0.05)
+    assert first["is_second_draw"].mean() == pytest.approx(np.mean(1 - (1 - by_chance) ** 2), abs=0.06)
+
+
+def test_a_teacher_teaches_other_player_counts_but_no_other_options():
+    trainer = trainer_for(SHORT, teacher="heuristic", variants='[{"players": 3}, {"open_cards": false}]')
+    taught = trainer.play(0.0, True, 1).window.steps["taught"].any(axis=(1, 2))
+    assert taught.tolist() == (trainer.games.tables < 2).tolist()
 
 
 def test_games_in_progress_come_back_from_their_actions_and_damaged_ones_are_refused():
@@ -307,11 +327,11 @@ def test_it_learns_from_nothing_and_guides_a_search(trained):
 
 
 @pytest.mark.slow
-def test_its_network_measures_luck_without_a_bias_and_judges_where_a_playout_stops(trained):
+def test_its_network_spends_no_time_on_luck_and_judges_where_a_playout_stops(trained):
     playouts = Playouts(paleogym.agents.load(trained, SHORT, 0), threads=1)
     outcomes = playouts.play(SHORT.new(0), 0, np.full(400, NO_ACTION), np.arange(400, dtype=np.uint64), horizon=12)
-    luck = outcomes.luck[:, 0]
-    assert 0 < abs(luck.mean()) < 3 * luck.std() / np.sqrt(len(luck))
+    assert not outcomes.luck.any()
+    assert ((outcomes.wins > 0) & (outcomes.wins < 1)).all()
     assert outcomes.wins.sum(axis=1) == pytest.approx(1, abs=1e-5)
 
 
@@ -370,9 +390,12 @@ def test_a_run_for_more_players_starts_from_its_network_and_keeps_its_own_object
     before, after = (read_checkpoint(folder, None).tensors for folder in (trained, tmp_path))
     assert np.array_equal(before["scale"], after["scale"])
     assert 0 < np.abs(before["context"] - after["context"]).max() < 0.01
-    with pytest.raises(ValueError, match="a teacher is for a new network"):
-        train(game, tmp_path / "taught", steps=1, start=trained, settings={"teacher": "heuristic"})
     assert (after["win_weight"].item(), after["resume.online.win_weight"].item()) == (2, 2)
+
+
+def test_a_run_from_a_start_can_have_a_teacher(trained, tmp_path):
+    train(SHORT, tmp_path, steps=100, start=trained, settings=SMALL | {"teacher": "heuristic", "teacher_share": 0.5})
+    assert read_checkpoint(tmp_path, None).header["training"]["progress"]["imitation_until"] == 50
 
 
 @pytest.mark.parametrize(

@@ -173,7 +173,7 @@ class Trainer(NetworkLearner[Model]):
         return trainer
 
     def imitation_budget(self, progress: Progress) -> float:
-        if self.teacher is None:
+        if self.teacher is None or self.run.start is not None:
             return 0.0
         most = self.settings.imitation_steps if progress.unit == STEPS else self.settings.imitation_seconds
         return min(self.settings.imitation_share * progress.budget, most)

@@ -49,6 +49,11 @@ def joined(first: Piece, second: Piece) -> Piece:
     )
 
 
+def _between(first: float, final: float, share: float) -> float:
+    """On a logarithmic scale."""
+    return float(first ** (1 - share) * final**share)
+
+
 class Loop(NetworkLearner[Trained]):
     """All of `td` that is the same for the built-in network and for a torch module."""
 
@@ -74,7 +79,7 @@ class Loop(NetworkLearner[Trained]):
     @cached_property
     def teacher(self) -> Teacher:
         """Loaded only for its stage, so that a later resume does without its file."""
-        return Teacher(self.settings.teacher, self.run.game, int((self.games.tables == 0).sum()), self.run.threads_here)
+        return Teacher(self.settings.teacher, self.tables, self.games.tables, self.run.threads_here)
 
     def evaluator(self) -> Evaluate:
         """With the latest weights."""
@@ -84,10 +89,12 @@ class Loop(NetworkLearner[Trained]):
         """Called before each move of the games."""
 
     def advance(self, progress: Progress) -> dict[str, float]:
+        settings = self.settings
         self.updates += 1
         share = progress.spent / progress.budget
         played = self.play(share, progress.imitating, int(branches(progress.key, self.workers.rank)[0]))
-        figures = self.learn(Samples(played.window, self.games.tables, self.run.device), share)
+        teacher_weight = _between(settings.teacher_weight, settings.final_teacher_weight, progress.share_of_stage)
+        figures = self.learn(Samples(played.window, self.games.tables, teacher_weight, self.run.device), share)
         decisions, ended, squares = self.workers.total([played.window.steps.size, *played.endings])
         if ended:
             self.fit_spread(math.sqrt(squares / ended))
@@ -106,7 +113,7 @@ class Loop(NetworkLearner[Trained]):
         has_unit = self.online.fitted.item() >= self.fitted_updates
         return Behaviour(
             trace=settings.trace,
-            temperature=settings.temperature ** (1 - share) * settings.final_temperature**share,
+            temperature=_between(settings.temperature, settings.final_temperature, share),
             exploration=settings.exploration,
             style_share=settings.style_share if has_unit else 0.0,
             style_bonus=settings.style_bonus,
@@ -114,10 +121,10 @@ class Loop(NetworkLearner[Trained]):
         )
 
     def play(self, share: float, is_taught: bool, key: int) -> Played:
-        def watch(time: int, key: int, actions: Array) -> None:
+        def watch(time: int, key: int, policies: Array) -> None:
             self.watch(time)
             if is_taught:
-                self.teacher.write_actions(self.games.slots, key, actions)
+                self.teacher.write_policies(self.games.slots, key, policies)
 
         self.online.eval()
         return self.self_play.play(self.evaluator(), self.objective(), self.behaviour(share), watch, key)

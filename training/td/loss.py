@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from paleogym.agents.value.afterstates import MOST_SHARPNESS
+from paleogym.agents.value.player import POLICY_TEMPERATURE
 from paleogym.jit.structs import Array
 from paleogym.training.td.moves import PLAYED, SIBLING, Window
 from paleogym.training.td.returns import CHANCES, VALUES
@@ -27,7 +28,9 @@ class Minibatch(NamedTuple):
     is_seated: Tensor
     known: Tensor
     returns: Tensor
-    lessons: Tensor
+    siblings_known: Tensor  # from here on, only for the decisions that have a sibling
+    is_second_draw: Tensor
+    taught: Tensor  # times the teacher's weight
 
 
 class Samples:
@@ -37,7 +40,7 @@ class Samples:
         rows: The decisions that can be learnt from, as places in the flattened window.
     """
 
-    def __init__(self, window: Window, tables: Array, device: torch.device) -> None:
+    def __init__(self, window: Window, tables: Array, teacher_weight: float, device: torch.device) -> None:
         """`tables` has each game's."""
         steps = window.steps.ravel()
         self.rows = np.flatnonzero(steps["is_sample"])
@@ -47,7 +50,9 @@ class Samples:
         self._tables = self._sent(tables.repeat(window.steps.shape[1]))
         self._known = self._sent(steps["known"])
         self._returns = self._sent(steps["returns"])
-        self._lessons = self._sent(steps["lesson"])
+        self._taught = teacher_weight * self._sent(steps["taught"])
+        self._siblings_known = self._sent(steps["sibling_known"])
+        self._is_second_draw = self._sent(steps["is_second_draw"])
         self._is_seated = torch.arange(self._known.shape[1], device=device) < self._sent(steps["players"])[:, None]
 
     def _sent(self, array: Array) -> Tensor:
@@ -59,19 +64,22 @@ class Samples:
         places = self._sent(np.concatenate([2 * order + PLAYED, 2 * paired + SIBLING]))
         steps = places // 2
         played = steps[: len(order)]
+        with_sibling = played[: len(paired)]
         return Minibatch(
             observations=self._observations.index_select(0, places),
             tables=self._tables[steps],
             is_seated=self._is_seated[played],
             known=self._known[played],
             returns=self._returns[played],
-            lessons=self._lessons[played[: len(paired)]],
+            siblings_known=self._siblings_known[with_sibling],
+            is_second_draw=self._is_second_draw[with_sibling],
+            taught=self._taught[with_sibling],
         )
 
 
 def loss_of(outputs: Tensor, minibatch: Minibatch, settings: Settings) -> tuple[Tensor, Tensor]:
     """The sum over the decisions, and how far each mover's value was above its return."""
-    played, siblings = outputs.split([len(minibatch.known), len(minibatch.lessons)])
+    played, siblings = outputs.split([len(minibatch.known), len(minibatch.taught)])
     gains, edges = played.chunk(2, dim=1)
     values = minibatch.known + gains
     returns = minibatch.returns[:, VALUES]
@@ -87,7 +95,11 @@ def loss_of(outputs: Tensor, minibatch: Minibatch, settings: Settings) -> tuple[
     # A move is chosen by the differences between afterstates, which are small beside the errors that they share.
     # Only a draw decided which of two siblings was played, so shared errors average out of this term.
     errors = values.detach()[:, 0] - returns[:, 0]
-    surprises = errors[: len(siblings)].clamp(-most_error, most_error) * (minibatch.lessons == 0)
-    pulls = settings.sibling_weight * surprises - settings.teacher_weight * minibatch.lessons
-    sibling_loss = (pulls * (gains[: len(siblings), 0] - siblings[:, 0])).sum()
-    return value_loss + CHANCES_WEIGHT * chances_loss + sibling_loss, errors
+    surprises = errors[: len(siblings)].clamp(-most_error, most_error) * minibatch.is_second_draw
+    gaps = values[: len(siblings), 0] - (minibatch.siblings_known + siblings[:, 0])
+    sibling_loss = settings.sibling_weight * (surprises * gaps).sum()
+
+    # The cross-entropy of the teacher's choice between the two. Unlike a return, it holds no luck.
+    log_choices = functional.logsigmoid(torch.stack([gaps, -gaps], dim=1) / POLICY_TEMPERATURE)
+    teacher_loss = -POLICY_TEMPERATURE * (minibatch.taught * log_choices).sum()
+    return value_loss + CHANCES_WEIGHT * chances_loss + sibling_loss + teacher_loss, errors

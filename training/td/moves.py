@@ -31,10 +31,7 @@ from paleogym.training.td.returns import Step, add_by_seat
 
 PLAYED, SIBLING = range(2)
 ENDED, SQUARES = range(2)
-UNTAUGHT = -1
 FAVOURED = 0.15  # the share of the actions that a style has a bonus for
-OBEYED = 0.7  # the share of the teacher's moves that are played. At the others, the learner meets its own mistakes.
-MOST_LOGIT = 30.0
 LEAST_PROBABILITY = 1e-3  # shared by the afterstates that do not count towards a step's expected worth
 STREAM = Stream.dtype
 WORTH = Worth.dtype
@@ -119,12 +116,8 @@ def _draw(behaviour: Behaviour, probabilities: Array, stream: Stream) -> int:
 
 
 @kernel
-def _write_policy(worths: Array, temperature: float, taught: int, policy: Array) -> None:
-    """The one whose values are learnt: the teacher's, or the softmax without a style."""
-    if taught != UNTAUGHT:
-        clear(policy)
-        policy[taught] = 1
-        return
+def _write_policy(worths: Array, temperature: float, policy: Array) -> None:
+    """The one whose values are learnt: the softmax, without a style."""
     for rank in range(len(worths)):
         policy[rank] = worths[rank].values[0] / temperature
     softmax(policy, policy)
@@ -207,27 +200,28 @@ def play_on(
 
 @kernel
 def _choose(
-    behaviour: Behaviour, style: np.uint64, worths: Array, taught_action: int, stream: Stream, room: Room, step: Step
+    behaviour: Behaviour, style: np.uint64, worths: Array, taught: Array, stream: Stream, room: Room, step: Step
 ) -> tuple[int, int]:
-    """The ranks of the action to play and of its sibling. That is a second draw; with a teacher, one is its choice."""
+    """The ranks of the action to play and of its sibling. `taught` is a teacher's policy, or zeros.
+
+    The sibling is a second draw, or the teacher's choice if both draws miss that. The teacher never plays, since the
+    returns would then be those of a player that cannot keep to a plan.
+    """
     probabilities = room.probabilities[: len(worths)]
     _write_odds(behaviour, style, worths, probabilities)
     played = _draw(behaviour, probabilities, stream)
     sibling = _draw(behaviour, probabilities, stream)
-    taught = UNTAUGHT
+    step.is_second_draw = True
     for rank in range(len(worths)):
-        if worths[rank].action == taught_action:
-            taught = rank
-    if taught != UNTAUGHT:
-        # The pull of a logistic loss, which fades once the teacher's action is well ahead of the learner's.
-        ahead = (worths[taught].values[0] - worths[played].values[0]) / behaviour.temperature
-        step.lesson = 2 / (1 + math.exp(min(ahead, MOST_LOGIT)))
-        sibling = taught
-        if uniform(stream) < OBEYED:
-            played, sibling = sibling, played
-        else:
-            step.lesson = -step.lesson
-    _write_policy(worths, behaviour.temperature, taught, probabilities)
+        probabilities[rank] = taught[worths[rank].action]
+    if probabilities.any():
+        wanted = sample(probabilities, stream)
+        if wanted != played and wanted != sibling:
+            sibling = wanted
+            step.is_second_draw = False
+        step.taught[PLAYED] = probabilities[played]
+        step.taught[SIBLING] = probabilities[sibling]
+    _write_policy(worths, behaviour.temperature, probabilities)
     _write_expectation(worths, probabilities, played, step)
     return played, sibling
 
@@ -269,5 +263,6 @@ def move_rows(
         step.has_sibling = sibling != played and not worths[sibling].is_over
         if step.has_sibling:
             copy_into(window.observations[row, time, SIBLING], afterstates.observations[sibling])
+            step.sibling_known = worths[sibling].values[0] - afterstates.outputs[sibling, 0]
         count_choice(room.kinds, slot.legal, action, 1.0, room.choices)
         play_on(objective, behaviour, games, row, action, step, room, stream)

@@ -18,11 +18,13 @@ class Step(Struct):
     """One decision. `step_dtype` adds the arrays. All but the first are by VALUES or CHANCES, and then by seat."""
 
     choice: int = typed(np.int32)  # the likeliest action of the policy that is learnt
-    lesson: float = typed(np.float32)  # above 0 if the teacher's action was played, and below if it is the sibling's
+    taught: Array = typed(np.float32, 2)  # a teacher's probabilities of the action that was played, and of its sibling
+    sibling_known: float = typed(np.float32)  # the mover's `known` after that other action
     mover: int = typed(np.int8)
     players: int = typed(np.int8)
     is_sample: bool = typed(np.int8)  # whether its afterstate is learnt from
     has_sibling: bool = typed(np.int8)  # whether the afterstate of another action is kept, to compare it with
+    is_second_draw: bool = typed(np.int8)  # whether that action might just as well have been played
     ends: bool = typed(np.int8)
     known: Array  # the values that the network's gains are added to, from the mover on
     expected: Array  # over the afterstates, by the policy that is learnt

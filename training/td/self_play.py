@@ -14,14 +14,14 @@ from paleogym.core.lookahead import count_entries
 from paleogym.jit.structs import Array
 from paleogym.training.logs import ActionKinds
 from paleogym.training.td.games import Games
-from paleogym.training.td.moves import UNTAUGHT, Behaviour, Listing, Room, Window, list_rows, move_rows
+from paleogym.training.td.moves import Behaviour, Listing, Room, Window, list_rows, move_rows
 from paleogym.training.td.pool import Pool
 from paleogym.training.td.returns import step_dtype, write_returns
 from paleogym.util.threads import share_rows
 
 # (observations, how many of them are from each table, outputs) writes the outputs.
 Evaluate = Callable[[Array, Array, Array], None]
-# (time, key, actions) is called before each move of the games. It may write a teacher's actions.
+# (time, key, policies) is called before each move of the games. It may write a teacher's policies.
 Watch = Callable[[int, int, Array], None]
 SPARE_ROOM = 1.25
 
@@ -79,7 +79,7 @@ class SelfPlay:
         games = self.games
         window = self.window
         rooms = [self._new_room() for _ in range(self._threads)]
-        taught = np.full(self._size, UNTAUGHT)
+        taught = np.zeros((self._size, self.game.num_actions))
         if self._pool is not None:  # in new games, an opponent may be first
             no_steps = np.zeros(self._size, window.steps.dtype)
             no_steps["ends"] = True

@@ -35,9 +35,10 @@ class Settings(CheckedSettings):
     opponents: str = setting("")  # agents' names for the pool, with commas between
     pool_share: float = setting(0.25, high=1)  # of the games at the run's own table, if there is a pool
 
-    teacher: str = setting("")  # an agent that plays first
-    teacher_share: float = setting(0.3, high=1)  # of a new run
-    teacher_weight: float = setting(0.05, high=100)  # of the pull towards its moves
+    teacher: str = setting("")  # an agent whose policy the network is pulled towards ...
+    teacher_share: float = setting(1.0, high=1)  # ... for this share of the run
+    teacher_weight: float = setting(8.0, 1e-4, 100)  # of that pull, at first ...
+    final_teacher_weight: float = setting(0.5, 1e-4, 100)  # ... and at the end of that share
 
     entity_width: int = setting(64, LANES, MOST_WIDTH)
     entity_units: int = setting(32, LANES, MOST_WIDTH)

@@ -1,6 +1,7 @@
-"""An agent that shows a new network how to play."""
+"""An agent that shows the network how to play."""
 
 import copy
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -24,18 +25,31 @@ def built_in_agent(agent: str | BatchAgent, role: str, game: Game) -> CompiledAg
 
 
 class Teacher:
-    """It teaches the first games of a `SelfPlay`, which are those of the run's own table."""
+    """It teaches at the tables that have the run's own options, since it may know no others."""
 
-    def __init__(self, name: str, game: Game, games: int, threads: int) -> None:
-        agent = built_in_agent(name, "a teacher", game)
-        self._rows = np.array_split(np.arange(games), max(min(threads, games), 1))
-        self._agents = [copy.deepcopy(agent) for _ in self._rows]
+    def __init__(self, name: str, tables: Sequence[Game], numbers: Array, threads: int) -> None:
+        """`numbers` has each game's table."""
+        self._classes: list[list[tuple[CompiledAgent, Array]]] = [[] for _ in range(threads)]
+        for number, table in enumerate(tables):
+            if table.options != tables[0].options:
+                continue
+            agent = built_in_agent(name, "a teacher", table)
+            shares = np.array_split(np.flatnonzero(numbers == number), threads)
+            for classes, rows in zip(self._classes, shares, strict=True):
+                classes.append((copy.deepcopy(agent), rows))
 
-    def write_actions(self, slots: Array, key: int, actions: Array) -> None:
+    def write_policies(self, slots: Array, key: int, policies: Array) -> None:
         def teach(part: slice) -> None:
-            agent = self._agents[part.start]
-            agent.reseed(key ^ part.start)
-            rows = self._rows[part.start]
-            actions[rows] = agent.act_slots(slots[rows])
+            for agent, rows in self._classes[part.start]:
+                agent.reseed(key ^ part.start)
+                policies[rows] = _policies_of(agent, slots[rows])
 
-        share_rows(teach, len(self._agents), len(self._agents))
+        share_rows(teach, len(self._classes), len(self._classes))
+
+
+def _policies_of(agent: CompiledAgent, slots: Array) -> Array:
+    """An agent without probabilities is sure of its move."""
+    policy = agent.policy_rows(slots, np.arange(len(slots)), 1)
+    if policy is None:
+        return agent.act_slots(slots)[:, None] == np.arange(agent.game.num_actions)
+    return policy.probabilities

@@ -52,8 +52,6 @@ class Trainer(Loop[Any]):
     @classmethod
     def for_run(cls, run: Run, weights: Checkpoint | None, resume: bool) -> Any:
         start = None if resume else weights
-        if start is not None and run.settings.teacher:
-            raise ValueError("a teacher is for a new network: leave out the teacher or the start")
         if run.kind == CUSTOM:
             return ModuleTrainer(run, start)
         inputs = surveyed_inputs(run.game) if weights is None else stored_inputs(weights, run.game)
@@ -83,7 +81,7 @@ class BuiltInTrainer(Trainer):
         self.online.eval()
         played = self_play.play(self.evaluator(), self.objective(), self.behaviour(0.0), lambda *_: None, 0)
         self.online.train()
-        samples = Samples(played.window, games.tables, self.run.device)
+        samples = Samples(played.window, games.tables, 0.0, self.run.device)
         self.piece(samples, samples.rows)
 
     def evaluator(self) -> Evaluate:
