@@ -31,6 +31,9 @@ if TYPE_CHECKING:
     from paleogym.training.learner import Progress
     from paleogym.training.request import Request
 
+START_FOLDER = "start"
+MOST_STARTS = 8
+
 
 def train(
     name: GameName,
@@ -54,7 +57,9 @@ def train(
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the method; repeatable.")
     ] = None,
     file: Annotated[Path | None, typer.Option("--settings", help="A TOML file of these; flags override it.")] = None,
-    start: Annotated[str | None, typer.Option(help="Take the first weights from a checkpoint or `champion`.")] = None,
+    start: Annotated[
+        str | None, typer.Option(help="The first weights: a run, `champion`, or a settings file to train first.")
+    ] = None,
     threads: Annotated[
         int | None, typer.Option(help="Threads, or Ray's workers.", show_default="the cores, up to 8")
     ] = None,
@@ -65,10 +70,8 @@ def train(
 ) -> None:
     """Train an agent by self-play."""
     require("train", "torch")
-    from paleogym.agents.value.player import NETWORK
-    from paleogym.training import distributed, migrations, run
-    from paleogym.training.request import checked_request, kind_asked
-    from paleogym.training.request_files import migrated_file, overridden, read_request
+    from paleogym.training.request import checked_request
+    from paleogym.training.request_files import read_request
 
     flags = checked_request(
         {
@@ -86,12 +89,52 @@ def train(
             "ray": ray,
         }
     )
-    written = {} if file is None else read_request(file)
+    _train_with_starts(name, {} if file is None else read_request(file), flags, folder, resume, MOST_STARTS)
+
+
+def _train_with_starts(name: str, written: "Request", flags: "Request", folder: Path, resume: bool, most: int) -> None:
+    """A start that is a settings file is trained first, in a folder inside the run's."""
+    from paleogym.training.distributed import world_size
+    from paleogym.training.request import check_unused
+    from paleogym.training.request_files import read_request
+
+    start = Path(flags.get("start", written.get("start", ""))).expanduser()
+    if start.suffix.lower() != ".toml" or (resume and (folder / FILE_NAME).exists()):
+        _train(name, written, flags, folder, resume)
+        return
+    if most == 0:
+        raise ValueError(f"the settings files start from each other more than {MOST_STARTS} times, as at {start}")
+    if world_size() > 1:
+        raise ValueError(f"torchrun's workers share only one run: train {start} first, and give that run as the start")
+    check_unused(folder)
+    inner = folder / START_FOLDER
+    if not (resume and _is_finished(inner)):
+        hardware = {key: flags[key] for key in ("threads", "device", "ray") if key in flags}
+        is_begun = any(inner.rglob(FILE_NAME))
+        _train_with_starts(name, read_request(start), hardware, inner, resume and is_begun, most - 1)
+    _train(name, written, {**flags, "start": str(inner)}, folder, resume=False)
+
+
+def _is_finished(folder: Path) -> bool:
+    from paleogym.training.learner import Progress
+
+    if not (folder / FILE_NAME).exists():
+        return False
+    progress = Progress(**read_checkpoint(folder, None).header["training"]["progress"])
+    return progress.spent >= progress.budget
+
+
+def _train(name: str, written: "Request", flags: "Request", folder: Path, resume: bool) -> None:
+    from paleogym.agents.value.player import NETWORK
+    from paleogym.training import distributed, migrations, run
+    from paleogym.training.request import kind_asked
+    from paleogym.training.request_files import migrated_file, overridden
+
     request = overridden(written, flags)
     header = read_checkpoint(folder / FILE_NAME, None).header if resume else None
     game = _new_game(name, request) if header is None else _resumed_game(name, request, folder, header)
     if written:
-        known_method = method if header is None else migrations.method_of(header)
+        known_method = flags.get("method") if header is None else migrations.method_of(header)
         if kind_asked(flags, None) == NETWORK:  # which no old file was written for
             written = {**written, "network": NETWORK}
         request = overridden(migrated_file(written, game, known_method, resume), flags)
