@@ -1,6 +1,7 @@
 """The agent of any checkpoint, and the champions that games register."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from paleogym.agents.networks.afterstates import NETWORK, AfterstateAgent, evaluator_for
@@ -80,6 +81,16 @@ def weights_of(game: Game, name: str = "champion") -> Path:
     if game.num_players not in found:
         raise ValueError(f"no {name} ships for {game.name} with {game.num_players} players")
     return Path(found[game.num_players])
+
+
+def weights_of_champions(game: Game) -> list[Path]:
+    """Those of `champion`, and then of each `champion-vN` that has any for this table, with the latest first."""
+    paths = [weights_of(game)]
+    for name in sorted(agents_of(game).named, reverse=True):
+        if name.startswith("champion-v"):
+            with suppress(ValueError):
+                paths.append(weights_of(game, name))
+    return paths
 
 
 def load_champion(game: Game, seed: int | None, name: str = "champion") -> BatchAgent:

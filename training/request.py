@@ -15,7 +15,7 @@ from typing import Any
 import torch
 
 from paleogym import agents
-from paleogym.agents.champions import weights_of
+from paleogym.agents.champions import weights_of, weights_of_champions
 from paleogym.agents.networks.checkpoints import CUSTOM, FILE_NAME, Checkpoint, read_checkpoint
 from paleogym.agents.registry import agents_of, has_heuristic
 from paleogym.agents.value.player import NETWORK, checked_sizes
@@ -96,7 +96,7 @@ def settled(request: Request, game: Game, folder: Path, resume: bool) -> tuple[R
     else:
         check_unused(folder)
         if "start" in request:
-            weights = migrated_checkpoint(_first_weights(game, request["start"]), game)
+            weights = migrated_checkpoint(_first_weights(game, request), game)
         run = new_run(game, request, weights)
         progress = new_progress(run)
     if ("ray" in request or world_size() > 1) and not learner_of(run).data_parallel:
@@ -123,16 +123,30 @@ def training_table(game: Game, folder: Path, resume: bool) -> Game:
     return Game(rules, game.num_players, game.reward, game.options | unchosen)
 
 
-def _first_weights(game: Game, start: str) -> Checkpoint:
+def _first_weights(game: Game, request: Request) -> Checkpoint:
     """Those of a champion, a run or a checkpoint."""
-    name = checks.plain(start)
-    is_built_in = name == "champion" or name in agents_of(game).named
-    return read_checkpoint(weights_of(game, name) if is_built_in else Path(start).expanduser(), game)
+    name = checks.plain(request["start"])
+    if name == "champion":
+        return _trainable_champion(game, request)
+    is_built_in = name in agents_of(game).named
+    return read_checkpoint(weights_of(game, name) if is_built_in else Path(request["start"]).expanduser(), game)
+
+
+def _trainable_champion(game: Game, request: Request) -> Checkpoint:
+    """The latest that the run's method can train. If there is none, the run will say why it cannot train `champion`."""
+    method = full_name(game, _method_asked(game, request), kind_asked(request, None))
+    checkpoints = [read_checkpoint(path, game) for path in weights_of_champions(game)]
+    kinds = methods_for(game)[method].learner.networks
+    return next((each for each in checkpoints if each.header["network"] in kinds), checkpoints[0])
+
+
+def _method_asked(game: Game, request: Request) -> str:
+    return checked_method(game, request["method"]) if "method" in request else default_method(game)
 
 
 def new_run(game: Game, request: Request, weights: Checkpoint | None) -> Run:
     """`weights` are those of its `start`."""
-    name = checked_method(game, request["method"]) if "method" in request else default_method(game)
+    name = _method_asked(game, request)
     kind = kind_asked(request, weights)
     method = full_name(game, name, kind)
     network = _network(game, method, request, weights)

@@ -70,8 +70,6 @@ def migrated_file(written: Request, game: Game, method: str | None, resume: bool
     method = checks.plain(method or written.get("method") or _meant_method(written, game))
     settings = _renamed(method, written.get("settings", {}))
     request = {"method": method, **written, "settings": migrated_settings(method, settings)}
-    if method == "td" and "network" not in written and checks.plain(written.get("start", "")) == "champion":
-        request["start"] = "champion-v0"
     sizes_a_module = method in RETIRED and settings.keys() & {*SIZES, *RETIRED["ppo"]}
     if sizes_a_module and not resume and "start" not in written:
         request.setdefault("network", "entity")  # which was the default of `ppo`

@@ -100,7 +100,10 @@ def test_a_run_says_its_method(tmp_path, caplog):
         ({"network": "mlp"}, "a torch module needs a method: add --method mmd, ppo or td"),
         ({"network": lambda: None}, "a torch module needs a method"),
         ({"ray": "local"}, "td has one learner, .*: use --method mmd or ppo"),
-        ({"start": "champion"}, "td cannot start from 'champion', whose network is of kind sparse: use --method mmd"),
+        (
+            {"start": "champion-v1"},
+            "td cannot start from 'champion-v1', whose network is of kind sparse: use --method mmd",
+        ),
     ],
 )
 def test_what_belongs_to_another_method_is_refused_by_name(given, message):
@@ -115,7 +118,14 @@ def test_a_size_is_refused_for_a_network_that_it_does_not_shape(tmp_path):
 
 def test_a_run_starts_from_the_champion_that_it_names():
     assert settled(start="Champion-v0")[2].path.name == "champion-v0_4.safetensors"
-    assert settled(method="mmd", start="champion")[2].path.name == "champion-v1_4.safetensors"
+
+
+@pytest.mark.parametrize(
+    ("given", "file"),
+    [({}, "champion-v0_4"), ({"method": "mmd"}, "champion-v1_4"), ({"network": "value"}, "champion-v2")],
+)
+def test_a_run_from_champion_starts_from_the_latest_that_its_method_can_train(given, file):
+    assert settled(start="champion", **given)[2].path.stem == file
 
 
 @pytest.mark.parametrize(
@@ -127,8 +137,8 @@ def test_a_run_starts_from_the_champion_that_it_names():
         (GAME, {"method": "mmd", "settings": {"gae_lambda": 0.5}}, {"method": "mmd", "settings": {"trace": 0.5}}),
         (GAME, {"method": "mmd", "settings": {"contrasts": 1}}, {"method": "mmd"}),
         (GAME, {"network": "mlp"}, {"method": "ppo", "network": "mlp"}),
-        (GAME, {"network": "value", "start": "champion"}, {"method": "td", "network": "value", "start": "champion"}),
-        (GAME, {"start": "champion"}, {"method": "td", "start": "champion-v0"}),
+        (GAME, {"network": "value"}, {"method": "td", "network": "value"}),
+        (GAME, {"start": "champion"}, {"method": "td", "start": "champion"}),
         (OUTSIDE, {"settings": {"learning_rate": 0.1}}, {"method": "mmd", "settings": {"learning_rate": 0.1}}),
         (
             OUTSIDE,
