@@ -14,3 +14,4 @@ forget = Hook("forget", 0)
 class Judge(NamedTuple):
     params: Any  # for which both hooks are implemented
     move_cost: float  # roughly the microseconds of one of the agent's moves, with its share of the judging
+    measures_luck: bool  # which pays only if judging a position costs far less than a move

@@ -344,7 +344,7 @@ def judge_for(game: Game, evaluator: Evaluator) -> judges.Judge:
     assert found is not None
     judges.judge.implement(evaluator, _judge)
     judges.forget.implement(evaluator, forget)
-    return judges.Judge(evaluator, found.move_cost)
+    return judges.Judge(evaluator, found.move_cost, measures_luck=True)
 
 
 def connect_features(game: Game) -> None:

@@ -89,6 +89,7 @@ def _roll_with_luck(judging: Any, slot: Slot, config: Config, dice: Dice, trial:
 def play_out(
     params: Any,
     judging: Any,
+    measures_luck: bool,
     spare: Array,
     slots: Array,
     configs: Array,
@@ -102,7 +103,7 @@ def play_out(
     """Play each row's action, unless it is negative, and then the agent's moves. Return the number of those.
 
     A row stops after `horizon` of them, and `estimates` gets each seat's chance there. `mover` made the last move.
-    `judging` is the params of a `Judge`, and `spare` has room for a slot.
+    `judging` and `measures_luck` are from a `Judge`, and `spare` has room for a slot.
     """
     config = configs[0]
     dice = scratch(DICE)
@@ -122,8 +123,10 @@ def play_out(
                 action = choose(params, slot, config, stream)
                 total += 1
             _move(slot, config, action)
-            if _chance_is_next(slot):
+            if measures_luck and _chance_is_next(slot):
                 _roll_with_luck(judging, slot, config, dice, spare[0], luck[row])
+            else:
+                _roll(slot, config, dice, 0)
             if slot.status != PLAYING:
                 break
         judge(judging, slot, config, dice.mover, estimates[row])

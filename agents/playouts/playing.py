@@ -39,7 +39,7 @@ class Outcomes(NamedTuple):
     """Each has a row for each playout, and all but the last have a column for each seat."""
 
     wins: Array  # the seat's share of the win, or a network's estimate of it where the playout stopped early
-    luck: Array  # in the same unit. It is 0 without a network to judge it.
+    luck: Array  # in the same unit. It is 0 without a network that measures it.
     scores: Array
     ends: Array  # the bytes of the slot in which it ended, or none of them if ends are not kept
 
@@ -76,7 +76,7 @@ class Playouts:
 
     Attributes:
         name: Who plays.
-        judges: Whether the agent has a network that measures luck, and can value a position.
+        judges: Whether the agent has a network that can value a position.
         work: Roughly the seconds of one core that the playouts so far have taken.
     """
 
@@ -172,7 +172,7 @@ def _finish(
     estimates = np.zeros_like(luck)
     if judge is not None:
         given = np.zeros(1, slots.dtype), slots, game.internal.configs, worlds, actions, mover, horizon
-        moves = play_out(agent.params, judge.params, *given, luck, estimates)
+        moves = play_out(agent.params, judge.params, judge.measures_luck, *given, luck, estimates)
         partners = len(game.internal.rules.side(0))  # a network splits their side's chance among them
         luck *= partners
         estimates *= partners

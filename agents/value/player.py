@@ -32,7 +32,7 @@ from paleogym.util import checks
 
 NETWORK = "value"
 POLICY_TEMPERATURE = 0.02  # the value that one logit of `policy` stands for
-MOVE_COST = 80.0
+MOVE_COST = 30.0
 MOST_WIDTH = 4096
 MOST_DEPTH = 64
 
@@ -128,7 +128,7 @@ class ValueAgent(CompiledPolicyAgent):
     def judge(self) -> judges.Judge:
         judges.judge.implement(self.params, _judge)
         judges.forget.implement(self.params, _keeps_nothing)
-        return judges.Judge(self.params, MOVE_COST)
+        return judges.Judge(self.params, MOVE_COST, measures_luck=False)
 
 
 def checked_sizes(settings: Mapping[str, object]) -> Sizes:
