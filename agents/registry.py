@@ -107,6 +107,7 @@ class GameAgents(NamedTuple):
     pool: Any = None
     benchmark: Callable[..., Any] | str | None = None
     methods: Callable[[Game], Mapping[str, Any]] | str | None = None
+    understudy: str = "champion"
 
 
 _registered: dict[tuple[str, int], GameAgents] = {}
@@ -118,6 +119,7 @@ def register(
     heuristic: Heuristic | None = None,
     features: Features | None = None,
     champion: Checkpoints | None = None,
+    understudy: str = "champion",
     others: Mapping[str, Checkpoints | Loader] | None = None,
     networks: Mapping[str, Callable[..., BatchAgent]] | None = None,
     prompting: Callable[[Any], Any] | None = None,
@@ -136,6 +138,8 @@ def register(
         heuristic: What the agent `heuristic` plays by.
         features: Hand-made inputs for the `td` method.
         champion: The checkpoint that `champion` plays, or a dictionary of them by player count.
+        understudy: The name of a checkpoint in `others` that copes better with changed components. There it is tried
+            in place of `champion`.
         others: Further agents by name. Each is given like `champion`, or as a function of
             `(name, game, seed, style)` that returns a loaded agent. `style` is the text after a colon, or None.
         networks: For each kind of checkpoint that only this game has, a function of `(name, game, seed, checkpoint)`
@@ -163,8 +167,9 @@ def register(
             raise TypeError(f'{name} must be a function or its "module:name", not {checks.show(given)}')
     named = {checks.plain(name): agent for name, agent in (others or {}).items()}
     named |= {} if champion is None else {"champion": champion}
+    understudy = checks.choice(understudy, "understudy", {"champion", *named})
     _registered[rules.name, rules.version] = GameAgents(
-        rules, heuristic, features, named, networks or {}, prompting, pool, benchmark, methods
+        rules, heuristic, features, named, networks or {}, prompting, pool, benchmark, methods, understudy
     )
 
 

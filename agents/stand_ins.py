@@ -1,7 +1,8 @@
 """`champion` and the levels on changed components, which their networks never saw.
 
-Some changes leave a network strong and others ruin it, and only play tells which. So the champion first plays a trial
-against the heuristic. If it fails, search plays in its place, or the heuristic itself if search fails too.
+Some changes leave a network strong and others ruin it, and only play tells which. So the champion, or the game's
+understudy for it, first plays a trial against the heuristic. If it fails, search plays in its place, or the
+heuristic itself if search fails too.
 """
 
 from enum import Enum
@@ -14,7 +15,7 @@ from paleogym.agents.champions import load_champion, weights_of
 from paleogym.agents.heuristics import HeuristicAgent
 from paleogym.agents.networks.afterstates import AfterstateAgent, evaluator_for
 from paleogym.agents.networks.checkpoints import read_checkpoint
-from paleogym.agents.registry import heuristic_of
+from paleogym.agents.registry import agents_of, heuristic_of
 from paleogym.agents.search.loading import under_search
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
@@ -33,9 +34,10 @@ _TRIAL_SEED = 0x7121A1
 
 
 class Trusted(Enum):
-    NETWORK = 0
-    SEARCH = 1
-    HEURISTIC = 2
+    CHAMPION = 0
+    UNDERSTUDY = 1
+    SEARCH = 2
+    HEURISTIC = 3
 
 
 def _has_other_components(game: Game) -> bool:
@@ -84,8 +86,11 @@ def _search(game: Game, seed: int | None, simulations: int) -> BatchAgent:
 @lru_cache(maxsize=64)
 def _trusted(game: Game) -> Trusted:
     heuristic = heuristic_of(game)
-    if heuristic is None or not _has_other_components(game) or _beats_the_heuristic(load_champion(game, _TRIAL_SEED)):
-        return Trusted.NETWORK
+    if heuristic is None or not _has_other_components(game):
+        return Trusted.CHAMPION
+    understudy = agents_of(game).understudy
+    if _beats_the_heuristic(load_champion(game, _TRIAL_SEED, understudy)):
+        return Trusted.CHAMPION if weights_of(game, understudy) == weights_of(game) else Trusted.UNDERSTUDY
     can_search = heuristic.prospects is not None and not game.internal.rules.why_no_search
     if can_search and _beats_the_heuristic(_search(game, _TRIAL_SEED, SIMULATIONS)):
         return Trusted.SEARCH
@@ -104,12 +109,20 @@ def _without_network(game: Game, seed: int | None, simulations: int) -> BatchAge
     return _search(game, seed, simulations) if _trusted(game) is Trusted.SEARCH else HeuristicAgent(game, seed)
 
 
+def _network(name: str, game: Game, seed: int | None, simulations: int | None) -> BatchAgent:
+    bare = load_champion(game, seed, name)
+    return bare if simulations is None else under_search(f"{name}:{simulations}", bare, seed, simulations)
+
+
 def load_tried_champion(name: str, game: Game, seed: int | None, simulations: int | None) -> BatchAgent:
     """`champion` or, with simulations, `champion:N`."""
-    if _trusted(game) is not Trusted.NETWORK:
-        return _standing_in(_without_network(game, seed, simulations or SIMULATIONS), name)
-    champion = load_champion(game, seed)
-    return champion if simulations is None else under_search(name, champion, seed, simulations)
+    if _trusted(game) is Trusted.CHAMPION:
+        champion = _network("champion", game, seed, simulations)
+        champion.name = name
+        return champion
+    if _trusted(game) is Trusted.UNDERSTUDY:
+        return _standing_in(_network(agents_of(game).understudy, game, seed, simulations), name)
+    return _standing_in(_without_network(game, seed, simulations or SIMULATIONS), name)
 
 
 class Levels(NamedTuple):
@@ -121,7 +134,7 @@ class Levels(NamedTuple):
     def load(self, name: str, game: Game, seed: int | None, style: str | None) -> BatchAgent:
         if style is not None:
             raise ValueError(f"{name} takes nothing after a colon, so no {checks.show(style)}")
-        if _trusted(game) is not Trusted.NETWORK:
+        if _trusted(game) in (Trusted.SEARCH, Trusted.HEURISTIC):
             return _standing_in(self._stand_in(name, game, seed), name)
         checkpoint = read_checkpoint(weights_of(game, "champion-v0"), game)
         return AfterstateAgent(name, game, seed, evaluator_for(checkpoint, game, self.errors[name]))

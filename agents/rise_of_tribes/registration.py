@@ -13,17 +13,15 @@ CHAMPIONS = {
     name: {players: WEIGHTS / f"{name}_{players}.safetensors" for players in (2, 3, 4)}
     for name in ("champion-v0", "champion-v1")
 }
+CHAMPION_V2 = WEIGHTS / "champion-v2.safetensors"
 LEVELS = Levels({"easy": 4.0, "medium": 2.0, "hard": 1.1}, heuristic_error=0.6)
 
 register(
     RiseOfTribes,
     heuristic=HEURISTIC,
     features=FEATURES,
-    champion=CHAMPIONS["champion-v1"],
-    others={
-        **CHAMPIONS,
-        "champion-v2": WEIGHTS / "champion-v2.safetensors",
-        **dict.fromkeys(LEVELS.errors, LEVELS.load),
-    },
+    champion=CHAMPION_V2,
+    understudy="champion-v1",
+    others={**CHAMPIONS, "champion-v2": CHAMPION_V2, **dict.fromkeys(LEVELS.errors, LEVELS.load)},
     pool="paleogym.benchmarks.evaluation.rise_of_tribes:POOL",
 )

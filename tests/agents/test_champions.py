@@ -18,7 +18,7 @@ def against_heuristics(game, name, games):
 
 
 @each_table(BOARD_GAMES)
-@pytest.mark.parametrize("name", ["champion", "champion-v2"])
+@pytest.mark.parametrize("name", ["champion-v1", "champion-v2"])
 def test_a_champion_beats_the_heuristic(game, name):
     result = against_heuristics(game, name, 240)
     assert result.low > result.fair_share + 0.08
@@ -33,10 +33,9 @@ def test_the_champion_beats_the_first_champion(game):
 
 
 @each_table(BOARD_GAMES)
-def test_the_champion_is_under_5_mb_and_was_trained_by_its_settings_file(game):
-    path = weights_of(game)
+def test_champion_v1_was_trained_by_its_settings_file(game):
+    path = weights_of(game, "champion-v1")
     plan, training = read_request(path.with_suffix(".toml")), read_checkpoint(path, game).header["training"]
-    assert path.stat().st_size < 5e6
     assert plan["players"] == game.num_players
     assert all(plan.get(name) == training[name] for name in ("method", "steps", "seed", "threads", "start"))
     assert plan["settings"].items() <= training["settings"].items()
@@ -65,7 +64,7 @@ def test_all_the_weights_of_a_game_are_under_5_mb(game):
     assert sum(file.stat().st_size for file in files) < 5e6
 
 
-@pytest.mark.parametrize("name", ["champion", "champion-v2", "easy", "champion:20"])
+@pytest.mark.parametrize("name", ["champion-v1", "champion-v2", "easy", "champion:20"])
 def test_it_ignores_secrets_pickles_and_plays_what_its_policy_favours(name):
     game = paleogym.load("stone_age", 3, open_cards=False)
     agent = paleogym.agents.load(name, game, 0)

@@ -12,7 +12,7 @@ from nim import STONES, Nim
 import paleogym
 from paleogym.agents import rate_moves
 from paleogym.agents.playouts.estimates import chance_of, luck_weight
-from paleogym.agents.playouts.playing import NO_ACTION, Playouts, playout_agent
+from paleogym.agents.playouts.playing import NO_ACTION, Playouts
 from paleogym.core.chance import branches
 from paleogym.core.game import Game
 
@@ -77,8 +77,8 @@ def test_the_field_beats_the_tool_maker_in_the_opening_and_close_moves_get_the_p
 @pytest.mark.parametrize("name", BOARD_GAMES)
 def test_luck_averages_nothing_and_its_removal_steadies_the_results(name):
     game = paleogym.load(name, 2)
-    player = playout_agent(game)
-    middles = (course[len(course) // 2] for course in (course_of(game, seed) for seed in range(30)))
+    player = paleogym.agents.load("champion-v1", game, 0)
+    middles = (course[len(course) // 2] for course in (course_of(game, seed, "champion-v1") for seed in range(30)))
     state = next(state for state in middles if abs(player.policy(state).values[0]) < 0.3)
     found = Playouts(player).play(state, 0, np.full(400, NO_ACTION), branches(0, np.arange(400)))
     wins = found.wins[:, 0]

@@ -53,6 +53,13 @@ def test_other_options_and_a_small_change_leave_the_network_in_play(options):
     assert ends[0] == ends[1]
 
 
+def test_an_understudy_plays_on_changed_components_and_only_there():
+    changed = paleogym.load("rise_of_tribes", 2, components={"goals": {"raiders": {"points": 2}}})
+    loaded = [paleogym.agents.load(name, changed, 0) for name in ("champion", "champion:8", "hard")]
+    assert [agent.played_by for agent in loaded] == ["champion-v1", "champion-v1:8", None]
+    assert paleogym.agents.load("champion", paleogym.load("rise_of_tribes", 2, events=False)).played_by is None
+
+
 def test_points_decide_a_trial_in_which_no_game_is_won():
     short = {"players": 2, "max_rounds": 6}
     game = paleogym.load("stone_age", components=RICH, **short)

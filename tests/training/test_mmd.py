@@ -112,7 +112,7 @@ def test_a_run_from_a_champion_with_contrasts_keeps_all_its_other_weights(tmp_pa
     game = paleogym.load("rise_of_tribes", 2)
     _, _, weights = run.settled({"method": "mmd", "start": "champion"}, game, tmp_path, False)
     layout = Layout(game, contrast_size(paleogym.agents.load("champion-v1", game).params.advisor))
-    stored = read_checkpoint(weights_of(game), game).tensors["weights"]
+    stored = read_checkpoint(weights_of(game, "champion-v1"), game).tensors["weights"]
     assert np.array_equal(weights.tensors["weights"], stored[: layout.matrices["contrasts"].start])
     assert layout.matrices["contrasts"].row(layout.matrices["contrasts"].rows) == len(stored)
     assert "trains on without them" in caplog.text

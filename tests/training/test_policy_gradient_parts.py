@@ -58,7 +58,7 @@ def dense_results(layout, weights, inputs, listed, contrasts):
 @pytest.mark.parametrize("name", ["stone_age", "rise_of_tribes"])
 def test_the_sparse_passes_give_the_results_and_gradients_of_torch(name):
     game, random = paleogym.load(name, 3), np.random.default_rng(0)
-    advisor = advisor_of(embedded_advisor(read_checkpoint(weights_of(game), game)), game)
+    advisor = advisor_of(embedded_advisor(read_checkpoint(weights_of(game, "champion-v1"), game)), game)
     layout, advice = Layout(game, contrast_size(advisor)), new_advice(game, advisor)
     advice.rows[:2], advice.contrasts[3] = [-1, 3], random.integers(-3, 4, contrast_size(advisor))
     reference = game.encode(game.new(0).observation(0))
