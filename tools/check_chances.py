@@ -6,12 +6,12 @@ The file keeps the ratings, which are slow to make and do not depend on the agen
 """
 
 import json
-import random
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import typer
+from drawn_positions import drawn_actions, replayed
 
 import paleogym
 from paleogym.agents.networks.values import chances_from_returns
@@ -21,32 +21,16 @@ from paleogym.core.state import State
 
 PLAYERS = 4
 RATER = "champion-v1"
-# Who plays up to the position: the first seat, and the others. The positions take these in turn.
-TABLES = ((RATER, RATER), ("easy", "easy"), ("heuristic", RATER), ("random", "random"))
 PLAYOUTS = 100  # for each legal move. The best get more, and none gets under a quarter of that.
 WORLDS = 16  # over which an agent's chance after a move is averaged
 
 
 def rated_position(game: Game, number: int) -> dict[str, Any]:
-    """A decision at random from a game of its own."""
-    first, others = (paleogym.agents.load(agent, game, number) for agent in TABLES[number % len(TABLES)])
-    state = game.new(number)
-    actions = []
-    while state.player >= 0:
-        actions.append(int((first if state.player == 0 else others).act(state)))
-        state.step(actions[-1])
-    actions = actions[: random.Random(number).randrange(len(actions))]
+    actions = drawn_actions(game, number, RATER)
     state = replayed(game, number, actions)
     playouts = PLAYOUTS * len(state.legal_actions())
     moves = paleogym.agents.rate_moves(state, playouts, number, agent=RATER, threads=1)
     return {"actions": actions, "moves": [[move.action, round(move.win_rate, 4)] for move in moves]}
-
-
-def replayed(game: Game, seed: int, actions: list[int]) -> State:
-    state = game.new(seed)
-    for action in actions:
-        state.step(action)
-    return state
 
 
 def chance_after(agent: BatchAgent, state: State, action: int) -> float:

@@ -17,6 +17,7 @@ from typing import Annotated, Any
 
 import numpy as np
 import typer
+from drawn_positions import drawn_actions, replayed
 
 import paleogym
 from paleogym.agents.hints import advise, load_adviser
@@ -27,20 +28,12 @@ TARGET = 0.95
 REFERENCE = 4000  # playouts
 BLOCK = 200
 SETTLED = 0.03  # a reference stops early once the rest of it is so unlikely to change the verdict
-# Who plays up to the position: the first seat, and the others. The positions take these in turn.
-TABLES = (("champion", "champion"), ("easy", "easy"), ("heuristic", "champion"), ("random", "random"))
 
 
 def position(name: str, number: int) -> State:
-    """A decision at random from a game of its own. The same number gives the same position."""
+    """The same number gives the same position."""
     game = paleogym.load(name, (4, 2, 3)[number % 3])
-    first, others = (paleogym.agents.load(agent, game, number) for agent in TABLES[number % len(TABLES)])
-    state = game.new(number)
-    course = []
-    while state.player >= 0:
-        course.append(state.copy())
-        state.step((first if state.player == 0 else others).act(state))
-    return random.Random(number).choice(course)
+    return replayed(game, number, drawn_actions(game, number, "champion"))
 
 
 def play_out(state: State, action: int, seeds: range) -> list[float]:
