@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from paleogym.testing.play import samples
 from paleogym.training.request_files import read_request
 
 pytestmark = pytest.mark.xdist_group("afterstates")
+ROOT = Path(__file__).parents[2]
 
 
 def against_heuristics(game, name, games):
@@ -47,8 +49,11 @@ def test_champion_v2_is_one_value_network_that_its_settings_file_trained(game):
     header = read_checkpoint(path, game).header
     plan = read_request(path.with_suffix(".toml"))
     assert header["network"] == "value"
-    assert all(plan[name] == header["training"][name] for name in ("method", "steps", "seed", "threads", "start"))
+    assert all(plan[name] == header["training"][name] for name in ("method", "steps", "seed", "threads"))
     assert plan["settings"].items() <= header["training"]["settings"].items()
+    while "start" in plan:  # each stage is a settings file, so one command trains them all
+        plan = read_request(ROOT / plan["start"])
+    assert plan["network"] == "value"
 
 
 @each_game(BOARD_GAMES)
