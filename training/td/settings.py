@@ -38,7 +38,7 @@ class Settings(CheckedSettings):
     teacher: str = setting("")  # an agent whose policy the network is pulled towards ...
     teacher_share: float = setting(1.0, high=1)  # ... for this share of the run
     teacher_weight: float = setting(8.0, 1e-4, 100)  # of that pull, at first ...
-    final_teacher_weight: float = setting(0.5, 1e-4, 100)  # ... and at the end of that share
+    final_teacher_weight: float = setting(0.25, 1e-4, 100)  # ... and at the end of that share
 
     entity_width: int = setting(64, LANES, MOST_WIDTH)
     entity_units: int = setting(32, LANES, MOST_WIDTH)
