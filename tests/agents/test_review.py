@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import paleogym
+from paleogym.agents import rate_moves
 from paleogym.agents.hints import advise, load_adviser
 from paleogym.agents.review import review
 from paleogym.core.records import Event
@@ -41,13 +42,15 @@ def walk_off_before_building(state, best):
 
 @cache
 def planted_blunder(name, blunder):
-    """A game's end, and the blunder's event. It costs nothing in a game that is decided, so this one is still open."""
+    """A game's end, and the blunder's event. The game is still open there, and the blunder costs a tenth of a win."""
     game = paleogym.load(name, 2)
     champion = load_adviser(CHAMPION, game)
-    for seed in range(20):
+    for seed in range(60):
         end, planted = played(game, seed, blunder=blunder)
-        if planted and abs(champion.policy(position_at(end, planted))[1][0]) < 0.5:
-            return end, planted
+        if planted and abs(champion.policy(state := position_at(end, planted))[1][0]) < 0.5:
+            rates = {game.action_name(move.action): move.win_rate for move in rate_moves(state, 1000)}
+            if max(rates.values()) - rates[end.record().events[planted].name] > 0.1:
+                return end, planted
     raise AssertionError("no game had room for the blunder")
 
 

@@ -149,8 +149,9 @@ def test_on_a_phone_the_place_that_is_asked_for_is_in_sight_and_a_long_list_poin
     with visiting(browser, Lobby(table), size=PHONE) as page:
         expect(page.locator(".asked")).to_have_attribute("data-tile", "card 1")
         expect(page.locator(".asked")).to_be_in_viewport(ratio=0.9)
-        while "more below" in page.inner_text("#pad-more"):
+        while "more below" in (label := page.inner_text("#pad-more")):
             page.tap("#pad-more")
+            expect(page.locator("#pad-more")).not_to_have_text(label)  # it changes a frame after the list moves
         expect(page.locator("#pad .choice").last).to_be_in_viewport()
         page.locator("#pad .choice").last.tap()
         expect(page.locator(".asked")).to_have_attribute("data-tile", "card 2")

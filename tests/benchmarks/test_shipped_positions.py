@@ -19,7 +19,7 @@ DIGESTS = {  # of the test and the training positions
     "rise_of_tribes": ("783b688c5bbc5d51", "01534d6a1f9b8e4c"),
 }
 KINDS = {"stone_age": PHASES[:ROLLING], "rise_of_tribes": DECISIONS}
-BY_WINS = ["random", "easy", "medium", "hard", "champion-v0", "champion"]
+BY_WINS = ["random", "easy", "medium", "hard", "champion-v0", "champion-v1"]
 
 
 @each_game(BOARD_GAMES)
