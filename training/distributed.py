@@ -10,6 +10,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
+
+# Its default arguments hold the group that there is when it is imported, which optimizers do late. A group's threads
+# would then outlive `joined`, and can abort the process as Python exits.
+import torch.distributed.nn
 from torch import Tensor, distributed
 
 from paleogym.util.threads import usable_cores

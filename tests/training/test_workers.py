@@ -27,8 +27,8 @@ GAME = Game(SealedBids, 2, "win", {"max_rounds": 1})
 
 # Each worker makes its own module, unseeded, and logs its weights and buffers after every update.
 WORKER = """
-import os, pathlib, sys, time
-from torch import nn
+import os, pathlib, sys, time, weakref
+from torch import distributed, nn
 from sealed_bids import SealedBids
 from users_module import Mine
 from paleogym.core.game import Game
@@ -41,8 +41,10 @@ kind, trouble, out = sys.argv[1:]
 rank, size, attempt = (os.environ[name] for name in ("RANK", "WORLD_SIZE", "TORCHELASTIC_RESTART_COUNT"))
 run.SECONDS_BETWEEN_SAVES, run.RATING_GAMES, update = 0, 2, Trainer.update
 OnnxExport._export = lambda self: None
+groups = weakref.WeakSet()
 
 def watched(self, share, imitating):
+    groups.add(distributed.group.WORLD)
     if (trouble, rank, attempt, self.updates) == ("loss", "1", "0", 3):
         os._exit(1)
     if (trouble, size, self.updates) == ("join", "2", 3):
@@ -60,6 +62,7 @@ if kind == "module":
     network = Mine(game)
     network.body.extend([nn.BatchNorm1d(32), nn.Dropout(0.2)])
 train(game, out, steps=6000, network=network, settings={"shard": 1024, "minibatches": 2, "past_selves": 1})
+assert not groups, "the group's threads outlive the run"
 """
 
 
