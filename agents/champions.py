@@ -1,7 +1,6 @@
 """The agent of any checkpoint, and the champions that games register."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from paleogym.agents.networks.afterstates import NETWORK, AfterstateAgent, evaluator_for
@@ -71,26 +70,26 @@ def load_checkpoint(name: str, game: Game, seed: int | None, path: Path) -> Batc
     return player
 
 
+def _registered_weights(game: Game, name: str) -> Path | None:
+    found = agents_of(game).named.get(name)
+    if isinstance(found, Mapping):
+        found = found.get(game.num_players)
+    return None if found is None or callable(found) else Path(found)
+
+
 def weights_of(game: Game, name: str = "champion") -> Path:
     """The checkpoint that the game registered under this name."""
-    found = agents_of(game).named.get(name)
-    if found is None or callable(found):
-        raise ValueError(f"no {name} ships for {game.name}: train one with `paleogym train`")
-    if not isinstance(found, Mapping):
-        return Path(found)
-    if game.num_players not in found:
+    if (path := _registered_weights(game, name)) is not None:
+        return path
+    if isinstance(agents_of(game).named.get(name), Mapping):
         raise ValueError(f"no {name} ships for {game.name} with {game.num_players} players")
-    return Path(found[game.num_players])
+    raise ValueError(f"no {name} ships for {game.name}: train one with `paleogym train`")
 
 
 def weights_of_champions(game: Game) -> list[Path]:
     """Those of `champion`, and then of each `champion-vN` that has any for this table, with the latest first."""
-    paths = [weights_of(game)]
-    for name in sorted(agents_of(game).named, reverse=True):
-        if name.startswith("champion-v"):
-            with suppress(ValueError):
-                paths.append(weights_of(game, name))
-    return paths
+    versions = sorted((name for name in agents_of(game).named if name.startswith("champion-v")), reverse=True)
+    return [weights_of(game), *filter(None, (_registered_weights(game, name) for name in versions))]
 
 
 def load_champion(game: Game, seed: int | None, name: str = "champion") -> BatchAgent:

@@ -109,19 +109,17 @@ def _without_network(game: Game, seed: int | None, simulations: int) -> BatchAge
     return _search(game, seed, simulations) if _trusted(game) is Trusted.SEARCH else HeuristicAgent(game, seed)
 
 
-def _network(name: str, game: Game, seed: int | None, simulations: int | None) -> BatchAgent:
-    bare = load_champion(game, seed, name)
-    return bare if simulations is None else under_search(f"{name}:{simulations}", bare, seed, simulations)
+def _searching(name: str, bare: BatchAgent, seed: int | None, simulations: int | None) -> BatchAgent:
+    return bare if simulations is None else under_search(name, bare, seed, simulations)
 
 
 def load_tried_champion(name: str, game: Game, seed: int | None, simulations: int | None) -> BatchAgent:
     """`champion` or, with simulations, `champion:N`."""
     if _trusted(game) is Trusted.CHAMPION:
-        champion = _network("champion", game, seed, simulations)
-        champion.name = name
-        return champion
+        return _searching(name, load_champion(game, seed), seed, simulations)
     if _trusted(game) is Trusted.UNDERSTUDY:
-        return _standing_in(_network(agents_of(game).understudy, game, seed, simulations), name)
+        bare = load_champion(game, seed, agents_of(game).understudy)
+        return _standing_in(_searching(f"{bare.name}:{simulations}", bare, seed, simulations), name)
     return _standing_in(_without_network(game, seed, simulations or SIMULATIONS), name)
 
 

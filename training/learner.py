@@ -120,6 +120,11 @@ class Progress:
         return self.samples if self.unit == STEPS else self.elapsed
 
     @property
+    def is_finished(self) -> bool:
+        """Whether all of it is used."""
+        return self.spent >= self.budget
+
+    @property
     def imitating(self) -> bool:
         """Whether the run is in the stage that `Learner.imitation_budget` asked for."""
         return self.spent < self.imitation_until

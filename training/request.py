@@ -135,9 +135,11 @@ def _first_weights(game: Game, request: Request) -> Checkpoint:
 def _trainable_champion(game: Game, request: Request) -> Checkpoint:
     """The latest that the run's method can train. If there is none, the run will say why it cannot train `champion`."""
     method = full_name(game, _method_asked(game, request), kind_asked(request, None))
-    checkpoints = [read_checkpoint(path, game) for path in weights_of_champions(game)]
     kinds = methods_for(game)[method].learner.networks
-    return next((each for each in checkpoints if each.header["network"] in kinds), checkpoints[0])
+    for path in weights_of_champions(game):
+        if (checkpoint := read_checkpoint(path, game)).header["network"] in kinds:
+            return checkpoint
+    return read_checkpoint(weights_of(game), game)
 
 
 def _method_asked(game: Game, request: Request) -> str:
@@ -171,6 +173,14 @@ def new_run(game: Game, request: Request, weights: Checkpoint | None) -> Run:
         start=request.get("start"),
         versions=_versions(),
     )
+
+
+def check_ahead(game: Game, request: Request, kind: str) -> None:
+    """Refuse a wrong method, setting or budget in a run whose start, a network of this kind, is yet to be trained."""
+    method = full_name(game, _method_asked(game, request), kind)
+    _check_start(game, method, request, kind)
+    settings_for(game, method, request.get("settings", {}))
+    _budget(request)
 
 
 def new_progress(run: Run) -> Progress:
@@ -230,14 +240,13 @@ def _resumed_progress(run: Run, request: Request, checkpoint: Checkpoint) -> Pro
     """With any budget of the request added to what is spent."""
     stored = checkpoint.header["training"]
     progress = Progress(**stored["progress"])
-    is_finished = progress.spent >= progress.budget
     if _budget(request) is None:
-        if is_finished:
+        if progress.is_finished:
             folder = checkpoint.path.parent
             raise ValueError(f"the run in {folder} is finished: give --minutes or --steps to train it for longer")
         return progress
     # The command that was killed, with --resume added, must end where it would have ended.
-    if run.steps is not None and run.steps == stored.get("steps") and not is_finished:
+    if run.steps is not None and run.steps == stored.get("steps") and not progress.is_finished:
         return progress
     unit, more = _in_units(run)
     if unit != progress.unit:
@@ -276,13 +285,18 @@ def kind_asked(request: Request, weights: Checkpoint | None) -> str | None:
     return NETWORK if isinstance(request["network"], str) and checks.plain(request["network"]) == NETWORK else CUSTOM
 
 
-def _network(game: Game, method: str, request: Request, weights: Checkpoint | None) -> str | ModuleSource:
-    """The one given, or else that of the weights to be loaded, or else the method's own."""
-    kinds = methods_for(game)[method].learner.networks
-    if weights is not None and (kind := weights.header["network"]) not in kinds:
+def _check_start(game: Game, method: str, request: Request, kind: str) -> None:
+    if kind not in methods_for(game)[method].learner.networks:
         others = advice(game, lambda other: kind in other.learner.networks)
         start = checks.show(request.get("start"))
         raise ValueError(f"{method} cannot start from {start}, whose network is of kind {kind}{others}")
+
+
+def _network(game: Game, method: str, request: Request, weights: Checkpoint | None) -> str | ModuleSource:
+    """The one given, or else that of the weights to be loaded, or else the method's own."""
+    kinds = methods_for(game)[method].learner.networks
+    if weights is not None:
+        _check_start(game, method, request, weights.header["network"])
     if "network" in request and kind_asked(request, weights) == NETWORK:
         if weights is not None and weights.header["network"] != NETWORK:
             raise ValueError(f"{weights.path} holds a network of kind {weights.header['network']}, not {NETWORK}")

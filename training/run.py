@@ -134,7 +134,7 @@ def follow(
     with joined() as workers, ExitStack() as cleanup:
         launches = workers.launches()
         if (begun := begun_by(launches, folder)) is not None:
-            if begun.spent >= begun.budget:
+            if begun.is_finished:
                 return begun
             request = without_budget(request)
             resume = True
@@ -186,7 +186,7 @@ def _spend_budget(
     save()
     saved_at = progress.elapsed
     rate_at = 0.0
-    while progress.spent < progress.budget:
+    while not progress.is_finished:
         report(progress)
         before = progress.samples
         began = time.monotonic()
@@ -197,10 +197,10 @@ def _spend_budget(
         if last_stage(progress.samples) > before:
             with seeded(progress.key, run.device):
                 save_stage(learner, run, curve.folder, progress)
-        if progress.elapsed >= saved_at + SECONDS_BETWEEN_SAVES or progress.spent >= progress.budget:
+        if progress.elapsed >= saved_at + SECONDS_BETWEEN_SAVES or progress.is_finished:
             save()
             saved_at = progress.elapsed
-            if saved_at >= rate_at or progress.spent >= progress.budget:
+            if saved_at >= rate_at or progress.is_finished:
                 began = time.monotonic()
                 with seeded(progress.key, run.device):
                     curve.add(_rate(learner, curve))

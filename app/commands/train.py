@@ -1,7 +1,7 @@
 """`paleogym train`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -30,9 +30,7 @@ from paleogym.util.extras import require
 if TYPE_CHECKING:
     from paleogym.training.learner import Progress
     from paleogym.training.request import Request
-
-START_FOLDER = "start"
-MOST_STARTS = 8
+    from paleogym.training.starts import Stage
 
 
 def train(
@@ -72,6 +70,7 @@ def train(
     require("train", "torch")
     from paleogym.training.request import checked_request
     from paleogym.training.request_files import read_request
+    from paleogym.training.starts import Stage, has_run, is_finished, stages_of
 
     flags = checked_request(
         {
@@ -89,47 +88,34 @@ def train(
             "ray": ray,
         }
     )
-    _train_with_starts(name, {} if file is None else read_request(file), flags, folder, resume, MOST_STARTS)
+    first, *later = stages_of(Stage({} if file is None else read_request(file), flags, folder), resume)
+    if later:
+        resume = resume and has_run(first.folder)
+    if later and not resume:
+        _check_ahead(name, first, later)
+    if not (later and resume and is_finished(first.folder)):
+        _train(name, first, resume)
+    for stage in later:
+        _train(name, stage, resume=False)
 
 
-def _train_with_starts(name: str, written: "Request", flags: "Request", folder: Path, resume: bool, most: int) -> None:
-    """A start that is a settings file is trained first, in a folder inside the run's."""
-    from paleogym.training.distributed import world_size
-    from paleogym.training.request import check_unused
-    from paleogym.training.request_files import read_request
+def _check_ahead(name: str, first: "Stage", later: Sequence["Stage"]) -> None:
+    """So that a mistake in a late stage's file shows before hours of training."""
+    from paleogym.training.request import check_ahead, settled
 
-    start = Path(flags.get("start", written.get("start", ""))).expanduser()
-    if start.suffix.lower() != ".toml" or (resume and (folder / FILE_NAME).exists()):
-        _train(name, written, flags, folder, resume)
-        return
-    if most == 0:
-        raise ValueError(f"the settings files start from each other more than {MOST_STARTS} times, as at {start}")
-    if world_size() > 1:
-        raise ValueError(f"torchrun's workers share only one run: train {start} first, and give that run as the start")
-    check_unused(folder)
-    inner = folder / START_FOLDER
-    if not (resume and _is_finished(inner)):
-        hardware = {key: flags[key] for key in ("threads", "device", "ray") if key in flags}
-        is_begun = any(inner.rglob(FILE_NAME))
-        _train_with_starts(name, read_request(start), hardware, inner, resume and is_begun, most - 1)
-    _train(name, written, {**flags, "start": str(inner)}, folder, resume=False)
+    game, request = _asked(name, first, resume=False)
+    run, _, _ = settled({**request, "device": "cpu"}, game, first.folder, resume=False)  # only workers need the device
+    for stage in later:
+        check_ahead(*_asked(name, stage, resume=False), run.kind)
 
 
-def _is_finished(folder: Path) -> bool:
-    from paleogym.training.learner import Progress
-
-    if not (folder / FILE_NAME).exists():
-        return False
-    progress = Progress(**read_checkpoint(folder, None).header["training"]["progress"])
-    return progress.spent >= progress.budget
-
-
-def _train(name: str, written: "Request", flags: "Request", folder: Path, resume: bool) -> None:
+def _asked(name: str, stage: "Stage", resume: bool) -> tuple[Game, "Request"]:
     from paleogym.agents.value.player import NETWORK
-    from paleogym.training import distributed, migrations, run
+    from paleogym.training import migrations
     from paleogym.training.request import kind_asked
     from paleogym.training.request_files import migrated_file, overridden
 
+    written, flags, folder = stage
     request = overridden(written, flags)
     header = read_checkpoint(folder / FILE_NAME, None).header if resume else None
     game = _new_game(name, request) if header is None else _resumed_game(name, request, folder, header)
@@ -138,6 +124,14 @@ def _train(name: str, written: "Request", flags: "Request", folder: Path, resume
         if kind_asked(flags, None) == NETWORK:  # which no old file was written for
             written = {**written, "network": NETWORK}
         request = overridden(migrated_file(written, game, known_method, resume), flags)
+    return game, request
+
+
+def _train(name: str, stage: "Stage", resume: bool) -> None:
+    from paleogym.training import distributed, run
+
+    game, request = _asked(name, stage, resume)
+    folder = stage.folder
     if distributed.rank() > 0:  # the first worker reports for all
         run.follow(request, game, folder, resume, lambda progress: None)
         return
@@ -148,12 +142,13 @@ def _train(name: str, written: "Request", flags: "Request", folder: Path, resume
 
         def report(progress: "Progress") -> None:
             nonlocal logged
-            stage, figures = "Imitating" if progress.imitating else "Self-play", _figures(progress)
-            bar.update(task, description=stage, completed=progress.spent, total=progress.budget, figures=figures)
+            doing = "Imitating" if progress.imitating else "Self-play"
+            figures = _figures(progress)
+            bar.update(task, description=doing, completed=progress.spent, total=progress.budget, figures=figures)
             if not err.is_terminal and progress.win_rate != logged:  # a log file shows no bar until the end
                 logged = progress.win_rate
                 done = f"{progress.spent:,.0f} of {progress.budget:,.0f} {progress.unit}"
-                err.print(f"{stage} at {done}: {figures}", soft_wrap=True)
+                err.print(f"{doing} at {done}: {figures}", soft_wrap=True)
 
         done = run.follow(request, game, folder, resume, report)
     # A bare name could be that of a built-in agent.

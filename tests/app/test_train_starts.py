@@ -65,3 +65,28 @@ def test_a_circle_or_a_missing_file_is_refused_before_any_training(start, messag
     assert train("--settings 3.toml --out run") != 0
     assert message in capsys.readouterr().err
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("window", "windov", "no setting 'windov'"),
+        ("games = 16", "games = 0", "the setting games"),
+        ("steps = 1", "steps = 0", "steps must be"),
+        ("max_rounds", "most_rounds", "most_rounds"),
+        ('network = "value"', 'method = "mmd"', "whose network is of kind value"),
+    ],
+)
+def test_a_mistake_in_the_last_file_is_refused_before_any_training(right, wrong, message, tmp_path, capsys):
+    last = tmp_path / "3.toml"
+    last.write_text(last.read_text().replace(right, wrong))
+    assert train("--settings 3.toml --out run") != 0
+    assert message in " ".join(capsys.readouterr().err.split())
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_later_file_need_not_name_its_method_or_network(tmp_path):
+    second = tmp_path / "2.toml"
+    second.write_text(second.read_text().replace('network = "value"', ""))
+    assert train("--settings 2.toml --out run") == 0
+    assert read_checkpoint(tmp_path / "run", None).header["network"] == "value"
