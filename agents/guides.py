@@ -1,5 +1,6 @@
 """What an agent gives a search: priors and values, and a rollout if it has one."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -49,7 +50,7 @@ def returns_from_logits(values: Array, config: Config) -> None:
 class SearchSettings(NamedTuple):
     """The numbers of a `Guide`, for kernels."""
 
-    rolls_out: bool
+    rollout_depth: int  # 0 without a rollout
     lookahead: int
     expand_after: int
     stops_early: bool
@@ -63,6 +64,7 @@ class Guide(NamedTuple):
         priors: `(logits)` writes a logit for each legal action.
         values: `(values)` writes each seat's expected return at a leaf, with reward="win".
         rollout: `(stream)` returns a move. With it, a simulation plays on from a leaf of the tree before it is valued.
+        rollout_depth: The rollout stops once the simulation has made so many decisions, those in the tree included.
         stage: `()` returns a number, such as the round.
         lookahead: A simulation ends once the stage has changed so often.
         expand_after: The visits that a leaf gets before it is expanded.
@@ -73,6 +75,7 @@ class Guide(NamedTuple):
     priors: Callable[..., None]
     values: Callable[..., None]
     rollout: Callable[..., int] | None = None
+    rollout_depth: int = sys.maxsize
     stage: Callable[..., int] = _one_stage
     lookahead: int = 1
     expand_after: int = 1
@@ -85,5 +88,5 @@ class Guide(NamedTuple):
         leaf_values.implement(params, self.values)
         play_on.implement(params, self.rollout or _no_move)
         stage.implement(params, self.stage)
-        rolls_out = self.rollout is not None
-        return SearchSettings(rolls_out, self.lookahead, self.expand_after, self.stops_early, self.prior_weight)
+        depth = 0 if self.rollout is None else self.rollout_depth
+        return SearchSettings(depth, self.lookahead, self.expand_after, self.stops_early, self.prior_weight)

@@ -224,8 +224,10 @@ def descend(
         visit.edge = _select(tree.edges, node)
         going = _goes_on(guide, slot, config, progress, tree.edges[visit.edge].action)
 
-    while going and settings.rolls_out:
+    decisions = depth
+    while going and decisions < settings.rollout_depth:
         going = _goes_on(guide, slot, config, progress, guides.play_on(guide, slot, config, progress.action_stream))
+        decisions += 1
     if slot.status != PLAYING:
         for seat in range(config.players):  # whatever the game's own reward is
             tree.values[seat] = win_return(slot, config, seat)

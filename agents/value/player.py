@@ -33,6 +33,7 @@ from paleogym.util import checks
 NETWORK = "value"
 POLICY_TEMPERATURE = 0.02  # the value that one logit of `policy` stands for
 MOVE_COST = 30.0
+ROLLOUT_DEPTH = 8  # decisions: a deeper search took longer, and won no more
 MOST_WIDTH = 4096
 MOST_DEPTH = 64
 
@@ -123,7 +124,16 @@ class ValueAgent(CompiledPolicyAgent):
         assess.implement(self.params, _assess)
 
     def guide(self) -> Guide:
-        return Guide(_priors, _values)
+        """A leaf next to the root would only repeat the priors, so the network plays on for a few decisions."""
+        return Guide(
+            priors=_priors,
+            values=_values,
+            rollout=_choose,
+            rollout_depth=ROLLOUT_DEPTH,
+            expand_after=128,
+            stops_early=True,
+            prior_weight=0.005,
+        )
 
     def judge(self) -> judges.Judge:
         judges.judge.implement(self.params, _judge)

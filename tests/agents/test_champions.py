@@ -34,6 +34,12 @@ def test_the_champion_beats_the_first_champion(game):
     assert result.low > result.fair_share
 
 
+@pytest.mark.slow
+def test_a_small_search_lifts_a_value_network_above_its_bare_self():
+    seats = ["champion-v2:20", *["champion-v2"] * 3]
+    assert paleogym.benchmarks.arena(paleogym.load("rise_of_tribes"), seats, 600, workers=1).agents[0].low > 0.25
+
+
 @each_table(BOARD_GAMES)
 def test_champion_v1_was_trained_by_its_settings_file(game):
     path = weights_of(game, "champion-v1")
@@ -69,7 +75,7 @@ def test_all_the_weights_of_a_game_are_under_5_mb(game):
     assert sum(file.stat().st_size for file in files) < 5e6
 
 
-@pytest.mark.parametrize("name", ["champion-v1", "champion-v2", "easy", "champion:20"])
+@pytest.mark.parametrize("name", ["champion-v1", "champion-v2", "easy", "champion-v1:20", "champion-v2:20"])
 def test_it_ignores_secrets_pickles_and_plays_what_its_policy_favours(name):
     game = paleogym.load("stone_age", 3, open_cards=False)
     agent = paleogym.agents.load(name, game, 0)

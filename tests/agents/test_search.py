@@ -7,6 +7,7 @@ from every_game import BOARD_GAMES, each_game, each_table, not_stone_age
 from sealed_bids import SealedBids
 
 import paleogym
+from paleogym.agents.compiled import RandomAgent
 from paleogym.agents.networks.checkpoints import write_checkpoint
 from paleogym.authoring import (
     PLAYING,
@@ -251,6 +252,18 @@ def test_it_spends_no_more_simulations_than_it_is_given(simulations):
     agent = paleogym.agents.load(f"mcts:{simulations}", state.game, 0)
     agent.policy(state)
     assert simulations - 2 <= agent.params.root.edges["visits"].sum() <= simulations
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3, 8])
+def test_a_rollout_stops_at_the_guides_depth(depth, monkeypatch):
+    state = flints(players=3, heap=40)
+    guide = RandomAgent(state.game, 0).guide()._replace(rollout_depth=depth)
+    monkeypatch.setattr(RandomAgent, "guide", lambda self: guide)
+    agent = paleogym.agents.load("mcts:1", state.game, 0)
+    agent.policy(state)
+    leaf = agent.params.tree.slots[0]
+    assert leaf["player"] == depth % 3
+    assert depth <= 40 - leaf["position"]["heap"] <= 3 * depth
 
 
 def network(path, game, value_of_heap=None, logits=None):
