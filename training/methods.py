@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from paleogym.agents.networks.checkpoints import CUSTOM
 from paleogym.agents.registry import agents_of, resolved
 from paleogym.agents.value.player import NETWORK
 from paleogym.core.game import Game
@@ -17,9 +18,9 @@ from paleogym.util import checks
 
 # In order of preference. Those that a game registers come before these.
 METHODS = {
+    "td": Method(td.Trainer, td.Settings()),
     "mmd": Method(policy_gradient.Trainer, MMD),
     "ppo": Method(policy_gradient.Trainer, PPO),
-    "td": Method(td.Trainer, td.Settings()),
 }
 TD_ON_FEATURES = Method(td_features.Trainer, td_features.Settings())
 TD_WITHOUT_FEATURES = f"td --network {NETWORK}"
@@ -32,8 +33,7 @@ def methods_for(game: Game) -> dict[str, Method]:
     """
     shared = METHODS
     if agents_of(game).features is not None:
-        others = {name: method for name, method in METHODS.items() if name != "td"}
-        shared = {"td": TD_ON_FEATURES, TD_WITHOUT_FEATURES: METHODS["td"], **others}
+        shared = METHODS | {"td": TD_ON_FEATURES, TD_WITHOUT_FEATURES: METHODS["td"]}
     own = _own_methods(game)
     return own | {name: method for name, method in shared.items() if name not in own}
 
@@ -63,9 +63,11 @@ def methods_that_learn(game: Game) -> dict[str, Method]:
     return {name: method for name, method in methods_for(game).items() if method.learner.why_not(game) is None}
 
 
-def default_method(game: Game) -> str:
-    """The first that can learn the game, and can play it as it must be played."""
+def default_method(game: Game, kind: str | None = None) -> str:
+    """The first that can learn the game, and can play it as it must be played. `kind` is that of a given network."""
     for name, method in methods_that_learn(game).items():
+        if name == "td" and kind == CUSTOM:  # it would run the module on every afterstate, which is far slower
+            continue
         if method.learner.can_mix or not needs_mixing(game):
             return name
     raise ValueError(f"no method can learn {game.name}: {METHODS['mmd'].learner.why_not(game)}")

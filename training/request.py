@@ -134,7 +134,8 @@ def _first_weights(game: Game, request: Request) -> Checkpoint:
 
 def _trainable_champion(game: Game, request: Request) -> Checkpoint:
     """The latest that the run's method can train. If there is none, the run will say why it cannot train `champion`."""
-    method = full_name(game, _method_asked(game, request), kind_asked(request, None))
+    kind = kind_asked(request, None)
+    method = full_name(game, _method_asked(game, request, kind), kind)
     kinds = methods_for(game)[method].learner.networks
     for path in weights_of_champions(game):
         if (checkpoint := read_checkpoint(path, game)).header["network"] in kinds:
@@ -142,18 +143,16 @@ def _trainable_champion(game: Game, request: Request) -> Checkpoint:
     return read_checkpoint(weights_of(game), game)
 
 
-def _method_asked(game: Game, request: Request) -> str:
-    return checked_method(game, request["method"]) if "method" in request else default_method(game)
+def _method_asked(game: Game, request: Request, kind: str | None) -> str:
+    return checked_method(game, request["method"]) if "method" in request else default_method(game, kind)
 
 
 def new_run(game: Game, request: Request, weights: Checkpoint | None) -> Run:
     """`weights` are those of its `start`."""
-    name = _method_asked(game, request)
     kind = kind_asked(request, weights)
+    name = _method_asked(game, request, kind)
     method = full_name(game, name, kind)
     network = _network(game, method, request, weights)
-    if kind == CUSTOM and method != name and "method" not in request:  # `td` is the default only for its features
-        raise ValueError("a torch module needs a method: add --method mmd, ppo or td")
     steps, minutes = _budget(request) or (None, DEFAULT_MINUTES)
     sizes = {}
     if weights is not None and network == NETWORK:
@@ -177,7 +176,7 @@ def new_run(game: Game, request: Request, weights: Checkpoint | None) -> Run:
 
 def check_ahead(game: Game, request: Request, kind: str) -> None:
     """Refuse a wrong method, setting or budget in a run whose start, a network of this kind, is yet to be trained."""
-    method = full_name(game, _method_asked(game, request), kind)
+    method = full_name(game, _method_asked(game, request, kind), kind)
     _check_start(game, method, request, kind)
     settings_for(game, method, request.get("settings", {}))
     _budget(request)

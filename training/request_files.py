@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from paleogym.agents.networks.checkpoints import read_checkpoint
+from paleogym.agents.sparse import player as sparse
 from paleogym.agents.value.player import NETWORK
 from paleogym.core.game import Game
 from paleogym.training.learner import names_code
@@ -40,6 +41,7 @@ _RENAMED = {
     },
     "mmd": {"gae_lambda": "trace"},
 }
+_ONLY_OF_MMD = {"shard", "minibatches", "win_weight", "magnet_weight", "final_magnet_weight", "advisor"}  # in 0.2.0
 
 
 def read_request(path: Path) -> Request:
@@ -77,17 +79,21 @@ def migrated_file(written: Request, game: Game, method: str | None, resume: bool
 
 
 def _meant_method(written: Request, game: Game) -> str:
-    """The game's own, unless only another takes all that the file gives."""
+    """The game's own, unless the file may be an old one for another, which takes all that it gives."""
     default = default_method(game)
-    methods = {name: method for name, method in methods_that_learn(game).items() if method is not METHODS["td"]}
+    given = written.get("settings", {}).keys()
     kind = kind_asked(written, None)
     if kind is None and "start" in written and (start := Path(written["start"]).expanduser()).exists():
         kind = migrated_checkpoint(read_checkpoint(start, game), game).header["network"]
     if kind == NETWORK:
         return "td"
-    for name in sorted(methods, key=lambda name: (name != default, name == "mmd")):
-        known = {*vars(methods[name].defaults), *_RENAMED.get(name, ()), *RETIRED.get(name, ())}
-        if written.get("settings", {}).keys() <= known and kind in (None, *methods[name].learner.networks):
+    if kind is None and not given:
+        return default
+    old = {name: method for name, method in methods_that_learn(game).items() if method is not METHODS["td"]}
+    likelier = "mmd" if given & _ONLY_OF_MMD or kind == sparse.NETWORK else "ppo"
+    for name in sorted(old, key=lambda name: (name != default, name != likelier)):
+        known = {*vars(old[name].defaults), *_RENAMED.get(name, ()), *RETIRED.get(name, ())}
+        if given <= known and kind in (None, *old[name].learner.networks):
             if name != default:
                 say_once(f'the settings file names no method, and is read as having method = "{name}"')
             return name

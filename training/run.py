@@ -84,7 +84,7 @@ def train(
         seed: Seeds the weights and the games; 0 by default.
         resume: Continue the run in `out`, with its own settings. Without a budget, or with the `steps` of an unfinished
             run, it goes on to the end of its budget. Any other budget is added to what it has spent.
-        method: `"mmd"`, `"td"`, `"ppo"` or `"talk"`. The game alone decides the default.
+        method: `"mmd"`, `"td"`, `"ppo"` or `"talk"`. The game decides the default, but a module gets `"mmd"`.
         network: A torch module in place of the built-in network. It may be a class, which is given the game if it
             takes an argument; `"file.py:Class"`; an instance, which is trained in place; or one of ours, `"entity"`
             or `"mlp"`. Its `forward(observations, masks)` returns `(logits, values)`, as for `agents.from_policy`.

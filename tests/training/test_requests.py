@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from sealed_bids import SealedBids
 
 import paleogym
+from paleogym.agents.champions import weights_of
 from paleogym.app.cli import main
 from paleogym.core.game import Game
 from paleogym.training import run
@@ -16,6 +17,8 @@ from paleogym.training.request_files import migrated_file, overridden, read_requ
 
 GAME = paleogym.load("stone_age")
 OUTSIDE = Game(SealedBids, 2, "win", {"max_rounds": 1})
+OPEN = Game(type("OpenBids", (SealedBids,), {"needs_mixing": False}), 2, "win", {"max_rounds": 1})
+MMD_RUN = str(weights_of(GAME, "champion-v1"))
 TEXT = 'Method = "ppo"\nminutes = 2\n\n[Options]\nMax-Rounds = 9\n[settings]\nwidth = 8\nclip = 0.1\n'
 
 
@@ -71,8 +74,18 @@ def test_a_flags_budget_replaces_the_files_in_either_unit():
 
 
 @pytest.mark.parametrize("given", [{}, {"settings": {"learning_rate": 0.01}}, {"settings": {"shard": 32768}}])
-def test_the_game_alone_decides_the_method(given):
+def test_settings_do_not_decide_the_method(given):
     assert [settled(game, **given)[0].method for game in (GAME, OUTSIDE)] == ["td", "mmd"]
+
+
+def test_a_game_without_features_or_bluff_is_learnt_by_td_from_its_rules():
+    described, _, _ = settled(OPEN)
+    assert (described.method, described.network) == ("td", "value")
+
+
+@pytest.mark.parametrize("game", [GAME, OUTSIDE, OPEN])
+def test_a_module_is_trained_by_mmd(game):
+    assert settled(game, network="mlp")[0].method == "mmd"
 
 
 def test_a_game_without_rivals_is_refused_since_its_returns_are_always_zero(monkeypatch):
@@ -97,8 +110,6 @@ def test_a_run_says_its_method(tmp_path, caplog):
         ({"method": "td --network value"}, "unknown method"),
         ({"method": "ppo", "settings": {"minibatch": 4}}, "is ppo, which has no setting .* mean 'minibatches'"),
         ({"method": "ppo", "settings": {"gae_lambda": 0.5}}, "no setting 'gae_lambda'. It has advisor, clip"),
-        ({"network": "mlp"}, "a torch module needs a method: add --method mmd, ppo or td"),
-        ({"network": lambda: None}, "a torch module needs a method"),
         ({"ray": "local"}, "td has one learner, .*: use --method mmd or ppo"),
         (
             {"start": "champion-v1"},
@@ -140,6 +151,13 @@ def test_a_run_from_champion_starts_from_the_latest_that_its_method_can_train(gi
         (GAME, {"network": "value"}, {"method": "td", "network": "value"}),
         (GAME, {"start": "champion"}, {"method": "td", "start": "champion"}),
         (OUTSIDE, {"settings": {"learning_rate": 0.1}}, {"method": "mmd", "settings": {"learning_rate": 0.1}}),
+        (OPEN, {"seed": 1}, {"method": "td", "seed": 1}),
+        (OPEN, {"settings": {"window": 8}}, {"method": "td", "settings": {"window": 8}}),
+        (OPEN, {"settings": {"shard": 8}}, {"method": "mmd", "settings": {"shard": 8}}),
+        (GAME, {"start": MMD_RUN}, {"method": "mmd", "start": MMD_RUN}),
+        (GAME, {"settings": {"magnet_weight": 1}}, {"method": "mmd", "settings": {"magnet_weight": 1}}),
+        (OPEN, {"settings": {"n_epochs": 2}}, {"method": "ppo", "settings": {"epochs": 2}}),
+        (OPEN, {"network": "mlp"}, {"method": "ppo", "network": "mlp"}),
         (
             OUTSIDE,
             {"settings": {"ent_coef": 0.5, "max_grad_norm": 2}},
