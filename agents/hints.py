@@ -12,9 +12,11 @@ from paleogym.agents.playouts.playing import Playouts, playout_agent, without_se
 from paleogym.agents.playouts.prospects import Prospect
 from paleogym.agents.playouts.rating import Progress, Race, check_decision
 from paleogym.agents.playouts.reasons import Reason
+from paleogym.agents.registry import analyst_of
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
 from paleogym.core.state import State
+from paleogym.util import checks
 
 HINTS = 3
 WORK = 3.0  # seconds of one core, as `Playouts.work` counts them
@@ -55,10 +57,14 @@ def compared(race: Race, best: int, others: Sequence[int]) -> list[Advice]:
 
 
 def load_adviser(agent: Any, game: Game, seed: int | None = 0) -> BatchAgent:
-    """As `agents.load`, but for the reward `"win"`, which is what hints and reviews are about."""
+    """As `agents.load`, but for the reward `"win"`, which is what hints and reviews are about.
+
+    `champion` stands for the game's analyst.
+    """
     if game.reward != "win":
         game = Game(type(game.internal.rules), game.num_players, "win", game.options)
-    return loading.load(agent, game, seed)
+    is_champion = isinstance(agent, str) and checks.plain(agent) == "champion"
+    return loading.load(analyst_of(game) if is_champion else agent, game, seed)
 
 
 def player_for(adviser: BatchAgent) -> BatchAgent:

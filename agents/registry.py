@@ -3,7 +3,7 @@
 import os
 import pkgutil
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -107,7 +107,8 @@ class GameAgents(NamedTuple):
     pool: Any = None
     benchmark: Callable[..., Any] | str | None = None
     methods: Callable[[Game], Mapping[str, Any]] | str | None = None
-    understudy: str = "champion"
+    champion_at: Callable[[Game], Checkpoints] | None = None  # if it depends on the table
+    analyst: str = "champion"
 
 
 _registered: dict[tuple[str, int], GameAgents] = {}
@@ -118,8 +119,8 @@ def register(
     *,
     heuristic: Heuristic | None = None,
     features: Features | None = None,
-    champion: Checkpoints | None = None,
-    understudy: str = "champion",
+    champion: Checkpoints | Callable[[Game], Checkpoints] | None = None,
+    analyst: str = "champion",
     others: Mapping[str, Checkpoints | Loader] | None = None,
     networks: Mapping[str, Callable[..., BatchAgent]] | None = None,
     prompting: Callable[[Any], Any] | None = None,
@@ -137,10 +138,11 @@ def register(
         rules: The game's subclass of `paleogym.authoring.Rules`.
         heuristic: What the agent `heuristic` plays by.
         features: Hand-made inputs for the `td` method.
-        champion: The checkpoint that `champion` plays, or a dictionary of them by player count.
-        understudy: The name of a checkpoint in `others` that copes better with changed components. There it is tried
-            in place of `champion`.
-        others: Further agents by name. Each is given like `champion`, or as a function of
+        champion: The checkpoint that `champion` plays, or a dictionary of them by player count. Where the stronger
+            one depends on the options, give a function of the game that returns either.
+        analyst: The name of a checkpoint in `others` that looks ahead better than the champion. It then guides
+            `champion:N`, and takes the champion's place in hints, reviews and `rate_moves`.
+        others: Further agents by name. Each is a checkpoint, a dictionary of them by player count, or a function of
             `(name, game, seed, style)` that returns a loaded agent. `style` is the text after a colon, or None.
         networks: For each kind of checkpoint that only this game has, a function of `(name, game, seed, checkpoint)`
             that returns its agent.
@@ -166,16 +168,43 @@ def register(
         if not (given is None or callable(given) or isinstance(given, str)):
             raise TypeError(f'{name} must be a function or its "module:name", not {checks.show(given)}')
     named = {checks.plain(name): agent for name, agent in (others or {}).items()}
-    named |= {} if champion is None else {"champion": champion}
-    understudy = checks.choice(understudy, "understudy", {"champion", *named})
+    champion_at = champion if callable(champion) else None
+    if champion is not None and not callable(champion):
+        named["champion"] = champion
+    analyst = checks.choice(analyst, "analyst", {"champion", *named})
     _registered[rules.name, rules.version] = GameAgents(
-        rules, heuristic, features, named, networks or {}, prompting, pool, benchmark, methods, understudy
+        rules,
+        heuristic,
+        features,
+        named,
+        networks or {},
+        prompting,
+        pool,
+        benchmark,
+        methods,
+        champion_at,
+        analyst,
     )
 
 
 def agents_of(game: Game) -> GameAgents:
     _import_built_in(game.name)
-    return _registered.get((game.name, game.version), GameAgents())
+    registered = _registered.get((game.name, game.version), GameAgents())
+    if registered.champion_at is None:
+        return registered
+    return registered._replace(named={**registered.named, "champion": registered.champion_at(game)})
+
+
+@lru_cache(maxsize=64)
+def has_default_components(game: Game) -> bool:
+    return game.components == Game(type(game.internal.rules), game.num_players, game.reward, {}).components
+
+
+def analyst_of(game: Game) -> str:
+    """The name of the agent that rates moves for the champion."""
+    registered = agents_of(game)
+    is_champion = registered.named.get(registered.analyst) == registered.named.get("champion")
+    return "champion" if is_champion else registered.analyst
 
 
 def heuristic_of(game: Game) -> Heuristic | None:

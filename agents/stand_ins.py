@@ -1,8 +1,7 @@
 """`champion` and the levels on changed components, which their networks never saw.
 
-Some changes leave a network strong and others ruin it, and only play tells which. So the champion, or the game's
-understudy for it, first plays a trial against the heuristic. If it fails, search plays in its place, or the
-heuristic itself if search fails too.
+Some changes leave a network strong and others ruin it, and only play tells which. So the champion first plays a trial
+against the heuristic. If it fails, search plays in its place, or the heuristic itself if search fails too.
 """
 
 from enum import Enum
@@ -15,7 +14,7 @@ from paleogym.agents.champions import load_champion, weights_of
 from paleogym.agents.heuristics import HeuristicAgent
 from paleogym.agents.networks.afterstates import AfterstateAgent, evaluator_for
 from paleogym.agents.networks.checkpoints import read_checkpoint
-from paleogym.agents.registry import agents_of, heuristic_of
+from paleogym.agents.registry import analyst_of, heuristic_of
 from paleogym.agents.search.loading import under_search
 from paleogym.core.agent import BatchAgent
 from paleogym.core.game import Game
@@ -35,9 +34,8 @@ _TRIAL_SEED = 0x7121A1
 
 class Trusted(Enum):
     CHAMPION = 0
-    UNDERSTUDY = 1
-    SEARCH = 2
-    HEURISTIC = 3
+    SEARCH = 1
+    HEURISTIC = 2
 
 
 def _has_other_components(game: Game) -> bool:
@@ -88,9 +86,8 @@ def _trusted(game: Game) -> Trusted:
     heuristic = heuristic_of(game)
     if heuristic is None or not _has_other_components(game):
         return Trusted.CHAMPION
-    understudy = agents_of(game).understudy
-    if _beats_the_heuristic(load_champion(game, _TRIAL_SEED, understudy)):
-        return Trusted.CHAMPION if weights_of(game, understudy) == weights_of(game) else Trusted.UNDERSTUDY
+    if _beats_the_heuristic(load_champion(game, _TRIAL_SEED)):
+        return Trusted.CHAMPION
     can_search = heuristic.prospects is not None and not game.internal.rules.why_no_search
     if can_search and _beats_the_heuristic(_search(game, _TRIAL_SEED, SIMULATIONS)):
         return Trusted.SEARCH
@@ -109,18 +106,13 @@ def _without_network(game: Game, seed: int | None, simulations: int) -> BatchAge
     return _search(game, seed, simulations) if _trusted(game) is Trusted.SEARCH else HeuristicAgent(game, seed)
 
 
-def _searching(name: str, bare: BatchAgent, seed: int | None, simulations: int | None) -> BatchAgent:
-    return bare if simulations is None else under_search(name, bare, seed, simulations)
-
-
 def load_tried_champion(name: str, game: Game, seed: int | None, simulations: int | None) -> BatchAgent:
     """`champion` or, with simulations, `champion:N`."""
-    if _trusted(game) is Trusted.CHAMPION:
-        return _searching(name, load_champion(game, seed), seed, simulations)
-    if _trusted(game) is Trusted.UNDERSTUDY:
-        bare = load_champion(game, seed, agents_of(game).understudy)
-        return _standing_in(_searching(f"{bare.name}:{simulations}", bare, seed, simulations), name)
-    return _standing_in(_without_network(game, seed, simulations or SIMULATIONS), name)
+    if _trusted(game) is not Trusted.CHAMPION:
+        return _standing_in(_without_network(game, seed, simulations or SIMULATIONS), name)
+    if simulations is None:
+        return load_champion(game, seed)
+    return under_search(name, load_champion(game, seed, analyst_of(game)), seed, simulations)
 
 
 class Levels(NamedTuple):
@@ -132,7 +124,7 @@ class Levels(NamedTuple):
     def load(self, name: str, game: Game, seed: int | None, style: str | None) -> BatchAgent:
         if style is not None:
             raise ValueError(f"{name} takes nothing after a colon, so no {checks.show(style)}")
-        if _trusted(game) in (Trusted.SEARCH, Trusted.HEURISTIC):
+        if _trusted(game) is not Trusted.CHAMPION:
             return _standing_in(self._stand_in(name, game, seed), name)
         checkpoint = read_checkpoint(weights_of(game, "champion-v0"), game)
         return AfterstateAgent(name, game, seed, evaluator_for(checkpoint, game, self.errors[name]))

@@ -21,6 +21,7 @@ from drawn_positions import drawn_actions, replayed
 
 import paleogym
 from paleogym.agents.hints import advise, load_adviser
+from paleogym.agents.registry import analyst_of
 from paleogym.core.state import State
 
 TOLERANCE = 0.05
@@ -33,7 +34,7 @@ SETTLED = 0.03  # a reference stops early once the rest of it is so unlikely to 
 def position(name: str, number: int) -> State:
     """The same number gives the same position."""
     game = paleogym.load(name, (4, 2, 3)[number % 3])
-    return replayed(game, number, drawn_actions(game, number, "champion"))
+    return replayed(game, number, drawn_actions(game, number, analyst_of(game)))
 
 
 def play_out(state: State, action: int, seeds: range) -> list[float]:
@@ -44,7 +45,7 @@ def play_out(state: State, action: int, seeds: range) -> list[float]:
         world = state.resample(state.player, seed)
         world.step(action)
         batch.set(row, world)
-    paleogym.agents.load("champion", game, seeds[0]).take_turns(batch, np.full(len(seeds), (1 << game.num_players) - 1))
+    load_adviser("champion", game, seeds[0]).take_turns(batch, np.full(len(seeds), (1 << game.num_players) - 1))
     ends = (batch.get(row) for row in range(len(seeds)))
     return [(state.player in end.winners()) / max(len(end.winners()), 1) for end in ends]
 

@@ -10,6 +10,8 @@ from every_game import BOARD_GAMES
 
 import paleogym
 from paleogym.agents import stand_ins
+from paleogym.agents.hints import load_adviser
+from paleogym.agents.playouts.playing import playout_agent
 
 pytestmark = pytest.mark.xdist_group("afterstates")
 
@@ -42,22 +44,39 @@ def test_search_and_the_levels_have_stand_ins_too():
     assert [agent.played_by for agent in loaded] == stood_in
 
 
-@pytest.mark.parametrize("options", [{"max_rounds": 3, "open_cards": False}, {"components": {"starvation": 12}}])
-def test_other_options_and_a_small_change_leave_the_network_in_play(options):
-    game = paleogym.load("stone_age", 4, **options)
+@pytest.mark.parametrize(
+    ("name", "options", "agent", "same"),
+    [
+        ("stone_age", {"max_rounds": 3}, "champion", "champion-v2"),
+        ("stone_age", {"max_rounds": 3}, "champion:8", "champion-v1:8"),
+        ("stone_age", {"max_rounds": 3, "open_cards": False}, "champion", "champion-v1"),
+        ("stone_age", {"components": {"starvation": 12}}, "champion", "champion-v1"),
+        ("rise_of_tribes", {"events": False}, "champion", "champion-v2"),
+        ("rise_of_tribes", {"components": {"goals": {"raiders": {"points": 2}}}}, "champion", "champion-v1"),
+    ],
+)
+def test_other_options_and_a_small_change_leave_the_stronger_network_in_play(name, options, agent, same):
+    game = paleogym.load(name, 4, **options)
     ends = []
-    for name in ("champion", "champion-v1"):
+    for each in (agent, same):
         batch = game.batch(2, 0, autoreset=False)
-        paleogym.agents.load(name, game, 0).take_turns(batch, np.full(2, 15))
+        paleogym.agents.load(each, game, 0).take_turns(batch, np.full(2, 15))
         ends.append([batch.get(row).key() for row in range(2)])
     assert ends[0] == ends[1]
+    assert paleogym.agents.load(agent, game).played_by is None
 
 
-def test_an_understudy_plays_on_changed_components_and_only_there():
-    changed = paleogym.load("rise_of_tribes", 2, components={"goals": {"raiders": {"points": 2}}})
-    loaded = [paleogym.agents.load(name, changed, 0) for name in ("champion", "champion:8", "hard")]
-    assert [agent.played_by for agent in loaded] == ["champion-v1", "champion-v1:8", None]
-    assert paleogym.agents.load("champion", paleogym.load("rise_of_tribes", 2, events=False)).played_by is None
+@pytest.mark.parametrize(
+    ("name", "options", "analyst"),
+    [
+        ("stone_age", {}, "champion-v1"),
+        ("stone_age", {"open_cards": False}, "champion"),
+        ("rise_of_tribes", {}, "champion"),
+    ],
+)
+def test_a_games_analyst_gives_hints_and_plays_games_out(name, options, analyst):
+    game = paleogym.load(name, 2, **options)
+    assert load_adviser("Champion", game).name == playout_agent(game).name == analyst
 
 
 def test_points_decide_a_trial_in_which_no_game_is_won():
