@@ -15,7 +15,7 @@ from paleogym.agents.networks.onnx import read_model
 from paleogym.agents.networks.policies import PolicyAgent, PolicyFunction
 from paleogym.agents.old_networks.entity import EntityPolicy
 from paleogym.agents.old_networks.mlp import NetworkAgent
-from paleogym.agents.registry import agents_of
+from paleogym.agents.registry import agents_of, registered_as
 from paleogym.agents.sparse import player as sparse
 from paleogym.agents.value import player as value
 from paleogym.core.agent import BatchAgent
@@ -71,7 +71,7 @@ def load_checkpoint(name: str, game: Game, seed: int | None, path: Path) -> Batc
 
 
 def _registered_weights(game: Game, name: str) -> Path | None:
-    found = agents_of(game).named.get(name)
+    found = registered_as(game, name)
     if isinstance(found, Mapping):
         found = found.get(game.num_players)
     return None if found is None or callable(found) else Path(found)
@@ -81,7 +81,7 @@ def weights_of(game: Game, name: str = "champion") -> Path:
     """The checkpoint that the game registered under this name."""
     if (path := _registered_weights(game, name)) is not None:
         return path
-    if isinstance(agents_of(game).named.get(name), Mapping):
+    if isinstance(registered_as(game, name), Mapping):
         raise ValueError(f"no {name} ships for {game.name} with {game.num_players} players")
     raise ValueError(f"no {name} ships for {game.name}: train one with `paleogym train`")
 

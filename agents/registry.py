@@ -96,18 +96,23 @@ class Features(NamedTuple):
         return np.array([*(leaf.field.typical for leaf in leaves(self.seat)), 1], np.float32)
 
 
+class _ByTable(NamedTuple):
+    """Checkpoints that depend on a game's options."""
+
+    at: Callable[[Game], Checkpoints]
+
+
 class GameAgents(NamedTuple):
     rules: type[Rules] | None = None
     heuristic: Heuristic | None = None
     features: Features | None = None
-    named: Mapping[str, Checkpoints | Loader] = {}  # "champion" among them
+    named: Mapping[str, Checkpoints | _ByTable | Loader] = {}  # "champion" among them
     networks: Mapping[str, Callable[..., BatchAgent]] = {}
     prompting: Callable[[Any], Any] | None = None
     # Each of these may be a "module:name", which `resolved` imports.
     pool: Any = None
     benchmark: Callable[..., Any] | str | None = None
     methods: Callable[[Game], Mapping[str, Any]] | str | None = None
-    champion_at: Callable[[Game], Checkpoints] | None = None  # if it depends on the table
     analyst: str = "champion"
 
 
@@ -167,32 +172,24 @@ def register(
     for name, given in {"benchmark": benchmark, "methods": methods}.items():
         if not (given is None or callable(given) or isinstance(given, str)):
             raise TypeError(f'{name} must be a function or its "module:name", not {checks.show(given)}')
-    named = {checks.plain(name): agent for name, agent in (others or {}).items()}
-    champion_at = champion if callable(champion) else None
-    if champion is not None and not callable(champion):
-        named["champion"] = champion
+    named: dict[str, Any] = {checks.plain(name): agent for name, agent in (others or {}).items()}
+    if champion is not None:
+        named["champion"] = _ByTable(champion) if callable(champion) else champion
     analyst = checks.choice(analyst, "analyst", {"champion", *named})
     _registered[rules.name, rules.version] = GameAgents(
-        rules,
-        heuristic,
-        features,
-        named,
-        networks or {},
-        prompting,
-        pool,
-        benchmark,
-        methods,
-        champion_at,
-        analyst,
+        rules, heuristic, features, named, networks or {}, prompting, pool, benchmark, methods, analyst
     )
 
 
 def agents_of(game: Game) -> GameAgents:
     _import_built_in(game.name)
-    registered = _registered.get((game.name, game.version), GameAgents())
-    if registered.champion_at is None:
-        return registered
-    return registered._replace(named={**registered.named, "champion": registered.champion_at(game)})
+    return _registered.get((game.name, game.version), GameAgents())
+
+
+def registered_as(game: Game, name: str) -> Checkpoints | Loader | None:
+    """What an agent's name stands for at this table."""
+    found = agents_of(game).named.get(name)
+    return found.at(game) if isinstance(found, _ByTable) else found
 
 
 @lru_cache(maxsize=64)
@@ -202,9 +199,8 @@ def has_default_components(game: Game) -> bool:
 
 def analyst_of(game: Game) -> str:
     """The name of the agent that rates moves for the champion."""
-    registered = agents_of(game)
-    is_champion = registered.named.get(registered.analyst) == registered.named.get("champion")
-    return "champion" if is_champion else registered.analyst
+    analyst = agents_of(game).analyst
+    return "champion" if registered_as(game, analyst) == registered_as(game, "champion") else analyst
 
 
 def heuristic_of(game: Game) -> Heuristic | None:

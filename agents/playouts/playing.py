@@ -12,7 +12,7 @@ from paleogym.agents.heuristics import HeuristicAgent
 from paleogym.agents.judges import Judge
 from paleogym.agents.playouts.luck import play_out
 from paleogym.agents.playouts.prospects import Prospect, happenings, prospects
-from paleogym.agents.registry import agents_of, analyst_of, has_heuristic
+from paleogym.agents.registry import analyst_of, has_heuristic, registered_as
 from paleogym.agents.search.mcts import SearchAgent
 from paleogym.core import rows
 from paleogym.core.agent import BatchAgent
@@ -50,7 +50,7 @@ def joined(first: Outcomes, second: Outcomes) -> Outcomes:
 
 def playout_agent(game: Game) -> BatchAgent:
     """The best agent that the game has, but without any search, which would be too slow."""
-    champions = agents_of(game).named.get("champion")
+    champions = registered_as(game, "champion")
     if champions is not None and (not isinstance(champions, Mapping) or game.num_players in champions):
         return without_search(loading.load(analyst_of(game), game, 0))
     return loading.load("heuristic" if has_heuristic(game) else "random", game, 0)

@@ -19,7 +19,7 @@ LEVELS = Levels({"easy": 0.5, "medium": 0.33, "hard": 0.18}, heuristic_error=0.0
 
 
 def _champion_at(game: Game) -> Checkpoints:
-    """v1 is the stronger with hidden cards, and copes no worse with changed components."""
+    """v1 is the stronger with hidden cards, and neither is reliable on changed components."""
     if game.options["open_cards"] and has_default_components(game):
         return CHAMPION_V2
     return CHAMPIONS["champion-v1"]

@@ -90,13 +90,13 @@ def test_the_rate_is_the_mean_loss_against_the_best_move_for_every_kind_of_agent
     assert len(result.agents[0].kinds) > 2
 
 
-def test_the_command_tells_random_from_the_champion(small, capfd):
-    code, printed = run(f"evaluate stone_age random champion --position-set {small} --json --workers 2", capfd)
-    result = evaluate(STONE_AGE, ["random", "champion"], positions=small, workers=1)
+def test_the_command_tells_random_from_the_champion_that_labelled_the_set(small, capfd):
+    code, printed = run(f"evaluate stone_age random champion-v1 --position-set {small} --json --workers 2", capfd)
+    result = evaluate(STONE_AGE, ["random", "champion-v1"], positions=small, workers=1)
     assert (code, json.loads(printed.out)) == (0, result.to_dict())
     assert result.differences[0].low > 0
     assert not result.standard
-    assert re.search(r"champion-v\d+ plays on in every seat, for 2 moves", str(result))
+    assert re.search(r"champion-v1 plays on in every seat, for 2 moves", str(result))
 
 
 def test_a_learners_runs_get_one_rate(small):

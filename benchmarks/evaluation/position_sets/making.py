@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from paleogym.agents.playouts.playing import TO_THE_END, Playouts, playout_agent
-from paleogym.agents.registry import agents_of
+from paleogym.agents.registry import agents_of, registered_as
 from paleogym.benchmarks.evaluation.position_sets import files
 from paleogym.benchmarks.evaluation.position_sets.finding import Finder, Place
 from paleogym.benchmarks.tournament.outputs import PathLike, checked_paths
@@ -108,8 +108,8 @@ def make_positions(
 
 def _lasting_name(name: str, game: Game) -> str:
     """`champion` is another network in a later release, but the name with its version never is."""
-    named = agents_of(game).named
-    return next((other for other in named if other != name and named[other] == named.get(name)), name)
+    others = (other for other in agents_of(game).named if other not in (name, "champion"))
+    return next((other for other in others if registered_as(game, other) == registered_as(game, name)), name)
 
 
 def _resume(journal: Path, header: Mapping[str, Any]) -> Entries:
