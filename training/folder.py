@@ -21,6 +21,7 @@ from paleogym.agents.networks.checkpoints import (
     tensors_of,
     write_checkpoint,
 )
+from paleogym.core.game import Game
 from paleogym.jit.structs import Array
 from paleogym.training.learner import Learner, Progress, Run
 from paleogym.util.files import atomic_write
@@ -51,6 +52,13 @@ def begin_folder(folder: Path, run: Run) -> None:
         draft.unlink()
     with atomic_write(folder / DESCRIPTION_FILE_NAME) as file:
         file.write(json.dumps(run.to_json() | run.game.internal.header(), indent=2).encode() + b"\n")
+
+
+def saved_progress(folder: Path, game: Game | None) -> Progress | None:
+    """That of the folder's run, if it has one."""
+    if not (folder / FILE_NAME).is_file():
+        return None
+    return Progress(**read_checkpoint(folder, game).header["training"]["progress"])
 
 
 def begun_by(launches: Sequence[str], folder: Path) -> Progress | None:

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from paleogym.agents.networks.checkpoints import CUSTOM, FILE_NAME, read_checkpoint
+from paleogym.agents.networks.checkpoints import CUSTOM
 from paleogym.benchmarks.workers.ray_session import checked_address, session
 from paleogym.core.game import Game
+from paleogym.training.folder import saved_progress
 from paleogym.training.learner import Progress
 from paleogym.training.methods import learner_of
 from paleogym.training.request import Request, settled, without_budget
@@ -26,12 +27,6 @@ def follow_on_ray(follow: Follow, request: Request, game: Game, folder: Path, re
     return _launch(follow, {**request, "device": checks.plain(request.get("device", "cpu"))}, game, folder, resume)
 
 
-def _progress(folder: Path, game: Game) -> Progress | None:
-    if not (folder / FILE_NAME).is_file():
-        return None
-    return Progress(**read_checkpoint(folder, game).header["training"]["progress"])
-
-
 def _launch(follow: Follow, request: Request, game: Game, folder: Path, resume: bool) -> Progress:
     address = checked_address(request["ray"])
     require("ray", "ray", "pandas", "pyarrow")
@@ -40,12 +35,12 @@ def _launch(follow: Follow, request: Request, game: Game, folder: Path, resume: 
     from ray.train.torch import TorchTrainer
 
     folder = folder.resolve()
-    before = _progress(folder, game)
+    before = saved_progress(folder, game)
     workers = request.get("threads")
     own_request = {key: value for key, value in request.items() if key != "ray"} | {"threads": 1}
 
     def work() -> None:
-        if _progress(folder, game) == before:
+        if saved_progress(folder, game) == before:
             follow(own_request, game, folder, resume)
         else:
             follow(without_budget(own_request), game, folder, True)
@@ -62,6 +57,6 @@ def _launch(follow: Follow, request: Request, game: Game, folder: Path, resume: 
                 worker_runtime_env={"env_vars": dict(variables)},
             ),
         ).fit()
-    if (progress := _progress(folder, game)) is None:
+    if (progress := saved_progress(folder, game)) is None:
         raise ValueError(f"the run is in {folder} on the machine of Ray's first worker: use a folder that all can see")
     return progress

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from paleogym.agents.networks.checkpoints import FILE_NAME, read_checkpoint
+from paleogym.agents.networks.checkpoints import FILE_NAME
 from paleogym.training.distributed import world_size
-from paleogym.training.learner import Progress
 from paleogym.training.request import Request, check_unused
 from paleogym.training.request_files import overridden, read_request
 
@@ -22,14 +21,6 @@ class Stage(NamedTuple):
     folder: Path
 
 
-def has_run(folder: Path) -> bool:
-    return (folder / FILE_NAME).exists()
-
-
-def is_finished(folder: Path) -> bool:
-    return Progress(**read_checkpoint(folder, None).header["training"]["progress"]).is_finished
-
-
 def stages_of(stage: Stage, resume: bool) -> list[Stage]:
     """In the order of training, and ending with this one. To resume, they begin with the latest that has begun."""
     hardware = {key: stage.flags[key] for key in _HARDWARE if key in stage.flags}
@@ -37,7 +28,7 @@ def stages_of(stage: Stage, resume: bool) -> list[Stage]:
     while True:
         request = overridden(stage.written, stage.flags)
         start = Path(request.get("start", "")).expanduser()
-        if start.suffix.lower() != ".toml" or (resume and has_run(stage.folder)):
+        if start.suffix.lower() != ".toml" or (resume and (stage.folder / FILE_NAME).exists()):
             return [stage, *later]
         if len(later) == MOST_STARTS:
             raise ValueError(f"the settings files start from each other more than {MOST_STARTS} times, as at {start}")

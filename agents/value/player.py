@@ -33,7 +33,7 @@ from paleogym.util import checks
 NETWORK = "value"
 POLICY_TEMPERATURE = 0.02  # the value that one logit of `policy` stands for
 MOVE_COST = 30.0
-ROLLOUT_DEPTH = 8  # decisions: a deeper search took longer, and won no more
+ROLLOUT_DEPTH = 8  # decisions, each of which costs a simulation as much as a move
 MOST_WIDTH = 4096
 MOST_DEPTH = 64
 

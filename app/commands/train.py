@@ -68,9 +68,10 @@ def train(
 ) -> None:
     """Train an agent by self-play."""
     require("train", "torch")
+    from paleogym.training.folder import saved_progress
     from paleogym.training.request import checked_request
     from paleogym.training.request_files import read_request
-    from paleogym.training.starts import Stage, has_run, is_finished, stages_of
+    from paleogym.training.starts import Stage, stages_of
 
     flags = checked_request(
         {
@@ -89,12 +90,15 @@ def train(
         }
     )
     first, *later = stages_of(Stage({} if file is None else read_request(file), flags, folder), resume)
-    if later:
-        resume = resume and has_run(first.folder)
-    if later and not resume:
-        _check_ahead(name, first, later)
-    if not (later and resume and is_finished(first.folder)):
+    if not later:
         _train(name, first, resume)
+        return
+    begun = saved_progress(first.folder, None) if resume else None
+    if begun is None:
+        _check_ahead(name, first, later)
+        _train(name, first, resume=False)
+    elif not begun.is_finished:
+        _train(name, first, resume=True)
     for stage in later:
         _train(name, stage, resume=False)
 
