@@ -2,7 +2,8 @@
 
 python tools/check_chances.py stone_age docs/results/stone_age/rated_moves.jsonl champion-v1 runs/mine
 
-The file keeps the ratings, which are slow to make and do not depend on the agents. Any that it lacks are added.
+The file keeps the ratings, which are slow to make, and any that it lacks are added. The champion plays on in them, so
+delete the file when that changes.
 """
 
 import json
@@ -20,16 +21,16 @@ from paleogym.core.game import Game
 from paleogym.core.state import State
 
 PLAYERS = 4
-RATER = "champion-v1"
-PLAYOUTS = 100  # for each legal move. The best get more, and none gets under a quarter of that.
+STRONG_PLAYER = "champion-v1"  # in the games that the positions come from
+PLAYOUTS = 400  # for each legal move. The best get more, and none gets under a quarter of that.
 WORLDS = 16  # over which an agent's chance after a move is averaged
 
 
 def rated_position(game: Game, number: int) -> dict[str, Any]:
-    actions = drawn_actions(game, number, RATER)
+    actions = drawn_actions(game, number, STRONG_PLAYER)
     state = replayed(game, number, actions)
     playouts = PLAYOUTS * len(state.legal_actions())
-    moves = paleogym.agents.rate_moves(state, playouts, number, agent=RATER, threads=1)
+    moves = paleogym.agents.rate_moves(state, playouts, number, threads=1)
     return {"actions": actions, "moves": [[move.action, round(move.win_rate, 4)] for move in moves]}
 
 
