@@ -1,5 +1,6 @@
 """The agent of the value network. It tries each legal action, and plays the one whose afterstate it values most."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from paleogym.agents import judges
 from paleogym.agents.compiled import CompiledPolicyAgent, assess, choose
 from paleogym.agents.guides import Guide, return_of
 from paleogym.agents.networks.checkpoints import Checkpoint, checked_tensors
-from paleogym.agents.softmax import softmax_of_legal
+from paleogym.agents.softmax import softmax_of_legal, uniform
 from paleogym.agents.value.afterstates import (
     Afterstates,
     Objective,
@@ -21,10 +22,11 @@ from paleogym.agents.value.afterstates import (
 )
 from paleogym.agents.value.layout import Layout, Sizes
 from paleogym.agents.value.network import Network, evaluate, new_network
-from paleogym.core.chance import Stream
+from paleogym.core.chance import Stream, branch, random_word
 from paleogym.core.contract import PLAYING, Config
 from paleogym.core.engine import Slot
 from paleogym.core.game import Game
+from paleogym.jit.intrinsics import scratch
 from paleogym.jit.kernels import kernel
 from paleogym.jit.spans import LANES
 from paleogym.jit.structs import Array
@@ -33,9 +35,10 @@ from paleogym.util import checks
 NETWORK = "value"
 POLICY_TEMPERATURE = 0.02  # the value that one logit of `policy` stands for
 MOVE_COST = 30.0
-ROLLOUT_DEPTH = 8  # decisions, each of which costs a simulation as much as a move
+ROLLOUT_DEPTH = 24  # decisions, each of which costs a simulation as much as a move
 MOST_WIDTH = 4096
 MOST_DEPTH = 64
+STREAM = Stream.dtype
 
 
 class Player(NamedTuple):
@@ -59,6 +62,20 @@ def weigh_actions(player: Player, slot: Slot, config: Config) -> int:
 def _choose(player: Player, slot: Slot, config: Config, stream: Stream) -> int:
     worths = player.afterstates.worths
     count = weigh_actions(player, imagine(slot, config, stream, player.afterstates), config)
+    return int(worths[best_of(worths, count)].action)
+
+
+@kernel
+def _draw(player: Player, slot: Slot, config: Config, stream: Stream) -> int:
+    """An action of the policy, by Gumbel noise that is keyed by the action, so that lines in one world draw alike."""
+    worths = player.afterstates.worths
+    key = random_word(stream)
+    noise = scratch(STREAM)
+    noise.state = key
+    count = weigh_actions(player, imagine(slot, config, noise, player.afterstates), config)
+    for worth in worths[:count]:
+        noise.state = branch(key, worth.action)
+        worth.values[0] -= POLICY_TEMPERATURE * math.log(-math.log(uniform(noise)))
     return int(worths[best_of(worths, count)].action)
 
 
@@ -124,11 +141,14 @@ class ValueAgent(CompiledPolicyAgent):
         assess.implement(self.params, _assess)
 
     def guide(self) -> Guide:
-        """A leaf next to the root would only repeat the priors, so the network plays on for a few decisions."""
+        """A leaf next to the root would only repeat the priors, so the network plays on.
+
+        It draws those moves: until dice fall, the best ones would lead every simulation to one leaf and its error.
+        """
         return Guide(
             priors=_priors,
             values=_values,
-            rollout=_choose,
+            rollout=_draw,
             rollout_depth=ROLLOUT_DEPTH,
             expand_after=128,
             stops_early=True,

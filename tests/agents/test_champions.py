@@ -8,6 +8,7 @@ from every_game import BOARD_GAMES, each_game, each_table
 import paleogym
 from paleogym.agents.champions import weights_of
 from paleogym.agents.networks.checkpoints import read_checkpoint
+from paleogym.core.chance import Stream
 from paleogym.testing.play import samples
 from paleogym.training.request_files import read_request
 
@@ -38,6 +39,19 @@ def test_the_champion_beats_the_first_champion(game):
 def test_a_small_search_lifts_a_value_network_above_its_bare_self():
     seats = ["champion-v2:20", *["champion-v2"] * 3]
     assert paleogym.benchmarks.arena(paleogym.load("rise_of_tribes"), seats, 600, workers=1).agents[0].low > 0.25
+
+
+def test_the_rollouts_of_a_value_network_draw_from_its_policy():
+    game = paleogym.load("stone_age", 4)
+    agent = paleogym.agents.load("champion-v2", game, 0)
+    states = [state for state in samples(game, 40) if state.player >= 0]
+    state = min(states, key=lambda state: agent.policy(state).probabilities.max())
+    policy = agent.policy(state).probabilities
+    assert policy.max() < 0.6
+    rollout = agent.guide().rollout
+    stream = np.ones(1, np.uint64).view(Stream.dtype)[0]
+    drawn = [rollout(agent.params, state.internal.slots[0], game.internal.configs[0], stream) for _ in range(2000)]
+    assert np.bincount(drawn, minlength=game.num_actions) / len(drawn) == pytest.approx(policy, abs=0.04)
 
 
 @each_table(BOARD_GAMES)
