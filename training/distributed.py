@@ -112,9 +112,14 @@ def rank() -> int:
     return int(os.environ.get("RANK", "0")) if world_size() > 1 else 0
 
 
+def _local_size() -> int:
+    """How many of the workers are on this machine."""
+    return int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+
+
 def cores_per_worker() -> int:
     """This process's share of the machine."""
-    return max(usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)
+    return max(usable_cores() // _local_size(), 1)
 
 
 @contextmanager
@@ -123,18 +128,24 @@ def joined() -> Iterator[Workers]:
     if world_size() == 1 or distributed.is_initialized():
         yield Workers()
         return
-    backend = "gloo"
     if torch.cuda.is_available():
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]) % torch.cuda.device_count())
-        if distributed.is_nccl_available():
-            backend = "cpu:gloo,cuda:nccl"
     store, rank, size = next(distributed.rendezvous("env://"))
     store = distributed.PrefixStore(_fresh_prefix(store, rank, size), store)
-    distributed.init_process_group(backend, store=store, rank=rank, world_size=size)
+    distributed.init_process_group(_backend(store, rank, size), store=store, rank=rank, world_size=size)
     try:
         yield Workers()
     finally:
         distributed.destroy_process_group()
+
+
+def _backend(store: distributed.Store, rank: int, size: int) -> str:
+    """NCCL refuses workers that share a GPU, and all nodes must choose alike."""
+    suits_nccl = distributed.is_nccl_available() and _local_size() <= torch.cuda.device_count()
+    store.set(f"backend {rank}", "nccl" if suits_nccl else "gloo")
+    if all(store.get(f"backend {worker}") == b"nccl" for worker in range(size)):
+        return "cpu:gloo,cuda:nccl"
+    return "gloo"
 
 
 def _fresh_prefix(store: distributed.Store, rank: int, size: int) -> str:

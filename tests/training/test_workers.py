@@ -177,6 +177,20 @@ def test_a_message_is_on_a_device_that_the_group_serves(backends, device, sent, 
         assert distributed._sendable(torch.empty(2, device=device)).device.type == sent
 
 
+@pytest.mark.parametrize(
+    ("gpus", "other_node", "backend"),
+    [(2, "nccl", "cpu:gloo,cuda:nccl"), (1, "nccl", "gloo"), (0, "nccl", "gloo"), (2, "gloo", "gloo")],
+)
+def test_nccl_serves_only_workers_that_all_have_a_gpu_of_their_own(gpus, other_node, backend, monkeypatch):
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "2")
+    monkeypatch.setattr(torch.distributed, "is_nccl_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
+    store = torch.distributed.HashStore()
+    store.set("backend 1", "nccl")
+    store.set("backend 2", other_node)
+    assert distributed._backend(store, 0, 3) == backend
+
+
 def test_rays_workers_get_a_gpu_only_for_a_module_and_the_driver_needs_none(tmp_path, monkeypatch):
     requests = []
     monkeypatch.setattr(ray_train, "_launch", lambda follow, request, *rest: requests.append(request))
