@@ -165,6 +165,9 @@ def follow(
 
 def _new_learner(run: Run, weights: Checkpoint | None, resume: bool, cleanup: ExitStack) -> Learner:
     cleanup.callback(torch.set_num_threads, torch.get_num_threads())
+    if run.kind == CUSTOM and not torch.are_deterministic_algorithms_enabled():
+        torch.set_deterministic_debug_mode("warn")  # or threads would sum the gradients of an index in any order
+        cleanup.callback(torch.set_deterministic_debug_mode, "default")
     with seeded(run.seed, run.device):
         learner = learner_of(run).for_run(run, weights, resume)
         cleanup.callback(learner.close)

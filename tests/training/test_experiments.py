@@ -78,6 +78,27 @@ def test_one_seed_gives_the_same_tensors_with_and_without_kills(game, plan, tmp_
     assert len(differences(whole, other)) > 5
 
 
+class Lookup(torch.nn.Module):
+    """Every game adds to the gradient of one row. Left to themselves, threads do so in any order, as a GPU's do."""
+
+    def __init__(self, game):
+        super().__init__()
+        self.table = torch.nn.Parameter(torch.randn(2, 2048))
+        self.head = torch.nn.Linear(2048, game.num_actions + game.num_players)
+        self.sizes = [game.num_actions, game.num_players]
+
+    def forward(self, observations, masks):
+        return self.head(self.table[masks[:, 0].long()]).split(self.sizes, dim=1)
+
+
+@pytest.mark.usefixtures("without_export")
+def test_a_module_whose_gradients_are_summed_in_parallel_repeats(tmp_path):
+    for name in "ab":
+        train(STONE_AGE, tmp_path / name, steps=2000, method="mmd", network=Lookup, threads=2, settings={"shard": 1024})
+    assert differences(tmp_path / "a", tmp_path / "b") == []
+    assert not torch.are_deterministic_algorithms_enabled()
+
+
 def test_a_run_logs_its_figures_and_keeps_its_settings_and_versions(tmp_path):
     train(STONE_AGE, tmp_path, steps=1000, method="ppo", settings=SMALL | {"trace": 0.5}, seed=3)
     board = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
