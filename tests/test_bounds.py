@@ -57,8 +57,8 @@ def a_wrong_index_raises():
 
 
 def run_with_checks(*arguments):
-    # Without optimisation, compiling is quicker and the checks are the same.
-    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0"}
+    # The checks are the same at every level. This one compiles quickly, and searches are slow with none.
+    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "1"}
     return subprocess.run([sys.executable, __file__, *arguments], env=environment, capture_output=True, text=True)
 
 
